@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.22)
+project(doppio VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Assertions guard invariants, and stay in.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(DOPPIO_TESTS "Build the tests" ON)
+option(DOPPIO_WERROR "Treat warnings as errors" OFF)
+option(DOPPIO_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${DOPPIO_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # These report code in Boost.Container and libstdc++ that cannot be reached.
+  add_compile_options(-Wno-stringop-overread -Wno-stringop-overflow -Wno-restrict -Wno-array-bounds -fpch-preprocess)
+endif()
+if(DOPPIO_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
+find_library(READLINE_LIBRARY readline REQUIRED)
+find_library(ASMJIT_LIBRARY asmjit REQUIRED)
+
+# The prelude is part of the program. A file's name is its module's, in lower case.
+file(GLOB PRELUDE_FILES CONFIGURE_DEPENDS prelude/*.cafe)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PRELUDE_FILES})
+foreach(path IN LISTS PRELUDE_FILES)
+  get_filename_component(module ${path} NAME_WE)
+  string(TOUPPER ${module} module)
+  file(READ ${path} text)
+  string(APPEND PRELUDE_ENTRIES "{\"${module}\", R\"cafe(${text})cafe\"},\n")
+endforeach()
+configure_file(interp/module/prelude_files.cpp.in prelude_files.cpp @ONLY)
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS interp/*.cpp)
+list(FILTER SOURCES EXCLUDE REGEX "shell/main.cpp$")
+add_library(doppio-core STATIC ${SOURCES} ${PROJECT_BINARY_DIR}/prelude_files.cpp)
+target_include_directories(doppio-core PUBLIC interp)
+target_compile_definitions(doppio-core PUBLIC ASMJIT_STATIC)
+set_source_files_properties(interp/shell/command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -DDOPPIO_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY})
+target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <string>
+  <variant> <vector> <boost/container/small_vector.hpp> <boost/unordered/unordered_flat_map.hpp>
+  <boost/unordered/unordered_flat_set.hpp> <fmt/core.h>)
+
+add_executable(doppio interp/shell/main.cpp)
+target_link_libraries(doppio PRIVATE doppio-core)
+
+if(DOPPIO_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

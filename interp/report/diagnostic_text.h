@@ -1,0 +1,10 @@
+// A diagnostic as text: its place, its message, the source line, and a caret under the place.
+#pragma once
+
+#include "support/diagnostic.h"
+
+namespace doppio {
+
+std::string render(const Diagnostic& diagnostic);
+
+}  // namespace doppio

@@ -1,0 +1,283 @@
+#include "rewrite/helpers.h"
+
+#include "rewrite/builtins.h"
+#include "rewrite/machine.h"
+#include "rewrite/matcher.h"
+#include "term/collection.h"
+#include "term/convert.h"
+
+namespace doppio::helpers {
+namespace {
+
+constexpr Term kDone = Term::small(0);
+
+Term test(bool holds) { return holds ? kDone : Term(); }
+
+SmallVector<Term, 8> operand_values(const Instruction& instruction, const Term* frame) {
+  SmallVector<Term, 8> values;
+  for (const Operand operand : instruction.operands) values.push_back(operand.in(frame));
+  return values;
+}
+
+const Rank* rank_of_arguments(Terms& terms, SymbolId symbol, const Term* frame) {
+  SmallVector<SortId> sorts;
+  for (std::size_t i = 0; i < terms.signature().symbol(symbol).arity(); ++i) sorts.push_back(terms.sort_of(frame[i]));
+  return terms.signature().least_rank(symbol, as_span(sorts));
+}
+
+template <class Predicate>
+Term place_in(Machine& machine, SymbolId symbol, Term subject, const Predicate& before) {
+  if (is_collection_of(symbol, subject)) return Term::index(partition_point(subject, before));
+  return Term::index(
+      static_cast<std::size_t>(count_elements(machine.terms(), symbol, subject) == 1 && before(subject)));
+}
+
+Term suspend_elements(Terms& terms, Term collection) {
+  const SymbolId symbol = collection.symbol();
+  Term rest = run_from(collection, length(collection) - 1)[0];
+  for (std::size_t i = length(collection) - 1; i-- > 0;)
+    rest = terms.suspension(symbol, std::array{run_from(collection, i)[0], rest});
+  return rest;
+}
+
+// Literals sort first, so a sum or a product has at most one, at its front.
+Term combine_literals(Machine& machine, SymbolId symbol, Term* frame) {
+  Terms& terms = machine.terms();
+  const Term literal = compute_builtin(terms, terms.signature().symbol(symbol).builtin(),
+                                       std::array{element_at(symbol, frame[0], 0), element_at(symbol, frame[1], 0)});
+  if (!literal) return {};
+  const auto rest = [&](Term term) {
+    return is_collection_of(symbol, term) ? doppio::slice(terms, symbol, term, 1, length(term)) : terms.nothing();
+  };
+  const std::array rests{rest(frame[0]), rest(frame[1])};
+  frame[0] = literal;
+  const Term others = machine.apply(symbol, rests, frame + 1);
+  return machine.apply(symbol, std::array{others, frame[0]}, frame + 1);
+}
+
+// Finds the next few matches again from the start, and keeps their bindings as a list. Each batch is larger than
+// all before it together, so the repeated work is a constant factor.
+void find_batch(Terms& terms, const GeneralMatch& task, Term subject, const Term* frame, Term* state) {
+  const std::size_t skipped = state[1].as_index();
+  const std::size_t wanted = 3 * skipped + 1;
+  SmallVector<Term, 16> bindings(task.variables);
+  for (const GeneralMatch::Link& input : task.inputs) bindings[input.variable] = input.at.in(frame);
+  SmallVector<Term, 16> found;
+  std::size_t seen = 0;
+  const bool more = Matcher(terms, {bindings.data(), bindings.size()}).match(task.pattern, subject, [&] {
+    if (++seen <= skipped) return false;
+    found.push_back(kDone);  // A match with no bindings takes a place too.
+    for (const GeneralMatch::Link& output : task.outputs) found.push_back(bindings[output.variable]);
+    return seen == skipped + wanted;
+  });
+  for (auto value = found.rbegin(); value != found.rend(); ++value)
+    state[0] = terms.tuple(std::array{*value, state[0]});
+  state[1] = more ? Term::index(seen) : Term::small(-1);
+}
+
+}  // namespace
+
+Term equal(Machine& machine, Term* frame, const Instruction& instruction) {
+  return test(machine.terms().equal(instruction.a.in(frame), instruction.b.in(frame)));
+}
+
+Term identical(Machine& machine, Term* frame, const Instruction& instruction) {
+  return test(are_identical(machine, instruction.a.in(frame), instruction.b.in(frame)));
+}
+
+Term view(Machine& machine, Term* frame, const Instruction& instruction) {
+  return machine.terms().view(instruction.a.in(frame));
+}
+
+Term force(Machine& machine, Term* frame, const Instruction& instruction) {
+  return machine.force(instruction.a.in(frame), frame + instruction.base);
+}
+
+Term construct(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term node = machine.terms().node(instruction.symbol, as_span(operand_values(instruction, frame)));
+  machine.check_assumptions();
+  return node;
+}
+
+Term suspend(Machine& machine, Term* frame, const Instruction& instruction) {
+  const auto& term = instruction.payload<Template>();
+  return machine.suspend(term.expr, term.variables, as_span(operand_values(instruction, frame)));
+}
+
+Term fits(Machine& machine, Term* frame, const Instruction& instruction) {
+  return test(rank_of_arguments(machine.terms(), instruction.symbol, frame) != nullptr);
+}
+
+Term fits_lower_rank(Machine& machine, Term* frame, const Instruction& instruction) {
+  return test(rank_of_arguments(machine.terms(), instruction.symbol, frame) !=
+              &machine.terms().signature().symbol(instruction.symbol).top());
+}
+
+Term drop_identity(Machine& machine, Term* frame, const Instruction& instruction) {
+  Terms& terms = machine.terms();
+  const bool first_goes = is_empty(terms, instruction.symbol, frame[0]) && frame[1] != terms.nothing();
+  if (!first_goes && !is_empty(terms, instruction.symbol, frame[1])) return {};
+  const Term kept = frame[first_goes ? 1 : 0];
+  if (kept != terms.nothing() && !terms.has_sort(kept, terms.signature().symbol(instruction.symbol).top().result))
+    machine.assumption_failed();
+  return kept;
+}
+
+Term prepare_join(Machine& machine, Term* frame, const Instruction& instruction) {
+  const SymbolId symbol = instruction.symbol;
+  Terms& terms = machine.terms();
+  if (const Term kept = drop_identity(machine, frame, instruction)) return kept;
+  if (terms.signature().symbol(symbol).builtin() != Builtin::None) {
+    if (const Term combined = combine_literals(machine, symbol, frame)) return combined;
+  }
+  if (!terms.is_comm(symbol) || instruction.a.term().as_index() == 0) return {};
+  const auto size = [&](Term term) { return is_collection_of(symbol, term) ? length(term) : 1; };
+  if (size(frame[0]) < size(frame[1])) std::swap(frame[0], frame[1]);
+  if (size(frame[1]) == 1) return {};
+  for (std::size_t i = 0; i < length(frame[1]); ++i) {
+    const Term grown = machine.apply(symbol, std::array{frame[0], run_from(frame[1], i)[0]}, frame + 2);
+    frame[0] = grown;
+  }
+  return frame[0];
+}
+
+Term count(Machine& machine, Term* frame, const Instruction& instruction) {
+  return Term::index(count_elements(machine.terms(), instruction.symbol, instruction.a.in(frame)));
+}
+
+Term element(Machine& /*machine*/, Term* frame, const Instruction& instruction) {
+  return element_at(instruction.symbol, instruction.a.in(frame), instruction.b.in(frame).as_index());
+}
+
+Term slice(Machine& machine, Term* frame, const Instruction& instruction) {
+  return doppio::slice(machine.terms(), instruction.symbol, instruction.a.in(frame),
+                       instruction.operands[0].in(frame).as_index(), instruction.operands[1].in(frame).as_index());
+}
+
+Term without(Machine& machine, Term* frame, const Instruction& instruction) {
+  SmallVector<std::size_t, 8> indices;
+  for (const Operand operand : instruction.operands) indices.push_back(operand.in(frame).as_index());
+  if (indices.size() > 1) std::ranges::sort(indices);
+  return doppio::without(machine.terms(), instruction.symbol, instruction.a.in(frame), as_span(indices));
+}
+
+Term join(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term joined =
+      doppio::join(machine.terms(), instruction.symbol, instruction.a.in(frame), instruction.b.in(frame));
+  machine.check_assumptions();
+  return joined;
+}
+
+Term find_equal(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term key = instruction.b.in(frame);
+  return place_in(machine, instruction.symbol, instruction.a.in(frame),
+                  [&](Term other) { return machine.terms().compare(other, key) < 0; });
+}
+
+Term find_prefix(Machine& machine, Term* frame, const Instruction& instruction) {
+  const auto wanted = static_cast<SymbolId>(instruction.b.term().as_index());
+  return place_in(machine, instruction.symbol, instruction.a.in(frame), [&](Term other) {
+    if (other.symbol() != wanted) return other.symbol() < wanted;
+    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+      if (const int order = machine.terms().compare(other.arg(i), instruction.operands[i].in(frame)); order != 0)
+        return order < 0;
+    }
+    return false;
+  });
+}
+
+Term skip_equal(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term subject = instruction.a.in(frame);
+  std::size_t index = instruction.b.in(frame).as_index();
+  if (!is_collection_of(instruction.symbol, subject)) return Term::index(index + 1);
+  const Term current = run_from(subject, index)[0];
+  do ++index;
+  while (index < length(subject) && machine.terms().equal(run_from(subject, index)[0], current));
+  return Term::index(index);
+}
+
+Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction) {
+  std::size_t left = count_elements(machine.terms(), instruction.symbol, instruction.a.in(frame));
+  for (const Operand operand : instruction.operands)
+    left -= count_elements(machine.terms(), instruction.symbol, operand.in(frame));
+  return test(left >= 2);
+}
+
+Term suspend_collection(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term part = instruction.a.in(frame);
+  return is_collection_of(instruction.symbol, part) ? suspend_elements(machine.terms(), part) : part;
+}
+
+Term next_match(Machine& machine, Term* frame, const Instruction& instruction) {
+  const auto& task = instruction.payload<GeneralMatch>();
+  Term* state = frame + instruction.b.index();
+  if (state[0].is_small() && state[1].integer() >= 0)
+    find_batch(machine.terms(), task, instruction.a.in(frame), frame, state);
+  if (state[0].is_small()) return {};
+  state[0] = state[0].arg(1);
+  for (const GeneralMatch::Link& output : task.outputs) {
+    const Term value = state[0].arg(0);
+    frame[output.at.index()] =
+        task.unevaluated && is_collection(value) ? suspend_elements(machine.terms(), value) : value;
+    state[0] = state[0].arg(1);
+  }
+  return kDone;
+}
+
+Term enter_argument(Machine& machine, Term* /*frame*/, const Instruction& instruction) {
+  return Term::index(
+      std::exchange(machine.context, machine.context_for(static_cast<Behaviour>(instruction.a.term().as_index()))));
+}
+
+Term enter_condition(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
+  return Term::index(std::exchange(machine.context, machine.context | Machine::kInCondition));
+}
+
+Term restore_context(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.context = instruction.a.in(frame).as_index();
+  return kDone;
+}
+
+Term outside_condition(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
+  return test((machine.context & Machine::kInCondition) == 0);
+}
+
+Term behaviour_allowed(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
+  return test((machine.context & Machine::kBehavioural) != 0);
+}
+
+Term assumption_failed(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
+  machine.assumption_failed();
+  return kDone;
+}
+
+Term doubt_condition(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.doubt(Doubt::Kind::Condition, instruction.a.in(frame));
+  return kDone;
+}
+
+Term add_step(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.step_terms.push_back(instruction.a.in(frame));
+  machine.step_terms.push_back(instruction.b.in(frame));
+  machine.step_axioms.push_back(&instruction.payload<Axiom>());
+  return kDone;
+}
+
+Term count_rewrite(Machine& machine, Term* /*frame*/, const Instruction& instruction) {
+  machine.observer->on_rewrite(instruction.payload<Axiom>());
+  return kDone;
+}
+
+Term trace_rewrite(Machine& machine, Term* frame, const Instruction& instruction) {
+  const auto& rule = instruction.payload<TracedRule>();
+  Substitution bindings;
+  for (std::size_t i = 0; i < rule.variables.size(); ++i) {
+    if (contains(rule.variables[i].name().view(), ' ')) continue;  // An extension.
+    bindings.push_back(
+        {rule.variables[i], to_expr(machine.terms(), instruction.operands[i].in(frame), {.show_progress = true}).expr});
+  }
+  machine.trace(rule.axiom, std::move(bindings), instruction.a.in(frame));
+  return kDone;
+}
+
+}  // namespace doppio::helpers

@@ -1,0 +1,100 @@
+// The portable executor: the part of `Machine` that runs the intermediate form as it is.
+#include "rewrite/machine.h"
+#include "term/collection.h"
+
+namespace doppio {
+namespace {
+
+// Null if the result is not a small integer.
+Term small_arithmetic(Opcode opcode, std::int64_t x, std::int64_t y) {
+  std::int64_t result = 0;
+  switch (opcode) {
+    case Opcode::Add: result = x + y; break;
+    case Opcode::Subtract: result = x - y; break;
+    case Opcode::Multiply:
+      if (__builtin_mul_overflow(x, y, &result)) return {};
+      break;
+    default:
+      if (y == 0) return {};
+      result = opcode == Opcode::Quotient ? x / y : x % y;
+  }
+  return Term::fits_small(result) ? Term::small(result) : Term();
+}
+
+int find_case(const Instruction& instruction, std::int64_t key) {
+  const auto found = std::ranges::lower_bound(instruction.cases, key, {}, &SwitchCase::key);
+  return found != instruction.cases.end() && found->key == key ? found->target : instruction.target;
+}
+
+Term construct(Terms& terms, const Instruction& instruction, const Term* frame) {
+  std::uint64_t* cell = terms.heap().allocate(instruction.operands.size() + 1);
+  *cell = terms.node_header(instruction.symbol) | index_of(instruction.sort);
+  for (std::size_t i = 0; i < instruction.operands.size(); ++i) cell[i + 1] = instruction.operands[i].in(frame).word();
+  return Term::at(cell);
+}
+
+// An operand may be a slot that an earlier one overwrites, so they go by way of the slots above the frame.
+void pass_arguments(std::span<const Operand> operands, Term* frame, Term* spare) {
+  for (std::size_t i = 0; i < operands.size(); ++i) spare[i] = operands[i].in(frame);
+  for (std::size_t i = 0; i < operands.size(); ++i) frame[i] = spare[i];
+}
+
+}  // namespace
+
+Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
+  const Instruction* const start = code.instructions.data();
+  for (const Instruction* following = start;;) {
+    const Instruction& instruction = *following++;
+    const Term a = instruction.a.in(frame);
+    const auto b = [&] { return instruction.b.in(frame); };
+    const auto jump_if = [&](bool taken) { following = taken ? start + instruction.target : following; };
+    const auto store_or_jump = [&](Term result) {
+      if (!result) return jump_if(instruction.target != kNowhere);
+      if (instruction.result != kNowhere) frame[instruction.result] = result;
+    };
+    switch (instruction.opcode) {
+      case Opcode::Move: frame[instruction.result] = a; break;
+      case Opcode::Field: frame[instruction.result] = a.arg(static_cast<std::size_t>(instruction.base)); break;
+      case Opcode::Construct: frame[instruction.result] = construct(*terms_, instruction, frame); break;
+      case Opcode::Force: store_or_jump(force(a, frame + instruction.base)); break;
+      case Opcode::Peek: store_or_jump(a.is_suspended() ? a.cached_value() : a); break;
+      case Opcode::Add:
+      case Opcode::Subtract:
+      case Opcode::Multiply:
+      case Opcode::Quotient:
+      case Opcode::Remainder: store_or_jump(small_arithmetic(instruction.opcode, a.integer(), b().integer())); break;
+      case Opcode::Jump: jump_if(true); break;
+      case Opcode::JumpIfSame: jump_if(a == b()); break;
+      case Opcode::JumpUnlessSame: jump_if(a != b()); break;
+      case Opcode::JumpUnlessEqual: jump_if(!terms_->equal(a, b())); break;
+      case Opcode::JumpIfLess: jump_if(a.integer() < b().integer()); break;
+      case Opcode::JumpUnlessLess: jump_if(a.integer() >= b().integer()); break;
+      case Opcode::JumpUnlessSmall: jump_if(!a.is_small()); break;
+      case Opcode::JumpIfSuspended: jump_if(a.is_suspended()); break;
+      case Opcode::JumpUnlessSort:
+        jump_if(static_cast<const std::uint8_t*>(instruction.data)[index_of(terms_->sort_of(a))] == 0);
+        break;
+      case Opcode::SwitchSymbol:
+        following = start + find_case(instruction, static_cast<std::int64_t>(a.symbol()));
+        break;
+      case Opcode::SwitchInteger:
+        following = start + find_case(instruction, static_cast<std::int64_t>(a.word()));
+        break;
+      case Opcode::Fire:
+        if (++rewrites >= checkpoint_) reach_checkpoint();
+        break;
+      case Opcode::Call: store_or_jump(call(*instruction.procedure, frame + instruction.base)); break;
+      case Opcode::TailCall:
+        pass_arguments(instruction.operands, frame, frame + code.frame_size);
+        next = instruction.procedure;
+        return {};
+      case Opcode::Return: return a;
+      case Opcode::ConstructRanked:
+      case Opcode::Count:
+      case Opcode::Element:
+      case Opcode::Helper: store_or_jump(instruction.helper(*this, frame, instruction)); break;
+    }
+  }
+}
+
+}  // namespace doppio

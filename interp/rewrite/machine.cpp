@@ -1,0 +1,263 @@
+#include "rewrite/machine.h"
+
+#include "term/convert.h"
+
+namespace doppio {
+namespace {
+
+constexpr std::size_t kStackStep = 512;                  // Slots by which the stack grows between polls.
+constexpr std::size_t kHelperSlots = 2 * kMaxArity + 8;  // What C++ may put above a frame before the next safe point.
+constexpr std::size_t kMostDoubts = 8;
+constexpr std::size_t kSymbolsInADoubt = 400;
+
+}  // namespace
+
+Machine::Machine(Settings settings) : settings_(settings), stack_(budget::limits().bytes + (std::size_t{1} << 30)) {
+  stack_limit = reinterpret_cast<Term*>(stack_.begin());
+  store.heap.set_stress(settings.collect_always);
+}
+
+Machine::~Machine() { budget::set_wake_word(nullptr); }
+
+void Machine::clear_stack_from(Term* slot) {
+  constexpr std::ptrdiff_t kKeptSlots = 1 << 17;
+  Term* high_water = stack_limit + 2 * largest_frame_ + kHelperSlots;
+  if (high_water - slot > 2 * kKeptSlots) {
+    // Pages that are given back read as zeros. The edges of the range are cleared in the ordinary way.
+    stack_.release(slot + kKeptSlots / 2, high_water);
+    std::fill(high_water - kKeptSlots / 2, high_water, Term());
+    high_water = slot + kKeptSlots;
+  }
+  std::fill(slot, std::max(slot, high_water), Term());
+  stack_limit = slot + kStackStep;
+}
+
+Term* Machine::begin(Program& program, const Start& start) {
+  auto* const first = reinterpret_cast<Term*>(stack_.begin());
+  program_ = &program;
+  terms_ = &program.terms();
+  start_ = start;
+  observer = start.observer;
+  if (search_handler) search_handler->begin_reduction();
+  clear_stack_from(first);
+  store.clear();
+  memo_.clear();
+  kernel.clear();
+  step_axioms.clear();
+  doubts_.clear();
+  outputs_made_ = start.restart ? std::max(outputs_made_, outputs_) : 0;
+  outputs_ = rewrites = 0;
+  context = start.behavioural ? kBehavioural : 0;
+  checkpoint_ = start.rewrite_limit != 0 ? start.rewrite_limit + 1
+                : start.promotion != 0   ? start.promotion
+                                         : ~std::uint64_t{0};
+  first_tick_ = budget::ticks();
+  next_memo_trial_ = 1;
+  heap_limit = 0;
+  budget::set_wake_word(&heap_limit);
+  return first;
+}
+
+void Machine::poll(Term* live) {
+  heap_limit = store.heap.soft_end();
+  budget::poll();
+  check_assumptions();
+  if (rewrites >= checkpoint_) reach_checkpoint();
+  if (live >= stack_limit) {
+    if (reinterpret_cast<char*>(live) > stack_.end() - stack_.size() / 8) throw Stopped(StopReason::Memory);
+    stack_limit = live + kStackStep;
+  }
+  if (store.heap.is_full()) {
+    clear_stack_from(live);
+    store.heap.collect({reinterpret_cast<Term*>(stack_.begin()), live});
+    heap_limit = store.heap.soft_end();
+    budget::poll();  // A signal may have come before the limit was set.
+  }
+  // A long reduction may have come to a phase that repeats itself.
+  if (budget::ticks() - first_tick_ >= next_memo_trial_) {
+    next_memo_trial_ = 2 * (budget::ticks() - first_tick_);
+    for (Procedure* procedure : program_->resolved()) try_memo(*procedure);
+  }
+}
+
+void Machine::reach_checkpoint() {
+  if (start_.rewrite_limit != 0) throw Stopped(StopReason::Steps);
+  checkpoint_ = ~std::uint64_t{0};
+  if (start_.promotion != 0 && !store.ill_sorted) throw ChangeOfProgram();
+}
+
+void Machine::assumption_failed() {
+  if (program_->options().optimistic) throw ChangeOfProgram();
+  start_.promotion = 0;
+}
+
+bool Machine::is_new_output() {
+  check_assumptions();
+  return outputs_++ >= outputs_made_;
+}
+
+bool Machine::wants_doubts() const { return doubts_.size() < kMostDoubts; }
+
+void Machine::doubt(Doubt::Kind kind, Term term, Term other) {
+  if (!wants_doubts()) return;
+  const auto shown = [&](Term part) { return part ? to_expr(*terms_, part, {kSymbolsInADoubt}).expr : Expr(); };
+  add_unique(doubts_, Doubt{kind, shown(term), shown(other)});
+}
+
+std::size_t Machine::context_for(Behaviour behaviour) const {
+  if (behaviour == Behaviour::Inherit) return context;
+  const bool allowed = behaviour == Behaviour::Allow || (behaviour == Behaviour::AsCommand && start_.behavioural);
+  return (context & ~kBehavioural) | (allowed ? kBehavioural : 0);
+}
+
+void Machine::prepare(Procedure& procedure) {
+  program_->resolve(procedure);
+  largest_frame_ = std::max(largest_frame_, procedure.code->frame_size);
+  const bool declared = procedure.role == Role::Main && terms_->signature().symbol(procedure.symbol).attributes.memo;
+  set_memo(procedure, declared && !program_->options().traced ? MemoState::Mode::Declared : MemoState::Mode::Off);
+}
+
+void Machine::set_memo(Procedure& procedure, MemoState::Mode mode) {
+  procedure.memo = {mode};
+  const bool direct = mode == MemoState::Mode::Off && procedure.code->native;
+  procedure.entry = direct ? procedure.code->native : program_->interpreter_entry;
+}
+
+void Machine::try_memo(Procedure& procedure) {
+  const ProgramOptions& options = program_->options();
+  const bool may_repeat =
+      procedure.code->call_sites >= 2 && procedure.role == Role::Main && !terms_->is_assoc(procedure.symbol);
+  if (may_repeat && settings_.automatic_memo && !options.traced && procedure.memo.mode == MemoState::Mode::Off) {
+    set_memo(procedure, MemoState::Mode::Trial);
+  }
+}
+
+void Machine::heat(Procedure& procedure) {
+  if (settings_.native && !program_->options().traced) {
+    if (!std::exchange(native_tried_, true)) native_ = NativeExecutor::create(*this);
+    if (native_) native_->compile(*procedure.code);
+    set_memo(procedure, procedure.memo.mode);
+  }
+  // The base of a layered symbol is reached only through its main procedure.
+  Procedure& main = procedure.role == Role::Base ? program_->procedure(procedure.symbol) : procedure;
+  if (main.code) try_memo(main);
+}
+
+Term Machine::call(Procedure& procedure, Term* frame) {
+  if (!procedure.code) prepare(procedure);
+  return procedure.memo.mode == MemoState::Mode::Off ? run(procedure, frame) : call_memoised(procedure, frame);
+}
+
+Term Machine::run(Procedure& first, Term* frame) {
+  for (Procedure* procedure = &first;;) {
+    Code& code = *procedure->code;
+    // Translating costs about as much as interpreting the code a hundred times.
+    if (++code.calls == (settings_.eager_tiers ? 1 : 100 + code.instructions.size() / 4)) heat(*procedure);
+    if (code.native && start_.rewrite_limit == 0) return native_->run(code, frame);
+    safe_point(frame + code.arity);
+    if (const Term result = interpret(code, frame, procedure)) return result;
+    if (!procedure->code) prepare(*procedure);
+    if (procedure->memo.mode != MemoState::Mode::Off && procedure != &first) return call_memoised(*procedure, frame);
+  }
+}
+
+Term Machine::call_memoised(Procedure& procedure, Term* frame) {
+  constexpr std::uint32_t kRound = 512;
+  constexpr double kRewritesPerLookup = 30;  // What a look-up has to save to pay for itself.
+  const std::size_t arity = procedure.code->arity;
+  const MemoTable::Key key = MemoTable::key(*terms_, procedure.symbol, context, {frame, arity});
+  MemoState& state = procedure.memo;
+  if (state.mode == MemoState::Mode::Trial && ++state.lookups == kRound) {
+    set_memo(procedure, state.saved > kRound * kRewritesPerLookup ? MemoState::Mode::Trial : MemoState::Mode::Off);
+  }
+  if (const std::optional<MemoTable::Entry> known = memo_.find(*terms_, key)) {
+    state.saved += known->cost;
+    memo_.work_saved += known->cost;
+    return known->value;
+  }
+  std::copy_backward(frame, frame + arity, frame + arity + 1);
+  frame[0] = key.term;
+  const double work_before = static_cast<double>(rewrites) + memo_.work_saved;
+  const std::uint64_t effects_before = side_effects;
+  const Term value = run(procedure, frame + 1);
+  if (side_effects == effects_before && state.mode != MemoState::Mode::Off) {
+    const double cost = static_cast<double>(rewrites) + memo_.work_saved - work_before;
+    memo_.add(*terms_, {frame[0], key.hash}, {value, cost}, state.mode == MemoState::Mode::Declared);
+  }
+  return value;
+}
+
+Term Machine::apply(SymbolId symbol, std::span<const Term> args, Term* frame) {
+  if (program_->convention(symbol).inert) return terms_->node(symbol, args);
+  std::ranges::copy(args, frame);
+  return call(program_->procedure(symbol), frame);
+}
+
+Term Machine::force_suspension(Term suspension, Term* frame) {
+  if (const Term known = suspension.cached_value()) return known;
+  const SymbolId symbol = suspension.symbol();
+  const std::size_t arity = suspension.arity();
+  const ProgramOptions& options = program_->options();
+  Term* args = frame + 1;
+  frame[0] = suspension;
+  std::copy_n(suspension.slots(), arity, args);
+  if (!program_->keeps_suspensions()) {
+    std::fill_n(suspension.slots(), arity, Term());
+    *suspension.cell() += (index_of(Layout::Spent) - index_of(Layout::Suspension)) << header::kLayoutShift;
+  }
+  if (options.traced) redexes_.push_back(suspension);
+  safe_point(args + arity);
+  const Convention convention = program_->convention(symbol);
+  // An ill-sorted application is evaluated eagerly.
+  const bool eager = convention.lazy != 0 && terms_->sorts().is_error(frame[0].stored_sort()) &&
+                     !terms_->signature().symbol(symbol).attributes.strategy;
+  for (std::size_t i = 0; i < arity; ++i) {
+    if (!args[i].is_suspended() || (Convention::has(convention.lazy, i) && !eager)) continue;
+    const ScopedValue inside(context,
+                             program_->is_behavioural() ? context_for(program_->behaviour_of(symbol, i)) : context);
+    const Term value = force_suspension(args[i], args + arity);
+    args[i] = value;
+  }
+  if (options.optimistic && terms_->sorts().is_error(terms_->result_sort(symbol, {args, arity}))) assumption_failed();
+  const Term value = convention.inert ? terms_->node(symbol, {args, arity}) : call(program_->procedure(symbol), args);
+  if (options.optimistic && !terms_->has_sort(value, frame[0].stored_sort())) assumption_failed();
+  if (options.traced) {
+    const bool computed = !frame[0].cached_value() && terms_->signature().symbol(symbol).builtin() != Builtin::None &&
+                          value.symbol() != symbol;
+    if (computed) trace(nullptr, {}, value);
+    redexes_.truncate(redexes_.size() - 1);
+  }
+  // What a condition computes without transitions is not the value under `exec`.
+  if (!options.transitions || (context & kInCondition) == 0) store.heap.cache(frame[0], value);
+  return value;
+}
+
+void Machine::trace(const Axiom* axiom, Substitution bindings, Term result) {
+  if (redexes_.size() == 0) return;
+  const bool at_top_level = (context & kInCondition) == 0;
+  const auto shown = [&](Term term) { return to_expr(*terms_, term, {.show_progress = true}).expr; };
+  const Term redex = redexes_[redexes_.size() - 1];
+  TraceStep step{axiom, std::move(bindings), shown(redex), shown(result), at_top_level ? shown(redexes_[0]) : Expr(),
+                 {}};
+  store.heap.cache(redex, result);
+  if (at_top_level) step.whole_after = shown(redexes_[0]);
+  observer->on_step(step);
+}
+
+Term Machine::suspend(SymbolId symbol, std::span<const Term> args) {
+  const bool is_value = std::ranges::none_of(args, &Term::is_suspended) && program_->convention(symbol).inert;
+  return is_value ? terms_->node(symbol, args) : terms_->suspension(symbol, args);
+}
+
+Term Machine::suspend(const Expr& expr, std::span<const Expr> variables, std::span<const Term> values) {
+  if (!expr.is_application()) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(variables, expr) - variables.begin());
+    return index < variables.size() ? values[index] : to_atom(*terms_, expr);
+  }
+  budget::poll();
+  SmallVector<Term, 6> args;
+  for (const Expr& arg : expr.args()) args.push_back(suspend(arg, variables, values));
+  return suspend(terms_->signature().symbol_of(expr.op()), as_span(args));
+}
+
+}  // namespace doppio

@@ -1,0 +1,157 @@
+#include "rewrite/native.h"
+
+#include <sys/mman.h>
+
+#include "rewrite/x86_translator.h"
+
+namespace doppio {
+namespace {
+
+namespace x86 = asmjit::x86;
+
+// Native frames have no unwind tables. An exception is caught where it would reach one; this word is returned, and
+// the gate drops all native frames back to the last entry, where the exception is thrown again.
+constexpr std::uint64_t kThrown = Term::kSuspendedTag;
+
+template <class Work>
+std::uint64_t guarded(Machine* machine, const Work& work) noexcept {
+  try {
+    return work().word();
+  } catch (...) {
+    machine->pending = std::current_exception();
+    return kThrown;
+  }
+}
+
+std::uint64_t call_helper(Machine* machine, Term* frame, const Instruction* instruction) noexcept {
+  return guarded(machine, [&] { return instruction->helper(*machine, frame, *instruction); });
+}
+
+std::uint64_t call_poll(Machine* machine, Term* frame, std::size_t live) noexcept {
+  return guarded(machine, [&] {
+    machine->poll(frame + live);
+    return Term();
+  });
+}
+
+std::uint64_t call_interpreter(Machine* machine, Term* frame, Procedure* procedure) noexcept {
+  return guarded(machine, [&] { return machine->call(*procedure, frame); });
+}
+
+// Null if the system refuses. `offset` spreads the functions over the sets of the instruction cache.
+std::shared_ptr<const void> publish(asmjit::CodeHolder& holder, std::size_t offset) {
+  if (holder.flatten() != asmjit::kErrorOk || holder.resolveUnresolvedLinks() != asmjit::kErrorOk) return nullptr;
+  const std::size_t size = holder.codeSize() + offset;
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+  char* start = static_cast<char*>(pages) + offset;
+  const std::shared_ptr<const void> memory(start, [pages, size](const void*) { munmap(pages, size); });
+  const bool ready = holder.relocateToBase(reinterpret_cast<std::uint64_t>(start)) == asmjit::kErrorOk &&
+                     holder.copyFlattenedData(start, holder.codeSize()) == asmjit::kErrorOk &&
+                     mprotect(pages, size, PROT_READ | PROT_EXEC) == 0;
+  return ready ? memory : nullptr;
+}
+
+struct GateLabels {
+  asmjit::Label helper;
+  asmjit::Label poll;
+  asmjit::Label interpreter;
+};
+
+// The gate `enter` comes first: (machine, frame, code) to result.
+GateLabels emit_gates(x86::Assembler& out, Machine& machine) {
+  const X86Conventions home(machine);
+  const GateLabels labels{out.newLabel(), out.newLabel(), out.newLabel()};
+  const asmjit::Label leave = out.newLabel();
+  const asmjit::Label unwind = out.newLabel();
+  const std::array saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
+  const auto load_state = [&] {
+    out.mov(kHeapTop, home.heap_top);
+    out.mov(kRewrites, home.rewrites);
+  };
+  const auto store_state = [&] {
+    out.mov(home.heap_top, kHeapTop);
+    out.mov(home.rewrites, kRewrites);
+  };
+
+  for (const x86::Gp& reg : saved) out.push(reg);
+  out.mov(kMachine, x86::rdi);
+  out.mov(kFrame, x86::rsi);
+  out.lea(kHelperGate, x86::ptr(labels.helper));
+  out.push(home.native_stack);
+  out.mov(home.native_stack, x86::rsp);
+  load_state();
+  out.call(x86::rdx);
+  store_state();
+  out.bind(leave);
+  out.pop(home.native_stack);
+  for (auto reg = saved.rbegin(); reg != saved.rend(); ++reg) out.pop(*reg);
+  out.ret();
+  out.bind(unwind);
+  out.mov(x86::rsp, home.native_stack);
+  out.jmp(leave);
+
+  const auto call_out = [&](auto* function) {
+    store_state();
+    out.mov(x86::rdi, kMachine);
+    out.mov(x86::rsi, kFrame);
+    out.mov(x86::rbp, x86::rsp);
+    out.and_(x86::rsp, -16);
+    out.mov(x86::rax, reinterpret_cast<std::uint64_t>(function));
+    out.call(x86::rax);
+    out.mov(x86::rsp, x86::rbp);
+    out.cmp(x86::rax, kThrown);
+    out.je(unwind);
+    load_state();
+    out.ret();
+  };
+  out.bind(labels.helper);
+  call_out(&call_helper);
+  out.bind(labels.poll);
+  call_out(&call_poll);
+  out.bind(labels.interpreter);
+  out.mov(x86::rdx, x86::rax);
+  call_out(&call_interpreter);
+  return labels;
+}
+
+}  // namespace
+
+std::unique_ptr<NativeExecutor> NativeExecutor::create(Machine& machine) {
+  if (asmjit::Environment::host().arch() != asmjit::Arch::kX64) return nullptr;
+  asmjit::CodeHolder holder;
+  holder.init(asmjit::Environment::host());
+  x86::Assembler out(&holder);
+  const GateLabels labels = emit_gates(out, machine);
+  std::unique_ptr<NativeExecutor> executor(new NativeExecutor(machine));
+  executor->gate_memory_ = publish(holder, 0);
+  const char* start = static_cast<const char*>(executor->gate_memory_.get());
+  if (!start) return nullptr;
+  executor->gates_ = {start, start + holder.labelOffset(labels.helper), start + holder.labelOffset(labels.poll),
+                      start + holder.labelOffset(labels.interpreter)};
+  return executor;
+}
+
+void NativeExecutor::compile(Code& code) {
+  machine_.program().interpreter_entry = gates_.interpreter;
+  for (const Instruction& instruction : code.instructions) {
+    if (instruction.procedure && !instruction.procedure->entry) instruction.procedure->entry = gates_.interpreter;
+  }
+  asmjit::CodeHolder holder;
+  holder.init(asmjit::Environment::host());
+  x86::Assembler out(&holder);
+  if (!translate_to_x86(out, machine_, gates_, code)) return;
+  constexpr std::size_t kStride = 448;
+  constexpr std::size_t kSpread = 3584;
+  code.native_memory = publish(holder, ++functions_ * kStride % (kSpread + 64));
+  code.native = code.native_memory.get();
+}
+
+Term NativeExecutor::run(const Code& code, Term* frame) {
+  using Enter = std::uint64_t (*)(Machine*, Term*, const void*);
+  const std::uint64_t result = reinterpret_cast<Enter>(const_cast<void*>(gates_.enter))(&machine_, frame, code.native);
+  if (result == kThrown) std::rethrow_exception(std::exchange(machine_.pending, nullptr));
+  return Term::from_word(result);
+}
+
+}  // namespace doppio

@@ -1,0 +1,611 @@
+#include "rewrite/x86_translator.h"
+
+#include <bit>
+#include <functional>
+
+#include "rewrite/x86_registers.h"
+
+namespace doppio {
+namespace {
+
+namespace x86 = asmjit::x86;
+using asmjit::Label;
+using x86::CondCode;
+using x86::eax;
+using x86::Gp;
+using x86::rax;
+using x86::rcx;
+using x86::rdx;
+
+std::uint64_t address(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
+
+x86::Mem field_of(Machine& machine, const volatile void* field) {
+  return x86::qword_ptr(kMachine,
+                        static_cast<std::int32_t>(reinterpret_cast<std::uint64_t>(field) - address(&machine)));
+}
+
+class Translator : public asmjit::ErrorHandler {
+ public:
+  Translator(x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, const Code& code)
+      : out_(out),
+        terms_(machine.terms()),
+        home_(machine),
+        gates_(gates),
+        code_(code),
+        registers_(out),
+        places_(code.instructions.size() + 1) {}
+
+  void handleError(asmjit::Error /*error*/, const char* /*message*/, asmjit::BaseEmitter* /*origin*/) override {
+    failed_ = true;
+  }
+
+  bool translate() {
+    out_.setErrorHandler(this);
+    for (const Instruction& instruction : code_.instructions) {
+      if (instruction.target != kNowhere) place_at(instruction.target).is_target = true;
+      for (const SwitchCase& entry : instruction.cases) place_at(entry.target).is_target = true;
+    }
+    prologue();
+    for (index_ = 0; index_ < code_.instructions.size(); ++index_) {
+      if (places_[index_].is_target) arrive(places_[index_]);
+      if (reachable_) emit(code_.instructions[index_]);
+    }
+    arrive(places_.back());
+    out_.ud2();
+    while (!deferred_.empty()) {
+      for (const std::function<void()>& emit_cold : std::exchange(deferred_, {})) emit_cold();
+    }
+    return !failed_;
+  }
+
+ private:
+  // What the registers hold at a label is what all earlier jumps to it agree on. A later jump has to conform.
+  struct Place {
+    Label label;
+    std::optional<X86Registers::State> state;
+    bool is_target = false;
+    bool bound = false;
+  };
+
+  Place& place_at(int target) { return places_[static_cast<std::size_t>(target)]; }
+
+  void merge_into(Place& place) {
+    if (!place.label.isValid()) place.label = out_.newLabel();
+    if (!place.state) place.state = registers_.state;
+    for (std::size_t i = 0; i < X86Registers::kCount; ++i) {
+      if ((*place.state)[i] != registers_.state[i]) (*place.state)[i] = kNowhere;
+    }
+  }
+
+  void arrive(Place& place) {
+    if (!reachable_) registers_.state = place.state.value_or(X86Registers::kEmpty);
+    merge_into(place);
+    registers_.state = *place.state;
+    place.bound = reachable_ = true;
+    out_.bind(place.label);
+  }
+
+  // Code that runs rarely, after all the rest. It starts with the registers as they are now.
+  Label defer(std::function<void()> emit_cold) {
+    const Label start = out_.newLabel();
+    deferred_.emplace_back([this, start, state = registers_.state, emit_cold = std::move(emit_cold)] {
+      out_.bind(start);
+      registers_.state = state;
+      emit_cold();
+    });
+    return start;
+  }
+
+  Label label_for(Place& place) {
+    if (!place.bound) merge_into(place);
+    return registers_.satisfies(*place.state) ? place.label : defer([this, &place] { jump(place); });
+  }
+
+  void jump(Place& place) {
+    if (!place.bound) merge_into(place);
+    registers_.conform_to(*place.state);
+    if (&place != &places_[std::min(index_ + 1, places_.size() - 1)] || place.bound) out_.jmp(place.label);
+    reachable_ = false;
+  }
+
+  void jump_if(CondCode condition, int target) { out_.j(condition, label_for(place_at(target))); }
+
+  void prologue() {
+    for (std::size_t i = 0; i < std::min<std::size_t>(code_.arity, 4); ++i)
+      registers_.load(Operand::slot(static_cast<int>(i)));
+    const Label poll = defer([this] {
+      out_.mov(x86::edx, code_.arity);
+      out_.mov(rax, address(gates_.poll));
+      out_.call(rax);
+      registers_.state = X86Registers::kEmpty;
+      jump(body_);
+    });
+    out_.lea(rax, X86Registers::home(static_cast<int>(code_.arity)));
+    out_.cmp(rax, home_.stack_limit);
+    out_.jae(poll);
+    arrive(loop_);
+    out_.cmp(kHeapTop, home_.heap_limit);
+    out_.jae(poll);
+    arrive(body_);
+  }
+
+  void call_helper(const Instruction& instruction) {
+    out_.mov(rdx, address(&instruction));
+    out_.call(kHelperGate);
+    registers_.state = X86Registers::kEmpty;
+    if (instruction.target != kNowhere) {
+      out_.test(rax, rax);
+      jump_if(CondCode::kZero, instruction.target);
+    }
+    if (instruction.result != kNowhere) registers_.define(instruction.result, rax);
+  }
+
+  // `fast` may jump to the label that it is given, to have the instruction's helper do the work instead.
+  void with_slow_path(const Instruction& instruction, FunctionRef<void(Label)> fast) {
+    Place& done = joins_.emplace_back();
+    fast(defer([this, &instruction, &done] {
+      call_helper(instruction);
+      jump(done);
+    }));
+    arrive(done);
+  }
+
+  void compare(Operand a, Operand b) {
+    const Gp left = registers_.load(a);
+    if (X86Registers::is_immediate(b)) {
+      out_.cmp(left, X86Registers::immediate(b));
+    } else {
+      out_.cmp(left, registers_.load(b));
+    }
+  }
+
+  void branch(const Instruction& instruction, CondCode condition) {
+    compare(instruction.a, instruction.b);
+    jump_if(condition, instruction.target);
+  }
+
+  void test_tag(Operand operand, std::uint64_t tag) { out_.test(registers_.load(operand).r8(), tag); }
+
+  void load_sort(const Gp& to, const Gp& term) {
+    out_.movzx(to.r32(), x86::word_ptr(term));
+    out_.and_(to.r32(), header::kSortMask);
+  }
+
+  void load_symbol(const Gp& term) {
+    out_.mov(eax, x86::dword_ptr(term));
+    out_.shr(eax, header::kSymbolShift);
+  }
+
+  void test_sort(const Instruction& instruction) {
+    Gp term = registers_.load(instruction.a);
+    const Label fits = out_.newLabel();
+    const Label misfit = label_for(place_at(instruction.target));
+    const auto takes = [&](std::int64_t value) { return terms_.has_sort(Term::small(value), instruction.sort); };
+    const auto test_pointer = [this, &instruction, misfit](Gp pointer) {
+      if (instruction.may_be_suspended) {
+        out_.mov(rax, pointer);
+        out_.and_(rax, ~Term::kSuspendedTag);
+        pointer = rax;
+      }
+      load_sort(rax, pointer);
+      out_.mov(rcx, address(instruction.data));
+      out_.cmp(x86::byte_ptr(rcx, rax), 0);
+      out_.je(misfit);
+    };
+    if (instruction.may_be_small) out_.test(term.r8(), Term::kSmallTag);
+    if (!instruction.may_be_small || (!takes(-1) && !takes(0) && !takes(1))) {
+      if (instruction.may_be_small) out_.jnz(misfit);
+      return test_pointer(term);
+    }
+    out_.jz(defer([this, test_pointer, term, fits] {
+      test_pointer(term);
+      out_.jmp(fits);
+    }));
+    if (!takes(-1) || !takes(0) || !takes(1)) out_.cmp(term, Term::small(0).word());
+    if (!takes(-1)) out_.j(takes(0) ? CondCode::kL : CondCode::kLE, misfit);
+    if (takes(-1) && !takes(0)) out_.je(misfit);
+    if (!takes(1)) out_.jg(misfit);
+    out_.bind(fits);
+  }
+
+  void search_cases(const Gp& key, std::span<const SwitchCase> cases, int otherwise, bool is_last) {
+    const auto compare_key = [&](std::int64_t value) {
+      if (value == static_cast<std::int32_t>(value)) return out_.cmp(key, value);
+      out_.mov(rcx, value);
+      return out_.cmp(key, rcx);
+    };
+    constexpr std::size_t kLinear = 4;
+    if (cases.size() > kLinear) {
+      const Label upper = out_.newLabel();
+      const std::size_t half = cases.size() / 2;
+      compare_key(cases[half].key);
+      out_.jge(upper);
+      search_cases(key, cases.first(half), otherwise, false);
+      out_.bind(upper);
+      return search_cases(key, cases.subspan(half), otherwise, is_last);
+    }
+    const auto next = std::ranges::find(cases, is_last ? static_cast<int>(index_ + 1) : kNowhere, &SwitchCase::target);
+    for (auto entry = cases.begin(); entry != cases.end(); ++entry) {
+      if (entry == next) continue;
+      compare_key(entry->key);
+      jump_if(CondCode::kEqual, entry->target);
+    }
+    if (next != cases.end()) {
+      compare_key(next->key);
+      return jump_if(CondCode::kNotEqual, otherwise);
+    }
+    if (!is_last || otherwise != static_cast<int>(index_ + 1)) out_.jmp(label_for(place_at(otherwise)));
+    reachable_ = is_last && otherwise == static_cast<int>(index_ + 1);
+    if (!is_last) reachable_ = true;
+  }
+
+  void switch_on(const Instruction& instruction) {
+    const Gp term = registers_.load(instruction.a);
+    if (instruction.opcode == Opcode::SwitchInteger)
+      return search_cases(term, instruction.cases, instruction.target, true);
+    if (instruction.may_be_small) {
+      out_.test(term.r8(), Term::kSmallTag);
+      jump_if(CondCode::kNotZero, instruction.target);
+    }
+    load_symbol(term);
+    search_cases(eax, instruction.cases, instruction.target, true);
+  }
+
+  // The header is in rax.
+  void construct(const Instruction& instruction) {
+    out_.mov(x86::qword_ptr(kHeapTop), rax);
+    std::int32_t offset = 8;
+    for (const Operand operand : instruction.operands)
+      registers_.store(x86::qword_ptr(kHeapTop, std::exchange(offset, offset + 8)), operand);
+    registers_.define(instruction.result, kHeapTop);
+    out_.add(kHeapTop, offset);
+  }
+
+  // The ranks that accept every argument are a bit set, whose lowest member is the least.
+  void construct_ranked(const Instruction& instruction, Label slow) {
+    const Symbol& symbol = terms_.signature().symbol(instruction.symbol);
+    out_.mov(rdx, -1);
+    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+      const std::uint64_t* accepting = &symbol.accepting[i * terms_.sorts().size()];
+      const auto for_integer = [&](std::int64_t value) {
+        return address(accepting + index_of(terms_.sort_of(Term::small(value))));
+      };
+      const Gp term = registers_.load(instruction.operands[i]);
+      const Label found = out_.newLabel();
+      const Label pointer = out_.newLabel();
+      out_.test(term.r8(), Term::kSmallTag);
+      if (terms_.sorts().same_kind(symbol.top().arguments[i], terms_.sort_of(Term::small(1))) &&
+          terms_.sorts().has_role(SortRole::Positive)) {
+        out_.jz(pointer);
+        out_.mov(rax, for_integer(1));
+        out_.mov(rcx, for_integer(0));
+        out_.cmp(term, Term::small(0).word());
+        out_.cmove(rax, rcx);
+        out_.mov(rcx, for_integer(-1));
+        out_.cmovl(rax, rcx);
+        out_.and_(rdx, x86::qword_ptr(rax));
+        out_.jmp(found);
+      }
+      out_.bind(pointer);
+      load_sort(rax, term);
+      out_.mov(rcx, address(accepting));
+      out_.and_(rdx, x86::qword_ptr(rcx, rax, 3));
+      out_.bind(found);
+    }
+    out_.bsf(rdx, rdx);
+    out_.jz(slow);
+    const Label headers = out_.newLabel();
+    deferred_.emplace_back([this, headers, &symbol, &instruction] {
+      out_.align(asmjit::AlignMode::kData, 8);
+      out_.bind(headers);
+      for (const Rank& rank : symbol.ranks)
+        out_.embedUInt64(terms_.node_header(instruction.symbol) | index_of(rank.result));
+    });
+    out_.lea(rcx, x86::ptr(headers));
+    out_.mov(rax, x86::qword_ptr(rcx, rdx, 3));
+    construct(instruction);
+  }
+
+  // Goes to `slow` unless the term is a collection of the symbol; then the flags say whether it is a leaf.
+  void inspect_collection(const Gp& term, SymbolId symbol, Label slow) {
+    out_.test(term.r8(), Term::kSmallTag);
+    out_.jnz(slow);
+    load_symbol(term);
+    out_.cmp(eax, index_of(symbol));
+    out_.jne(slow);
+  }
+
+  void test_branch(const Gp& tree) {
+    static_assert((index_of(Layout::Branch) & 1) == 1 && (index_of(Layout::Leaf) & 1) == 0);
+    out_.test(x86::byte_ptr(tree, 7), 1 << (header::kLayoutShift - 56));
+  }
+
+  // Into rax, not tagged.
+  void load_length(const Gp& tree) {
+    const Label done = out_.newLabel();
+    const Label leaf = out_.newLabel();
+    test_branch(tree);
+    out_.jz(leaf);
+    out_.mov(rax, x86::qword_ptr(tree, 8));
+    out_.shr(rax, 8 + Term::kTagBits);
+    out_.jmp(done);
+    out_.bind(leaf);
+    out_.movzx(eax, x86::word_ptr(tree, 6));
+    out_.shr(eax, header::kSlotsShift - 48);
+    out_.movzx(eax, x86::al);
+    out_.dec(eax);
+    out_.bind(done);
+  }
+
+  void count(const Instruction& instruction, Label slow) {
+    const Gp term = registers_.load(instruction.a);
+    inspect_collection(term, instruction.symbol, slow);
+    load_length(term);
+    out_.lea(rax, x86::ptr(Term::kSmallTag, rax, Term::kTagBits));
+    registers_.define(instruction.result, rax);
+  }
+
+  void element(const Instruction& instruction, Label slow) {
+    const Gp term = registers_.load(instruction.a);
+    inspect_collection(term, instruction.symbol, slow);
+    out_.mov(rcx, term);
+    out_.mov(rdx, registers_.load(instruction.b));
+    out_.shr(rdx, Term::kTagBits);
+    const Gp result = registers_.fresh();
+    const Label descend = out_.newLabel();
+    const Label leaf = out_.newLabel();
+    out_.bind(descend);
+    test_branch(rcx);
+    out_.jz(leaf);
+    out_.mov(result, x86::qword_ptr(rcx, 32));
+    out_.mov(rcx, x86::qword_ptr(rcx, 24));
+    load_length(rcx);
+    out_.cmp(rdx, rax);
+    out_.jb(descend);
+    out_.sub(rdx, rax);
+    out_.mov(rcx, result);
+    out_.jmp(descend);
+    out_.bind(leaf);
+    out_.mov(result, x86::qword_ptr(rcx, rdx, 3, 16));
+    registers_.define(instruction.result, result);
+  }
+
+  void check_overflow(const Instruction& instruction) {
+    if (instruction.target != kNowhere) jump_if(CondCode::kOverflow, instruction.target);
+  }
+
+  // A small integer n is the word 4n + 1.
+  void add_or_multiply(const Instruction& instruction) {
+    const Gp x = registers_.load(instruction.a);
+    const bool immediate = X86Registers::is_immediate(instruction.b);
+    const std::int64_t constant = instruction.b.term().integer();
+    const Gp y = immediate ? x : registers_.load(instruction.b);
+    const Gp result = registers_.fresh();
+    if (immediate && instruction.opcode != Opcode::Multiply) {
+      out_.mov(result, x);
+      instruction.opcode == Opcode::Add ? out_.add(result, 4 * constant) : out_.sub(result, 4 * constant);
+      check_overflow(instruction);
+    } else if (instruction.opcode == Opcode::Add) {
+      out_.lea(result, x86::ptr(x, -1));
+      out_.add(result, y);
+      check_overflow(instruction);
+    } else {
+      if (instruction.opcode == Opcode::Subtract) {
+        out_.mov(result, x);
+        out_.sub(result, y);
+      } else if (immediate) {
+        out_.lea(result, x86::ptr(x, -1));
+        out_.imul(result, result, constant);
+      } else {
+        out_.lea(result, x86::ptr(x, -1));
+        out_.mov(rax, y);
+        out_.sar(rax, Term::kTagBits);
+        out_.imul(result, rax);
+      }
+      check_overflow(instruction);
+      out_.inc(result);
+    }
+    registers_.define(instruction.result, result);
+  }
+
+  // Division by a constant is a multiplication (Granlund and Montgomery, 1994).
+  void divide_by_constant(const Instruction& instruction, std::int64_t divisor) {
+    __extension__ using Wide = unsigned __int128;
+    const int bits = std::bit_width(static_cast<std::uint64_t>(divisor - 1));
+    const auto magic = static_cast<std::uint64_t>((Wide{1} << (61 + bits)) / static_cast<Wide>(divisor)) + 1;
+    const Gp x = registers_.load(instruction.a);
+    out_.lea(rcx, x86::ptr(x, -1));
+    out_.mov(rax, magic);
+    out_.imul(rdx, rax, rcx);
+    out_.sar(rdx, bits - 1);
+    out_.shr(rcx, 63);
+    out_.add(rdx, rcx);
+    if (instruction.opcode == Opcode::Quotient) {
+      out_.lea(rax, x86::ptr(Term::kSmallTag, rdx, Term::kTagBits));
+    } else {
+      out_.mov(rax, -4 * divisor);
+      out_.imul(rax, rdx);
+      out_.add(rax, x);
+    }
+    registers_.define(instruction.result, rax);
+  }
+
+  void divide(const Instruction& instruction) {
+    if (!instruction.b.is_slot() && instruction.b.term().is_small() && instruction.b.term().integer() >= 2) {
+      return divide_by_constant(instruction, instruction.b.term().integer());
+    }
+    out_.mov(rax, registers_.load(instruction.a));
+    out_.mov(rcx, registers_.load(instruction.b));
+    out_.sar(rax, Term::kTagBits);
+    out_.sar(rcx, Term::kTagBits);
+    jump_if(CondCode::kZero, instruction.target);
+    out_.cqo(rdx, rax);
+    out_.idiv(rdx, rax, rcx);
+    out_.imul(rax, instruction.opcode == Opcode::Quotient ? rax : rdx, 4);
+    check_overflow(instruction);
+    out_.inc(rax);
+    registers_.define(instruction.result, rax);
+  }
+
+  void peek(const Instruction& instruction) {
+    const Label known = out_.newLabel();
+    out_.mov(rax, registers_.load(instruction.a));
+    out_.test(x86::al, Term::kSuspendedTag);
+    out_.jz(known);
+    out_.mov(rcx, x86::qword_ptr(rax, -2));
+    out_.shr(rcx, header::kSlotsShift);
+    out_.movzx(x86::ecx, x86::cl);
+    out_.mov(rax, x86::qword_ptr(rax, rcx, 3, -2));
+    out_.test(rax, rax);
+    jump_if(CondCode::kZero, instruction.target);
+    out_.bind(known);
+    registers_.define(instruction.result, rax);
+  }
+
+  void move(const Instruction& instruction) {
+    if (instruction.a == Operand::slot(instruction.result)) return;
+    if (instruction.a.is_slot() && instruction.a.index() > instruction.result)
+      return registers_.define(instruction.result, registers_.load(instruction.a));
+    registers_.store(X86Registers::home(instruction.result), instruction.a);
+    registers_.forget(instruction.result);
+  }
+
+  void jump_unless_equal(const Instruction& instruction) {
+    const Gp a = registers_.load(instruction.a);
+    const Gp b = registers_.load(instruction.b);
+    with_slow_path(instruction, [&](Label slow) {
+      const Label same = out_.newLabel();
+      out_.cmp(a, b);
+      out_.je(same);
+      out_.mov(eax, a.r32());
+      out_.and_(eax, b.r32());
+      out_.test(x86::al, Term::kSmallTag);
+      out_.jz(slow);
+      out_.jmp(label_for(place_at(instruction.target)));
+      out_.bind(same);
+    });
+  }
+
+  void call(const Instruction& instruction) {
+    out_.mov(rax, address(instruction.procedure));
+    out_.add(kFrame, instruction.base * 8);
+    out_.call(x86::qword_ptr(rax));
+    out_.sub(kFrame, instruction.base * 8);
+    registers_.state = X86Registers::kEmpty;
+    registers_.define(instruction.result, rax);
+  }
+
+  void tail_call(const Instruction& instruction) {
+    SmallVector<std::pair<int, Operand>, 8> moves;
+    for (int i = 0; const Operand operand : instruction.operands) {
+      if (operand != Operand::slot(i)) moves.emplace_back(i, operand);
+      ++i;
+    }
+    if (moves.size() <= X86Registers::kCount) {
+      SmallVector<Gp, 8> values;
+      for (const auto& entry : moves) values.push_back(registers_.load(entry.second));
+      for (const auto& entry : moves) registers_.forget(entry.first);
+      for (std::size_t i = 0; i < moves.size(); ++i) {
+        out_.mov(X86Registers::home(moves[i].first), values[i]);
+        registers_.assume(values[i], moves[i].first);
+      }
+    } else {
+      for (const auto& entry : moves) out_.push(registers_.load(entry.second));
+      for (auto entry = moves.rbegin(); entry != moves.rend(); ++entry) out_.pop(X86Registers::home(entry->first));
+      registers_.state = X86Registers::kEmpty;
+    }
+    if (instruction.procedure == code_.loops_as) return jump(loop_);
+    out_.mov(rax, address(instruction.procedure));
+    out_.jmp(x86::qword_ptr(rax));
+    reachable_ = false;
+  }
+
+  void emit(const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Opcode::Move: return move(instruction);
+      case Opcode::Field: {
+        const Gp term = registers_.load(instruction.a);
+        const Gp result = registers_.fresh();
+        out_.mov(result, x86::qword_ptr(term, 8 + 8 * instruction.base));
+        return registers_.define(instruction.result, result);
+      }
+      case Opcode::Construct:
+        out_.mov(rax, terms_.node_header(instruction.symbol) | index_of(instruction.sort));
+        return construct(instruction);
+      case Opcode::ConstructRanked:
+        return with_slow_path(instruction, [&](Label slow) { construct_ranked(instruction, slow); });
+      case Opcode::Force:
+        return with_slow_path(instruction, [&](Label slow) {
+          test_tag(instruction.a, Term::kSuspendedTag);
+          out_.jnz(slow);
+          move(instruction);
+        });
+      case Opcode::Peek: return peek(instruction);
+      case Opcode::Count: return with_slow_path(instruction, [&](Label slow) { count(instruction, slow); });
+      case Opcode::Element: return with_slow_path(instruction, [&](Label slow) { element(instruction, slow); });
+      case Opcode::Add:
+      case Opcode::Subtract:
+      case Opcode::Multiply: return add_or_multiply(instruction);
+      case Opcode::Quotient:
+      case Opcode::Remainder: return divide(instruction);
+      case Opcode::Jump: return jump(place_at(instruction.target));
+      case Opcode::JumpIfSame: return branch(instruction, CondCode::kEqual);
+      case Opcode::JumpUnlessSame: return branch(instruction, CondCode::kNotEqual);
+      case Opcode::JumpIfLess: return branch(instruction, CondCode::kL);
+      case Opcode::JumpUnlessLess: return branch(instruction, CondCode::kGE);
+      case Opcode::JumpUnlessEqual: return jump_unless_equal(instruction);
+      case Opcode::JumpUnlessSmall:
+        test_tag(instruction.a, Term::kSmallTag);
+        return jump_if(CondCode::kZero, instruction.target);
+      case Opcode::JumpIfSuspended:
+        test_tag(instruction.a, Term::kSuspendedTag);
+        return jump_if(CondCode::kNotZero, instruction.target);
+      case Opcode::JumpUnlessSort: return test_sort(instruction);
+      case Opcode::SwitchSymbol:
+      case Opcode::SwitchInteger: return switch_on(instruction);
+      case Opcode::Fire: out_.inc(kRewrites); return;
+      case Opcode::Call: return call(instruction);
+      case Opcode::TailCall: return tail_call(instruction);
+      case Opcode::Return:
+        out_.mov(rax, registers_.load(instruction.a));
+        out_.ret();
+        reachable_ = false;
+        return;
+      case Opcode::Helper: return call_helper(instruction);
+    }
+  }
+
+  x86::Assembler& out_;
+  Terms& terms_;
+  X86Conventions home_;
+  const NativeExecutor::Gates& gates_;
+  const Code& code_;
+  X86Registers registers_;
+  std::vector<Place> places_;
+  std::deque<Place> joins_;
+  Place loop_;
+  Place body_;
+  std::vector<std::function<void()>> deferred_;
+  std::size_t index_ = 0;
+  bool reachable_ = true;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+X86Conventions::X86Conventions(Machine& machine)
+    : heap_top(field_of(machine, &machine.store.heap.top)),
+      heap_limit(field_of(machine, &machine.heap_limit)),
+      stack_limit(field_of(machine, &machine.stack_limit)),
+      rewrites(field_of(machine, &machine.rewrites)),
+      native_stack(field_of(machine, &machine.native_stack)) {}
+
+bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates,
+                      const Code& code) {
+  Translator translator(out, machine, gates, code);
+  const bool done = translator.translate();
+  out.resetErrorHandler();
+  return done;
+}
+
+}  // namespace doppio

@@ -1,0 +1,31 @@
+// Translates one procedure's code to x86-64.
+#pragma once
+
+#include <asmjit/x86.h>
+
+#include "rewrite/machine.h"
+
+namespace doppio {
+
+// These are preserved by C++, so they hold the machine's state throughout. A result is in rax.
+constexpr asmjit::x86::Gpq kFrame = asmjit::x86::rbx;
+constexpr asmjit::x86::Gpq kHeapTop = asmjit::x86::r12;
+constexpr asmjit::x86::Gpq kMachine = asmjit::x86::r13;
+constexpr asmjit::x86::Gpq kRewrites = asmjit::x86::r14;
+constexpr asmjit::x86::Gpq kHelperGate = asmjit::x86::r15;
+
+// Where the machine's fields are.
+struct X86Conventions {
+  explicit X86Conventions(Machine& machine);
+  asmjit::x86::Mem heap_top;
+  asmjit::x86::Mem heap_limit;
+  asmjit::x86::Mem stack_limit;
+  asmjit::x86::Mem rewrites;
+  asmjit::x86::Mem native_stack;
+};
+
+// Returns whether all went well.
+bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates,
+                      const Code& code);
+
+}  // namespace doppio

@@ -1,0 +1,33 @@
+// The one table of commands. It drives dispatch, `?`, and the suggestions for a misspelt command.
+#pragma once
+
+#include "syntax/reader.h"
+
+namespace doppio {
+
+class Session;
+
+struct Command {
+  std::string_view names;  // Separated by spaces; the first is the main one.
+  std::string_view synopsis;
+  std::string_view help;
+  // Reads the rest of the command, and then carries it out. A command that throws while it is still reading is
+  // followed by a skip to the next line that starts with a command.
+  void (*run)(Session& session, Reader& reader, const Token& keyword);
+
+  [[nodiscard]] std::vector<std::string_view> each_name() const;
+};
+
+// Each file of commands gives its part of the table.
+std::span<const Command> module_commands();
+std::span<const Command> reduction_commands();
+std::span<const Command> file_commands();
+std::span<const Command> show_commands();
+std::span<const Command> switch_commands();
+std::span<const Command> help_commands();
+
+const std::vector<const Command*>& all_commands();
+// Null if there is none. Declarations are not in the table.
+const Command* find_command(Name word);
+
+}  // namespace doppio

@@ -1,0 +1,64 @@
+// Commands that read files and end them.
+#include <fmt/core.h>
+
+#include "shell/command.h"
+#include "shell/session.h"
+
+namespace doppio {
+namespace {
+
+// A path ends at white space, unless it is in quotes.
+Token read_path(Reader& reader) {
+  Token path = reader.lexer().peek();
+  if (path.at_end()) reader.fail_expecting("the name of a file");
+  reader.lexer().next();
+  if (path.is_string()) return path.prefix(path.view().size() - 1).suffix(1);
+  while (reader.line_continues() && reader.lexer().peek().span.begin == path.span.end)
+    path.span.end = reader.lexer().next().span.end;
+  path.text = Name(path.span.text());
+  return path;
+}
+
+void input(Session& session, Reader& reader, const Token& /*keyword*/) {
+  const Token path = read_path(reader);
+  session.load(path.view(), path.span);
+}
+
+void require(Session& session, Reader& reader, const Token& /*keyword*/) {
+  const Token feature = read_path(reader);
+  std::string path =
+      reader.line_continues() && !reader.peek().is(".") ? read_path(reader).text.str() : feature.text.str();
+  const auto is_feature = [&](const PreludeFile& file) {
+    return std::ranges::equal(file.module, feature.view(),
+                              [](char upper, char letter) { return std::tolower(upper) == letter; });
+  };
+  if (session.features.contains(feature.text) || std::ranges::any_of(prelude_files(), is_feature)) return;
+  for (std::size_t at = path.find("::"); at != std::string::npos; at = path.find("::")) path.replace(at, 2, "/");
+  session.load(path, feature.span);
+}
+
+void provide(Session& session, Reader& reader, const Token& /*keyword*/) {
+  session.features.insert(read_path(reader).text);
+}
+
+void end_of_file(Session& /*session*/, Reader& /*reader*/, const Token& /*keyword*/) { throw EndOfFile(); }
+
+void quit(Session& /*session*/, Reader& /*reader*/, const Token& /*keyword*/) { throw Quit(); }
+
+}  // namespace
+
+std::span<const Command> file_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"in input", "in FILE",
+       "Reads FILE, FILE.cafe or FILE.mod: from the working directory, beside the including file, or on the library "
+       "path.",
+       input},
+      {"require", "require FEATURE [FILE]", "Reads the file, unless the feature has been provided.", require},
+      {"provide", "provide FEATURE", "Says that a feature has been read.", provide},
+      {"eof", "eof", "Ends the file here.", end_of_file},
+      {"quit q :q", "quit", "Leaves doppio.", quit},
+  });
+  return kCommands;
+}
+
+}  // namespace doppio

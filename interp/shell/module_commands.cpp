@@ -1,0 +1,70 @@
+// Commands that define, select and open modules.
+#include <fmt/core.h>
+
+#include "shell/command.h"
+#include "shell/session.h"
+#include "syntax/declaration_reader.h"
+#include "syntax/module_expr_reader.h"
+
+namespace doppio {
+namespace {
+
+void define(Session& session, ModuleDecl decl) {
+  const std::string_view mark = decl.denotation == Denotation::Tight   ? "!"
+                                : decl.denotation == Denotation::Loose ? "*"
+                                                                       : "";
+  session.console().line(fmt::format("-- defining module{} {}", mark, decl.name.view()));
+  for (const Declaration& declaration : decl.declarations) {
+    if (const auto* echo = std::get_if<EchoDecl>(&declaration)) session.console().line(echo->text);
+  }
+  ModuleExpr name;
+  name.name = decl.name;
+  const bool usable = !session.library().define(std::move(decl))->faulty;
+  if (usable && session.switches.auto_context && !session.workspace().is_open()) session.workspace().select(name);
+}
+
+void define_module(Session& session, Reader& reader, const Token& keyword) {
+  define(session, read_module(reader, keyword, session));
+}
+
+void make(Session& session, Reader& reader, const Token& /*keyword*/) { define(session, read_make(reader)); }
+
+void define_view(Session& session, Reader& reader, const Token& /*keyword*/) {
+  const ViewDecl decl = read_view(reader);
+  session.console().line(fmt::format("-- defining view {}", decl.name.view()));
+  session.library().define(decl);
+}
+
+void select(Session& session, Reader& reader, const Token& /*keyword*/) {
+  const ModuleExpr expr = read_module_expr_on_line(reader);
+  reader.accept_on_line(".");
+  session.workspace().select(expr);
+}
+
+void open(Session& session, Reader& reader, const Token& keyword) {
+  const ModuleExpr expr = reader.peek().is(".") ? ModuleExpr() : read_module_expr_on_line(reader);
+  reader.accept_on_line(".");
+  session.workspace().open(expr, keyword.span);
+  session.console().line("-- opening module " + session.workspace().title().substr(1));
+}
+
+void close(Session& session, Reader& /*reader*/, const Token& keyword) { session.workspace().close(keyword.span); }
+
+}  // namespace
+
+std::span<const Command> module_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"mod mod! mod* module module! module* sys:mod sys:mod! sys:mod* sys:module sys:module! sys:module*",
+       "mod NAME [(PARAMETERS)] { DECLARATIONS }",
+       "Defines a module. `mod!` has just the terms as its model, and `mod*` any model of its axioms.", define_module},
+      {"make", "make NAME (MODULE)", "Names a module expression, so that its importers share one copy of it.", make},
+      {"view", "view NAME from THEORY to MODULE { MAPPING }", "Says how a module fits a parameter.", define_view},
+      {"select", "select MODULE .", "Makes a module the one that commands work in.", select},
+      {"open", "open MODULE .", "Starts a block in which declarations are added to a scratch copy of the module.",
+       open},
+      {"close", "close", "Ends the block, and drops its declarations.", close},
+  });
+  return kCommands;
+}
+
+}  // namespace doppio

@@ -1,0 +1,207 @@
+#include "shell/session.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "report/diagnostic_text.h"
+#include "shell/command.h"
+#include "syntax/declaration_reader.h"
+
+namespace doppio {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kStartsCommand = [](const Token& token) {
+  return find_command(token.text) || is_declaration_keyword(token.view()) || starts_comment(token.view());
+};
+
+Error unknown_command(const Token& keyword) {
+  std::vector<std::string_view> known(declaration_keywords().begin(), declaration_keywords().end());
+  for (const Command* command : all_commands()) std::ranges::copy(command->each_name(), std::back_inserter(known));
+  const std::string odd = explain_odd_bytes(keyword.view());
+  return {keyword.span, fmt::format("{} is not a command or a declaration", quote(keyword.view())),
+          odd.empty() ? suggest_spelling(keyword.view(), known) : odd};
+}
+
+}  // namespace
+
+Session::Session(Console& console, SessionOptions options)
+    : console_(console), options_(std::move(options)), engine_(options_.engine), searcher_(engine_.machine()) {
+  budget::on_tick([this](double seconds) {
+    constexpr std::uint64_t kTicksPerUpdate = 10;
+    if (seconds < 1 || budget::ticks() % kTicksPerUpdate != 0) return;
+    const std::size_t states = searcher_.states_seen();
+    console_.show_progress(fmt::format("{:.0f} s, {} rewrites{}, {} MiB", seconds, engine_.machine().rewrites,
+                                       states > 0 ? fmt::format(", {} states", states) : "",
+                                       budget::resident_bytes() >> 20));
+  });
+}
+
+Session::~Session() { budget::on_tick({}); }
+
+void Session::report(const Diagnostic& diagnostic) {
+  failed_ |= diagnostic.severity == Severity::Error;
+  console_.write_error(render(diagnostic));
+}
+
+std::optional<std::string> Session::locate(std::string_view path) const {
+  std::vector<fs::path> folders{""};
+  if (!loading_.empty()) folders.push_back(fs::path(loading_.back()).parent_path());
+  folders.insert(folders.end(), options_.library_path.begin(), options_.library_path.end());
+  for (const fs::path& folder : folders) {
+    for (const std::string_view extension : {"", ".cafe", ".mod"}) {
+      const fs::path candidate = folder / std::string(path).append(extension);
+      if (std::error_code failure; fs::exists(candidate, failure) && !fs::is_directory(candidate, failure))
+        return candidate.string();
+    }
+  }
+  return std::nullopt;
+}
+
+void Session::load(std::string_view path, Span where) {
+  const std::optional<std::string> found = locate(path);
+  std::optional<std::string> text = read_file(found.value_or(std::string(path)));
+  if (!text || !found)
+    return report({Severity::Error, where, fmt::format("cannot read {}: {}", quote(path), std::strerror(errno)), ""});
+  std::error_code ignored;
+  if (std::ranges::any_of(loading_, [&](const std::string& outer) { return fs::equivalent(outer, *found, ignored); })) {
+    return report(
+        {Severity::Error, where, fmt::format("{} is already being read, so this would never end", quote(*found)), ""});
+  }
+  console_.line("processing input : " + *found);
+  std::vector<std::string> deeper = loading_;
+  deeper.push_back(*found);
+  const ScopedValue inside(loading_, std::move(deeper));
+  run_text(*found, std::move(*text));
+}
+
+void Session::run_text(std::string name, std::string text) {
+  run_file(sources_.emplace_back(SourceFile{std::move(name), std::move(text)}));
+}
+
+void Session::run_file(const SourceFile& file) {
+  const ScopedValue strict(workspace_.forgiving, false);
+  // A zero byte in the first line is not in a comment that someone typed.
+  if (const std::size_t zero = file.text.find('\0'); zero < std::min<std::size_t>(file.text.find('\n'), 16)) {
+    const auto offset = static_cast<std::uint32_t>(zero);
+    return report({Severity::Error,
+                   {&file, offset, offset + 1},
+                   "this is not a text file that doppio can read",
+                   explain_odd_bytes({"\0", 1})});
+  }
+  Reader reader(file, library_.vocabulary());
+  try {
+    while (run_command(reader)) {
+    }
+  } catch (const EndOfFile&) {
+    return;
+  }
+}
+
+void Session::run_lines(const std::function<std::optional<std::string>(const std::string&)>& next_line, bool typed) {
+  SourceFile& input = sources_.emplace_back(SourceFile{"<input>", ""});
+  bool ended = false;
+  const auto supply = [&](bool unfinished) {
+    console_.flush();
+    const std::string title = workspace_.title();
+    const std::optional<std::string> line =
+        ended ? std::nullopt : next_line(unfinished ? std::string(title.size(), ' ') + "| " : title + "> ");
+    budget::begin_command();
+    ended = !line;
+    if (line) input.text += *line + "\n";
+    return !ended;
+  };
+  Reader reader(input, library_.vocabulary(), supply, typed);
+  const ScopedValue forgiving(workspace_.forgiving, typed);
+  for (bool more = true; more;) {
+    try {
+      more = run_command(reader);
+    } catch (const Stopped&) {
+      if (!typed) throw;
+      reader.lexer().discard_input();
+    } catch (const EndOfFile&) {
+      more = typed;
+    }
+  }
+}
+
+void Session::dispatch(Reader& reader, const Token& keyword) {
+  const std::string_view word = keyword.view();
+  if (const Command* command = find_command(keyword.text)) return command->run(*this, reader, keyword);
+  if (starts_comment(word)) {
+    const std::string text = read_comment(reader, keyword);
+    if (starts_echo(word)) console_.line(text);
+  } else if (is_declaration_keyword(word)) {
+    try {
+      workspace_.declare(read_declaration(reader, keyword), keyword.span);
+    } catch (const Error&) {
+      workspace_.spoil_block();
+      throw;
+    }
+  } else if (word != "." && !keyword.is_string()) {
+    workspace_.spoil_block();
+    throw unknown_command(keyword);
+  }
+}
+
+void Session::report_stop(StopReason reason, Span where) {
+  const Limits limits = budget::limits();
+  switch (reason) {
+    case StopReason::Interrupt: return console_.write_error(render({Severity::Note, where, "interrupted", ""}));
+    case StopReason::Time:
+      return report({Severity::Error, where, fmt::format("stopped at the time limit of {} s", limits.seconds),
+                     "`--timeout` sets it"});
+    case StopReason::Memory:
+      return report({Severity::Error, where, fmt::format("stopped at the memory limit of {} MiB", limits.bytes >> 20),
+                     "a term or a recursion may be growing without end; `--memory` sets the limit"});
+    case StopReason::Steps:
+      return report({Severity::Error, where, fmt::format("stopped at the limit of {} rewrites", switches.rewrite_limit),
+                     "`set rwt limit` sets it"});
+  }
+}
+
+bool Session::run_command(Reader& reader) {
+  Lexer& lexer = reader.lexer();
+  Token keyword;
+  const auto stop = [&](StopReason reason) {
+    // An interrupt is reported once, by the innermost command, and not at all if it came while waiting for input.
+    if (!keyword.at_end() && (reason != StopReason::Interrupt || !std::exchange(interrupt_reported_, true))) {
+      report_stop(reason, keyword.span.through(lexer.after_last()));
+    }
+    if (reason == StopReason::Interrupt) throw Stopped(reason);
+    engine_.machine().store.clear();
+    last_module = nullptr;
+    if (is_declaration_keyword(keyword.view())) workspace_.spoil_block();
+  };
+  try {
+    lexer.set_between_commands(true);
+    keyword = lexer.next();
+    lexer.set_between_commands(false);
+    if (keyword.at_end()) return false;
+    interrupt_reported_ = false;
+    budget::begin_command();
+    dispatch(reader, keyword);
+    return true;
+  } catch (const Error& error) {
+    Diagnostic diagnostic = error.diagnostic();
+    if (!diagnostic.span.file) diagnostic.span = keyword.span;
+    report(diagnostic);
+  } catch (const Stopped& stopped) {
+    stop(stopped.reason());
+  } catch (const std::bad_alloc&) {
+    stop(StopReason::Memory);
+  }
+  budget::begin_command();
+  try {
+    // A command that was read to its period leaves nothing to skip.
+    if (!lexer.after_period()) reader.recover(keyword, kStartsCommand);
+  } catch (const Error& error) {
+    report(error.diagnostic());
+  }
+  return true;
+}
+
+}  // namespace doppio

@@ -1,0 +1,74 @@
+// The one budget that every unbounded loop and every recursion polls: time, memory, stack and interrupt.
+// It is process-wide because signals and resident memory are. A timer raises a flag fifty times a second, so a poll
+// costs two comparisons, and the clock and the memory are looked at only when the flag is up.
+#pragma once
+
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+
+#include "support/containers.h"
+
+namespace doppio {
+
+enum class StopReason { Interrupt, Time, Memory, Steps };
+
+// Thrown from a poll. It abandons the command at hand.
+class Stopped : public std::exception {
+ public:
+  explicit Stopped(StopReason reason) : reason_(reason) {}
+  [[nodiscard]] StopReason reason() const { return reason_; }
+  [[nodiscard]] const char* what() const noexcept override;
+
+ private:
+  StopReason reason_;
+};
+
+struct Limits {
+  double seconds = 0;     // For one command; 0 is no limit.
+  std::size_t bytes = 0;  // For the whole process; 0 is `default_memory_limit`.
+};
+
+namespace budget {
+
+// Half of what the machine or its control group has, and at most 8 GiB.
+std::size_t default_memory_limit();
+void set_limits(Limits limits);
+Limits limits();
+std::size_t resident_bytes();
+
+// Runs `work` on a stack as large as the memory limit, with the timer and the handler of Ctrl-C installed.
+void run_guarded(FunctionRef<void()> work);
+// The timer is stopped while waiting for the user, and has to be started again in a forked child.
+void set_timer(bool running);
+
+// Restarts the clock of the time limit, and gives back the memory that a long command left behind.
+void begin_command();
+// Whether Ctrl-C was pressed since the last call or stop.
+bool take_interrupt();
+// Counts the timer's ticks that polls have seen.
+std::uint64_t ticks();
+// Called from a poll about once a tick, with the seconds that the command has run; for progress lines.
+void on_tick(std::function<void(double)> listener);
+// Stops at once if `bytes` more would not fit.
+void require_room(std::size_t bytes);
+// Compiled code does not poll; it compares against a word, which a signal sets to zero.
+void set_wake_word(volatile std::uintptr_t* word);
+
+namespace detail {
+inline volatile std::sig_atomic_t attention = 0;
+inline const char* stack_floor = nullptr;
+void attend();
+}  // namespace detail
+
+inline void poll() {
+  if (detail::attention != 0 || static_cast<const char*>(__builtin_frame_address(0)) < detail::stack_floor)
+      [[unlikely]] {
+    detail::attend();
+  }
+}
+
+}  // namespace budget
+}  // namespace doppio

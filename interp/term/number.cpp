@@ -1,0 +1,192 @@
+#include "term/number.h"
+
+#include <gmpxx.h>
+
+#include <charconv>
+
+namespace doppio {
+namespace {
+
+// A big integer is its sign, then its limbs.
+Term from_mpz(Terms& terms, mpz_srcptr value) {
+  if (mpz_fits_slong_p(value) != 0 && Term::fits_small(mpz_get_si(value))) return Term::small(mpz_get_si(value));
+  const std::size_t limbs = mpz_size(value);
+  const Term sign = Term::small(mpz_sgn(value));
+  std::uint64_t* cell = terms.heap().allocate(limbs + 3);
+  cell[0] = header::make(Layout::Bytes, SymbolId::Integer, terms.sort_of(sign), 0);
+  cell[1] = (limbs + 1) * sizeof(mp_limb_t);
+  cell[2] = sign.word();
+  std::copy_n(mpz_limbs_read(value), limbs, cell + 3);
+  return Term::at(cell);
+}
+
+// An integer term as GMP reads it, without a copy.
+class IntegerView {
+ public:
+  explicit IntegerView(Term integer) {
+    if (integer.is_small()) {
+      limb_ = static_cast<mp_limb_t>(std::abs(integer.integer()));
+      mpz_roinit_n(&value_, &limb_, integer.integer() < 0 ? -1 : 1);
+    } else {
+      const auto limbs = static_cast<mp_size_t>(integer.bytes().size() / sizeof(mp_limb_t)) - 1;
+      mpz_roinit_n(&value_, integer.cell() + 3, limbs * Term::from_word(integer.cell()[2]).integer());
+    }
+  }
+  IntegerView(const IntegerView&) = delete;
+  IntegerView& operator=(const IntegerView&) = delete;
+  [[nodiscard]] mpz_srcptr get() const { return &value_; }
+
+ private:
+  mp_limb_t limb_ = 0;
+  __mpz_struct value_{};
+};
+
+bool is_fraction(Term number) { return number.symbol() == SymbolId::Rational; }
+Term numerator(Term number) { return is_fraction(number) ? number.arg(0) : number; }
+Term denominator(Term number) { return is_fraction(number) ? number.arg(1) : Term::small(1); }
+
+mpq_class to_mpq(Term number) {
+  return {mpz_class(IntegerView(numerator(number)).get()), mpz_class(IntegerView(denominator(number)).get())};
+}
+
+Term fraction(Terms& terms, Term top, Term bottom) {
+  if (bottom == Term::small(1)) return top;
+  return terms.tuple(std::array{top, bottom}, SymbolId::Rational, terms.sorts().with_role(SortRole::Fraction));
+}
+
+Term from_mpq(Terms& terms, const mpq_class& value) {
+  return fraction(terms, from_mpz(terms, value.get_num_mpz_t()), from_mpz(terms, value.get_den_mpz_t()));
+}
+
+Term compared(Terms& terms, Builtin operation, int order) {
+  switch (operation) {
+    case Builtin::Less: return terms.boolean(order < 0);
+    case Builtin::LessEqual: return terms.boolean(order <= 0);
+    case Builtin::Greater: return terms.boolean(order > 0);
+    default: return terms.boolean(order >= 0);
+  }
+}
+
+// Fractions whose parts have 31 bits, so that products do not overflow.
+Term calculate_small_fractions(Terms& terms, Builtin operation, Term a, Term b) {
+  const std::array parts{numerator(a), denominator(a), numerator(b), denominator(b)};
+  if (!std::ranges::all_of(parts, [](Term part) { return part.is_small() && std::abs(part.integer()) >> 31 == 0; }))
+    return {};
+  const std::int64_t left = parts[0].integer() * parts[3].integer();
+  const std::int64_t right = parts[2].integer() * parts[1].integer();
+  if (is_comparison(operation)) return compared(terms, operation, left < right ? -1 : static_cast<int>(left > right));
+  std::int64_t top = 0;
+  std::int64_t bottom = parts[1].integer() * parts[3].integer();
+  switch (operation) {
+    case Builtin::Add: top = left + right; break;
+    case Builtin::Subtract: top = left - right; break;
+    case Builtin::Multiply: top = parts[0].integer() * parts[2].integer(); break;
+    case Builtin::Divide:
+      top = right < 0 ? -left : left;
+      bottom = std::abs(right);
+      break;
+    default: return {};
+  }
+  if (top == 0) return Term::small(0);
+  const auto size = static_cast<mp_limb_t>(std::abs(top));
+  const auto common = static_cast<std::int64_t>(mpn_gcd_1(&size, 1, static_cast<mp_limb_t>(bottom)));
+  return fraction(terms, make_integer(terms, top / common), make_integer(terms, bottom / common));
+}
+
+Term calculate_fractions(Terms& terms, Builtin operation, Term a, Term b) {
+  if (const Term result = calculate_small_fractions(terms, operation, a, b)) return result;
+  const mpq_class x = to_mpq(a);
+  const mpq_class y = to_mpq(b);
+  if (is_comparison(operation)) return compared(terms, operation, cmp(x, y));
+  switch (operation) {
+    case Builtin::Add: return from_mpq(terms, x + y);
+    case Builtin::Subtract: return from_mpq(terms, x - y);
+    case Builtin::Multiply: return from_mpq(terms, x * y);
+    case Builtin::Divide: return from_mpq(terms, x / y);
+    case Builtin::Remainder: return from_mpq(terms, x - mpz_class(x / y) * y);
+    default: return {};
+  }
+}
+
+Term calculate_integers(Terms& terms, Builtin operation, Term a, Term b) {
+  const IntegerView first(a);
+  const IntegerView second(b);
+  mpz_srcptr x = first.get();
+  mpz_srcptr y = second.get();
+  if (is_comparison(operation)) return compared(terms, operation, mpz_cmp(x, y));
+  const int least_sign = std::min(mpz_sgn(x), mpz_sgn(y));
+  static mpz_class scratch;  // Kept, so that it does not allocate each time.
+  mpz_ptr result = scratch.get_mpz_t();
+  switch (operation) {
+    case Builtin::Add: mpz_add(result, x, y); break;
+    case Builtin::Subtract: mpz_sub(result, x, y); break;
+    case Builtin::Multiply: mpz_mul(result, x, y); break;
+    case Builtin::Quotient: mpz_tdiv_q(result, x, y); break;
+    case Builtin::Remainder: mpz_tdiv_r(result, x, y); break;
+    case Builtin::Divides: return mpz_sgn(x) == 0 ? Term() : terms.boolean(mpz_divisible_p(y, x) != 0);
+    case Builtin::Distance:
+    case Builtin::PositiveDistance:
+      if (least_sign < static_cast<int>(operation == Builtin::PositiveDistance)) return {};
+      mpz_sub(result, x, y);
+      mpz_abs(result, result);
+      if (operation == Builtin::PositiveDistance && scratch == 0) scratch = 1;
+      break;
+    case Builtin::PositiveQuotient:
+      if (least_sign < 1) return {};
+      mpz_tdiv_q(result, x, y);
+      if (scratch == 0) scratch = 1;
+      break;
+    default: return {};
+  }
+  return from_mpz(terms, result);
+}
+
+std::size_t bytes_of(Term number) {
+  if (is_fraction(number)) return bytes_of(number.arg(0)) + bytes_of(number.arg(1));
+  return number.is_small() ? 0 : number.bytes().size();
+}
+
+}  // namespace
+
+Term make_integer(Terms& terms, std::int64_t value) {
+  return Term::fits_small(value) ? Term::small(value) : from_mpz(terms, mpz_class(value).get_mpz_t());
+}
+
+Term read_number(Terms& terms, const std::string& value) {
+  std::int64_t small = 0;
+  const auto [end, failure] = std::from_chars(value.data(), value.data() + value.size(), small);
+  if (failure == std::errc() && end == value.data() + value.size()) return make_integer(terms, small);
+  return from_mpq(terms, mpq_class(value, 10));
+}
+
+std::string number_text(Term number) {
+  return number.is_small() ? std::to_string(number.integer()) : to_mpq(number).get_str();
+}
+
+Term calculate(Terms& terms, Builtin operation, Term a, Term b) {
+  if (!is_number(a)) return {};
+  switch (operation) {
+    case Builtin::Successor: return is_fraction(a) ? Term() : calculate(terms, Builtin::Add, a, Term::small(1));
+    case Builtin::Predecessor:
+      if (is_fraction(a) || mpz_sgn(IntegerView(a).get()) <= 0) return {};
+      return calculate(terms, Builtin::Subtract, a, Term::small(1));
+    case Builtin::Negate: return calculate(terms, Builtin::Subtract, Term::small(0), a);
+    case Builtin::Quotient:
+    case Builtin::Remainder:
+    case Builtin::Divide:
+      if (b == Term::small(0)) return {};
+      break;
+    default: break;
+  }
+  if (!is_number(b)) return {};
+  // GMP cannot be stopped, and aborts when it runs out of memory.
+  constexpr std::size_t kWorkspaceFactor = 8;
+  if (const std::size_t bytes = bytes_of(a) + bytes_of(b); bytes > 1 << 20) {
+    budget::poll();
+    budget::require_room(bytes * kWorkspaceFactor);
+  }
+  const bool fractions = operation == Builtin::Divide || is_fraction(a) || is_fraction(b);
+  return fractions ? calculate_fractions(terms, operation, a, b) : calculate_integers(terms, operation, a, b);
+}
+
+}  // namespace doppio
