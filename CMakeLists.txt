@@ -56,7 +56,8 @@ target_include_directories(doppio-core PUBLIC interp)
 target_compile_definitions(doppio-core PUBLIC ASMJIT_STATIC)
 set_source_files_properties(interp/shell/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -DDOPPIO_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY})
+target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY}
+  ${CMAKE_DL_LIBS})
 target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <string>
   <variant> <vector> <boost/container/small_vector.hpp> <boost/unordered/unordered_flat_map.hpp>
   <boost/unordered/unordered_flat_set.hpp> <fmt/core.h>)
@@ -64,7 +65,7 @@ target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <
 add_executable(doppio interp/shell/main.cpp)
 target_link_libraries(doppio PRIVATE doppio-core)
 
-if(DOPPIO_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+if(DOPPIO_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -42,6 +42,11 @@ const std::vector<const Command*>& all_commands() {
     for (const std::span<const Command> part : {
              module_commands(),
              reduction_commands(),
+             proof_commands(),
+             cover_commands(),
+             temporal_commands(),
+             citp_commands(),
+             stepping_commands(),
              show_commands(),
              switch_commands(),
              file_commands(),

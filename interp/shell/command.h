@@ -24,6 +24,11 @@ std::span<const Command> reduction_commands();
 std::span<const Command> file_commands();
 std::span<const Command> show_commands();
 std::span<const Command> switch_commands();
+std::span<const Command> citp_commands();
+std::span<const Command> proof_commands();
+std::span<const Command> cover_commands();
+std::span<const Command> temporal_commands();
+std::span<const Command> stepping_commands();
 std::span<const Command> help_commands();
 
 const std::vector<const Command*>& all_commands();

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "shell/check.h"
 #include "shell/repl.h"
 
 namespace doppio {
@@ -111,6 +112,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   StandardConsole console;
   ExitStatus status = ExitStatus::Success;
   try {
+    if (argc > 1 && std::string_view(argv[1]) == "check") return run_check(argc - 1, argv + 1);
     const Invocation invocation = parse_arguments(argc, argv);
     budget::set_limits(invocation.limits);
     console.write(invocation.message);

@@ -22,6 +22,7 @@ struct Subject {
   ModulePtr module;
   Expr term;
   double parse_seconds;
+  Span span;
 };
 
 // `[in M :] TERM .`
@@ -32,7 +33,8 @@ Subject read_subject(Session& session, Reader& reader, const Token& keyword) {
   const ModulePtr module = session.workspace().context(named, keyword.span.through(tokens.back().span));
   if (named && session.switches.auto_context && !session.workspace().is_open()) session.workspace().select(*named);
   const Clock::time_point start = Clock::now();
-  return {module, Builder(*module, session).parse_term(tokens), seconds_between(start, Clock::now())};
+  return {module, Builder(*module, session).parse_term(tokens), seconds_between(start, Clock::now()),
+          keyword.span.through(tokens.back().span)};
 }
 
 void evaluate(Session& session, const Subject& subject, std::string_view verb, ReduceOptions options) {
@@ -55,6 +57,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
                              reduction.rewrites));
   }
   console.write(describe_caveats(printer, reduction));
+  if (session.listener) session.listener->on_reduction(subject.module, subject.term, reduction, subject.span);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
 }
 

@@ -45,6 +45,13 @@ Session::~Session() { budget::on_tick({}); }
 void Session::report(const Diagnostic& diagnostic) {
   failed_ |= diagnostic.severity == Severity::Error;
   console_.write_error(render(diagnostic));
+  if (listener) listener->on_diagnostic(diagnostic);
+}
+
+void Session::conclude(const Outcome& outcome) {
+  failed_ |= outcome.verdict != Verdict::Proved;
+  console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)));
+  if (listener) listener->on_outcome(outcome);
 }
 
 std::optional<std::string> Session::locate(std::string_view path) const {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <typeindex>
 
 #include "explore/searcher.h"
+#include "prove/verdict.h"
 #include "report/console.h"
 #include "rewrite/engine.h"
 #include "shell/workspace.h"
@@ -14,6 +17,7 @@ struct SessionOptions {
   Settings engine{};
   std::vector<std::string> library_path{};
   bool allow_shell = false;
+  bool allow_writing = true;  // Of files, by `export`.
 };
 
 // What `set` changes.
@@ -22,6 +26,17 @@ struct Switches {
   bool auto_context = false;
   std::uint64_t rewrite_limit = 0;
   double print_limit = 5e6;
+};
+
+// Hears what a session does; `check` collects its obligations so.
+class SessionListener {
+ public:
+  virtual ~SessionListener() = default;
+  virtual void on_diagnostic(const Diagnostic& diagnostic) = 0;
+  // `module` has a base if the reduction is inside `open ... close`. It may gain declarations later.
+  virtual void on_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) = 0;
+  // A later outcome with the same span, as of a CITP goal that has been worked on, replaces the earlier one.
+  virtual void on_outcome(const Outcome& outcome) = 0;
 };
 
 // Thrown by `eof` and by `quit`.
@@ -54,6 +69,20 @@ class Session final : public DiagnosticSink {
   Searcher& searcher() { return searcher_; }
   SessionOptions& options() { return options_; }
 
+  // The state of a family of commands, such as the present CITP proof. It is made when it is first asked for.
+  template <class State>
+  State& state() {
+    std::shared_ptr<void>& kept = states_[typeid(State)];
+    if (!kept) kept = std::make_shared<State>();
+    return *static_cast<State*>(kept.get());
+  }
+
+  // Prints the line `verdict: ...`. Anything but `proved` fails a batch run.
+  void conclude(const Outcome& outcome);
+
+  SessionListener* listener = nullptr;
+  // How `export` writes the last result, by format: "score", "json", "dot", "html".
+  std::map<std::string, std::function<std::string()>> exports;
   Switches switches;
   HashSet<Name> features;  // Of `provide`.
   // Where the last reduction ran, as it was then. The searcher's graphs belong to it.
@@ -76,6 +105,7 @@ class Session final : public DiagnosticSink {
   Searcher searcher_;
   Library library_{*this};
   Workspace workspace_{library_, *this};
+  std::map<std::type_index, std::shared_ptr<void>> states_;
   bool failed_ = false;
   bool interrupt_reported_ = false;
 };

@@ -1,0 +1,7 @@
+#include "shell/command.h"
+
+namespace doppio {
+
+std::span<const Command> stepping_commands() { return {}; }
+
+}  // namespace doppio

@@ -1,0 +1,9 @@
+#define CATCH_CONFIG_RUNNER
+#include "support/budget.h"
+#include "tests/support/catch.h"
+
+int main(int argc, char** argv) {
+  int status = 0;
+  doppio::budget::run_guarded([&] { status = Catch::Session().run(argc, argv); });
+  return status;
+}
