@@ -1,7 +1,240 @@
 #include "shell/check.h"
 
-namespace doppio {
+#include <fmt/core.h>
+#include <getopt.h>
+#include <sched.h>
+#include <unistd.h>
 
-ExitStatus run_check(int /*argc*/, char** /*argv*/) { return ExitStatus::Usage; }
+#include <charconv>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "report/check_json.h"
+#include "report/check_junit.h"
+#include "report/check_text.h"
+#include "report/console.h"
+#include "shell/arguments.h"
+#include "shell/check_pool.h"
+#include "support/budget.h"
+#include "support/diagnostic.h"
+
+namespace doppio {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kUsage = R"(Usage: doppio check [OPTION]... PATH...
+Runs proof scores as a test suite, and audits those written by hand.
+A folder stands for the .cafe and .mod files in it and below it.
+
+  --with FILE        load FILE before each score; may be repeated
+  --together         the files are one score, loaded in the order given
+  --jobs N           check N scores at a time (default: one for each core)
+  --shard I/N        check only the I-th of N parts of the suite, from 1
+  --timeout SECONDS  for each score (default: 300)
+  --memory SIZE      for each score, as in 500M or 4G
+  --json FILE        write the results as JSON too
+  --junit FILE       write the results as JUnit XML too
+  --verbose          show every note
+  --help
+)";
+
+struct Shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+};
+
+struct Request {
+  std::vector<std::string> paths;
+  std::vector<std::string> preloaded;
+  std::size_t jobs = 0;
+  Shard shard;
+  Limits limits{.seconds = 300};
+  std::string json;
+  std::string junit;
+  bool together = false;
+  bool verbose = false;
+  bool help = false;
+};
+
+// Zero unless the text is a positive number.
+std::size_t positive_number(std::string_view text) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? number : 0;
+}
+
+std::size_t parse_jobs(std::string_view text) {
+  constexpr std::size_t kMostJobs = 512;
+  const std::size_t jobs = positive_number(text);
+  if (jobs == 0 || jobs > kMostJobs)
+    throw UsageError{fmt::format("--jobs needs a number from 1 to {}, not {}", kMostJobs, quote(text))};
+  return jobs;
+}
+
+Shard parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const Shard shard{positive_number(text.substr(0, slash)), positive_number(text.substr(slash + 1))};
+  if (slash == std::string_view::npos || shard.number == 0 || shard.number > shard.count)
+    throw UsageError{fmt::format("--shard needs I/N with I from 1 to N, such as 2/4, not {}", quote(text))};
+  return shard;
+}
+
+Request parse_request(int argc, char** argv) {
+  enum Flag : int {
+    kPath = 1,
+    kWith = 256,
+    kTogether,
+    kJobs,
+    kShard,
+    kTimeout,
+    kMemory,
+    kJson,
+    kJunit,
+    kVerbose,
+    kHelp
+  };
+  static constexpr auto kFlags = std::to_array<option>({
+      {"with", required_argument, nullptr, kWith},
+      {"together", no_argument, nullptr, kTogether},
+      {"jobs", required_argument, nullptr, kJobs},
+      {"shard", required_argument, nullptr, kShard},
+      {"timeout", required_argument, nullptr, kTimeout},
+      {"memory", required_argument, nullptr, kMemory},
+      {"json", required_argument, nullptr, kJson},
+      {"junit", required_argument, nullptr, kJunit},
+      {"verbose", no_argument, nullptr, kVerbose},
+      {"help", no_argument, nullptr, kHelp},
+      {},
+  });
+  Request request;
+  for (int flag = 0; (flag = getopt_long(argc, argv, "-:j:", kFlags.data(), nullptr)) != -1;) {
+    switch (flag) {
+      case kPath: request.paths.emplace_back(optarg); break;
+      case kWith: request.preloaded.emplace_back(optarg); break;
+      case kTogether: request.together = true; break;
+      case 'j':
+      case kJobs: request.jobs = parse_jobs(optarg); break;
+      case kShard: request.shard = parse_shard(optarg); break;
+      case kTimeout: request.limits.seconds = parse_seconds(optarg); break;
+      case kMemory: request.limits.bytes = parse_size(optarg); break;
+      case kJson: request.json = optarg; break;
+      case kJunit: request.junit = optarg; break;
+      case kVerbose: request.verbose = true; break;
+      case kHelp: request.help = true; break;
+      case ':': throw UsageError{fmt::format("{} needs a value", quote(argv[optind - 1]))};
+      default: throw UsageError{fmt::format("unknown option {}", quote(argv[optind - 1]))};
+    }
+  }
+  request.paths.insert(request.paths.end(), argv + optind, argv + argc);
+  if (request.paths.empty() && !request.help) throw UsageError{"name at least one file or folder"};
+  return request;
+}
+
+// Sorted by name. Hidden files and folders are left out, and links to folders are not followed.
+std::vector<std::string> files_under(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0)
+    throw UsageError{fmt::format("cannot read `{}`: {}", path, std::strerror(errno))};
+  if (!fs::is_directory(path)) return {path};
+  std::vector<std::string> files;
+  for (auto entry = fs::recursive_directory_iterator(path); entry != fs::recursive_directory_iterator(); ++entry) {
+    std::error_code ignored;
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (is_one_of(entry->path().extension().string(), {".cafe", ".mod"}) && !entry->is_directory(ignored)) {
+      files.push_back(entry->path().string());
+    }
+  }
+  if (files.empty()) throw UsageError{fmt::format("`{}` holds no .cafe or .mod file", path)};
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<Score> list_scores(const Request& request) {
+  HashSet<std::string> seen;
+  const auto expand = [&](const std::vector<std::string>& paths) {
+    std::vector<std::string> files;
+    for (const std::string& path : paths) {
+      for (std::string& file : files_under(path)) {
+        if (seen.insert(fs::absolute(file).lexically_normal().string()).second) files.push_back(std::move(file));
+      }
+    }
+    return files;
+  };
+  const std::vector<std::string> preloaded = expand(request.preloaded);
+  std::vector<Score> all;
+  for (const std::string& file : expand(request.paths)) {
+    if (all.empty() || !request.together) all.push_back({"", preloaded});
+    all.back().name += all.back().name.empty() ? file : " " + file;
+    all.back().files.push_back(file);
+  }
+  if (all.empty()) throw UsageError{"every file is named by --with, so there is nothing to check"};
+  std::vector<Score> mine;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % request.shard.count == request.shard.number - 1) mine.push_back(std::move(all[i]));
+  }
+  return mine;
+}
+
+std::size_t core_count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+void write_report(const std::string& path, const std::string& text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category(), fmt::format("cannot write `{}`", path));
+}
+
+// Asked before the work starts. It also keeps `--json *.cafe` from overwriting a score.
+void require_writable(const std::string& path) {
+  if (path.empty()) return;
+  if (is_one_of(fs::path(path).extension().string(), {".cafe", ".mod"}))
+    throw UsageError{fmt::format("a report is not written over `{}`, which is named like a CafeOBJ file", path)};
+  const std::string tested = fs::exists(path) ? path : fs::absolute(path).parent_path().string();
+  if (access(tested.c_str(), W_OK) != 0)
+    throw UsageError{fmt::format("cannot write `{}`: {}", path, std::strerror(errno))};
+}
+
+ExitStatus run(const Request& request, Console& console) {
+  const std::vector<Score> scores = list_scores(request);
+  require_writable(request.json);
+  require_writable(request.junit);
+  budget::set_limits(request.limits);
+  std::vector<ScoreReport> reports;
+  check_scores(scores, request.jobs > 0 ? request.jobs : core_count(), [&](ScoreReport report) {
+    console.write(describe_score(report, request.verbose));
+    console.flush();
+    reports.push_back(std::move(report));
+  });
+  console.write(summarise_scores(reports));
+  console.flush();
+  if (!request.json.empty()) write_report(request.json, scores_as_json(reports));
+  if (!request.junit.empty()) write_report(request.junit, scores_as_junit(reports));
+  return std::ranges::count(reports, ScoreStatus::Failed, &ScoreReport::status) > 0 ? ExitStatus::Failure
+                                                                                    : ExitStatus::Success;
+}
+
+}  // namespace
+
+ExitStatus run_check(int argc, char** argv) {
+  StandardConsole console;
+  try {
+    const Request request = parse_request(argc, argv);
+    if (!request.help) return run(request, console);
+    console.write(kUsage);
+    console.flush();
+    return ExitStatus::Success;
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "doppio check: {}\nTry `doppio check --help`.\n", error.message);
+    return ExitStatus::Usage;
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "doppio check: {}\n", error.what());
+    return ExitStatus::Failure;
+  }
+}
 
 }  // namespace doppio

@@ -1,0 +1,79 @@
+// What checking one proof score found, as plain data that outlives the session and can cross between processes.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "support/source.h"
+
+namespace doppio {
+
+struct Place {
+  std::string file;  // Empty for what concerns no line.
+  std::size_t line = 0;
+  std::size_t column = 0;
+
+  static Place of(Span span);
+  // "file:line:column"
+  [[nodiscard]] std::string text() const;
+  friend bool operator==(const Place&, const Place&) = default;
+};
+
+// Those that fail a file come first.
+enum class FindingKind {
+  Error,
+  Limit,
+  NotTrue,
+  NotProved,
+  MissingCase,
+  MissingPattern,
+  Undecided,
+  NotFresh,
+  Circular,
+  Contradictory,
+  Redundant,
+  Warning,
+  Lemma,
+  Assumption,
+  Unjudged,
+};
+constexpr auto kFindingNames = std::to_array<std::string_view>(
+    {"error", "limit", "not-true", "not-proved", "missing-case", "missing-pattern", "undecided", "not-fresh",
+     "circular", "contradictory", "redundant", "warning", "lemma", "assumption", "unjudged"});
+
+enum class Weight { Failure, Note, Trust };
+
+struct Finding {
+  FindingKind kind = FindingKind::Error;
+  Place place;
+  std::string message;   // One line.
+  std::string detail{};  // Any number of lines: the case, or a block to paste.
+
+  [[nodiscard]] std::string_view name() const { return kFindingNames[static_cast<std::size_t>(kind)]; }
+  [[nodiscard]] Weight weight() const;
+  friend bool operator==(const Finding&, const Finding&) = default;
+};
+
+struct Obligation {
+  Place place;
+  std::string claim;
+  bool met = false;  // It gave `true` or `proved`; the audit may still have a finding about it.
+};
+
+enum class ScoreStatus { Passed, Failed, Empty };
+
+struct ScoreReport {
+  std::string name;
+  std::vector<Obligation> obligations{};
+  std::vector<Finding> findings{};
+  double seconds = 0;
+
+  [[nodiscard]] std::size_t count(Weight weight) const;
+  [[nodiscard]] ScoreStatus status() const;
+};
+
+std::string_view status_name(ScoreStatus status);
+std::string_view weight_name(Weight weight);
+
+}  // namespace doppio

@@ -1,0 +1,72 @@
+#include "report/check_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace doppio {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json placed(const Place& place) { return {{"file", place.file}, {"line", place.line}, {"column", place.column}}; }
+
+Place place_in(const Json& json) { return {json.at("file"), json.at("line"), json.at("column")}; }
+
+Json written(const ScoreReport& report) {
+  Json obligations = Json::array();
+  for (const Obligation& obligation : report.obligations) {
+    Json& entry = obligations.emplace_back(placed(obligation.place));
+    entry["claim"] = obligation.claim;
+    entry["met"] = obligation.met;
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : report.findings) {
+    Json& entry = findings.emplace_back(placed(finding.place));
+    entry["kind"] = finding.name();
+    entry["weight"] = weight_name(finding.weight());
+    entry["message"] = finding.message;
+    entry["detail"] = finding.detail;
+  }
+  return {{"name", report.name},
+          {"status", status_name(report.status())},
+          {"seconds", report.seconds},
+          {"findings", std::move(findings)},
+          {"obligations", std::move(obligations)}};
+}
+
+ScoreReport read(const Json& json) {
+  ScoreReport report{.name = json.at("name"), .seconds = json.at("seconds")};
+  for (const Json& entry : json.at("obligations"))
+    report.obligations.push_back({place_in(entry), entry.at("claim"), entry.at("met")});
+  for (const Json& entry : json.at("findings")) {
+    const auto* name = std::ranges::find(kFindingNames, entry.at("kind").get<std::string>());
+    const auto kind =
+        name == kFindingNames.end() ? FindingKind::Error : static_cast<FindingKind>(name - kFindingNames.begin());
+    report.findings.push_back({kind, place_in(entry), entry.at("message"), entry.at("detail")});
+  }
+  return report;
+}
+
+}  // namespace
+
+std::string scores_as_json(std::span<const ScoreReport> reports) {
+  Json summary;
+  for (const ScoreStatus status : {ScoreStatus::Passed, ScoreStatus::Failed, ScoreStatus::Empty})
+    summary[std::string(status_name(status))] = std::ranges::count(reports, status, &ScoreReport::status);
+  Json files = Json::array();
+  for (const ScoreReport& report : reports) files.push_back(written(report));
+  const Json all{{"summary", std::move(summary)}, {"files", std::move(files)}};
+  return all.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::optional<std::vector<ScoreReport>> scores_from_json(std::string_view text) {
+  try {
+    const Json all = Json::parse(text);
+    std::vector<ScoreReport> reports;
+    for (const Json& file : all.at("files")) reports.push_back(read(file));
+    return reports;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace doppio

@@ -1,0 +1,102 @@
+#include "shell/check_score.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <filesystem>
+
+#include "prove/audit/audit.h"
+#include "shell/session.h"
+
+namespace doppio {
+namespace {
+
+class SilentConsole final : public Console {
+ public:
+  void write(std::string_view /*text*/) override {}
+  void write_error(std::string_view /*text*/) override {}
+};
+
+class Deadline {
+ public:
+  [[nodiscard]] bool has_passed() const {
+    const double limit = budget::limits().seconds;
+    return limit > 0 && std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() > limit;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+class Collector final : public SessionListener {
+ public:
+  Collector(Audit& audit, const Deadline& deadline) : audit_(audit), deadline_(deadline) {}
+
+  void on_diagnostic(const Diagnostic& diagnostic) override {
+    if (deadline_.has_passed()) {
+      stopped_at = diagnostic.span;
+      throw Quit();
+    }
+    audit_.add_diagnostic(diagnostic);
+  }
+  void on_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) override {
+    audit_.add_reduction(module, term, reduction, span);
+  }
+  void on_outcome(const Outcome& outcome) override {
+    audit_.add_outcome(outcome);
+    if (!deadline_.has_passed()) return;
+    stopped_at = outcome.span;
+    throw Quit();
+  }
+
+  Span stopped_at;
+
+ private:
+  Audit& audit_;
+  const Deadline& deadline_;
+};
+
+}  // namespace
+
+ScoreReport check_score(const Score& score) {
+  SessionOptions options;
+  options.allow_shell = options.allow_writing = false;
+  // What a file includes may include further files by their paths from the first one's folder.
+  for (const std::string& file : score.files)
+    add_unique(options.library_path, std::filesystem::path(file).parent_path().string());
+  SilentConsole console;
+  Session session(console, options);
+  const Deadline deadline;
+  budget::on_tick([&](double /*seconds*/) {
+    if (deadline.has_passed()) throw Stopped(StopReason::Time);
+  });
+  ScoreReport report{score.name};
+  Audit audit(session.engine(), report);
+  Collector collector(audit, deadline);
+  session.listener = &collector;
+  for (const std::string& file : score.files) {
+    try {
+      if (!deadline.has_passed()) session.load(file);
+    } catch (const Quit&) {
+      continue;  // `quit` ends one file: the obligations of the next must not go unchecked.
+    }
+  }
+  session.listener = nullptr;
+  audit.list_obligations();
+  try {
+    budget::begin_command();
+    if (!deadline.has_passed()) audit.judge();
+  } catch (const Stopped& stopped) {
+    if (stopped.reason() == StopReason::Interrupt) throw;
+    if (!deadline.has_passed())
+      report.findings.push_back({FindingKind::Limit, {}, fmt::format("the audit stopped: {}", stopped.what())});
+  }
+  if (deadline.has_passed()) {
+    report.findings.push_back({FindingKind::Limit, Place::of(collector.stopped_at),
+                               fmt::format("stopped at the time limit of {} s", budget::limits().seconds),
+                               "`--timeout` sets it"});
+  }
+  return report;
+}
+
+}  // namespace doppio
