@@ -36,6 +36,10 @@ const Module* parameter_for(const Module& generic, const ActualParameter& actual
 ModulePtr Library::define(ModuleDecl decl) {
   const Name name = decl.name.text;
   if (name == "BOOL") throw Error(decl.name.span, "BOOL cannot be redefined");
+  if (protected_.contains(name)) {
+    throw Error(decl.name.span, fmt::format("module {} is protected, and is not redefined", name.view()),
+                fmt::format("`unprotect {}` allows it", name.view()));
+  }
   auto definition = std::make_shared<Definition>(Definition{std::move(decl), include_bool});
   build(*definition);
   // A module may import the earlier one of its own name, and then keeps that.
@@ -60,6 +64,22 @@ void Library::define(const ViewDecl& decl) {
   views_[decl.name.text] = view;
 }
 
+void Library::set_protected(Name name, bool is_protected) {
+  if (is_protected) {
+    protected_.insert(name);
+  } else {
+    protected_.erase(name);
+  }
+}
+
+void Library::clear() {
+  modules_.clear();
+  views_.clear();
+  module_names_.clear();
+  view_names_.clear();
+  protected_.clear();
+}
+
 const ViewDecl* Library::view(Name name) const {
   const auto found = views_.find(name);
   return found == views_.end() ? nullptr : &found->second->decl;
@@ -72,7 +92,9 @@ void Library::build(Definition& definition) {
   const ScopedValue building(definition.building, true);
   Dependencies dependencies;
   const ScopedValue context(context_, Context{&dependencies});
-  definition.module = elaborate(definition.decl, definition.include_bool);
+  const ModulePtr module = elaborate(definition.decl, definition.include_bool);
+  if (on_built && !module->faulty) on_built(module);
+  definition.module = module;
   definition.dependencies = std::move(dependencies);
 }
 
@@ -107,6 +129,10 @@ ModulePtr Library::find(Name name, Span where) {
     for (const Import& import : context_.module->imports()) {
       if ((import.module->is_parameter && import.module->name == name) || import.alias == name) return import.module;
     }
+  }
+  if (on_missing && !context_.prelude && !modules_.contains(name)) {
+    const ScopedValue outside(context_, Context());
+    on_missing(name);
   }
   if (const auto found = modules_.find(name); found != modules_.end() && !context_.prelude) {
     const std::shared_ptr<Definition> definition = found->second;

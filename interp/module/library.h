@@ -22,6 +22,11 @@ class Library {
 
   bool include_bool = true;
   bool include_rwl = true;
+  // Called for each sound module of the user's before anything can import it, also when it is built again.
+  // It may add axioms.
+  std::function<void(const ModulePtr&)> on_built;
+  // Called for a name that is no module. It may define one.
+  std::function<void(Name)> on_missing;
 
   // Reports every faulty declaration to the sink. A module that has one is kept, but cannot be used.
   ModulePtr define(ModuleDecl decl);
@@ -29,6 +34,10 @@ class Library {
   // A module whose imports have been redefined is built again.
   ModulePtr evaluate(const ModuleExpr& expr);
   ModulePtr find(Name name, Span where = {});
+
+  void set_protected(Name name, bool is_protected);
+  // Forgets the user's modules and views.
+  void clear();
 
   [[nodiscard]] bool has_module(Name name) const { return modules_.contains(name); }
   // Those of the user, in order of definition.
@@ -77,6 +86,7 @@ class Library {
   HashMap<Name, std::shared_ptr<Definition>> modules_;
   HashMap<Name, std::shared_ptr<View>> views_;
   HashMap<Name, std::uint32_t> generations_;
+  HashSet<Name> protected_;
   bool any_redefined_ = false;
   std::vector<Name> module_names_;
   std::vector<Name> view_names_;

@@ -2,21 +2,45 @@
 
 #include <fmt/core.h>
 
+#include "shell/command_line.h"
 #include "shell/session.h"
 
 namespace doppio {
 namespace {
 
+void describe(Console& console, const Command& command) {
+  if (command.is_supported()) console.line(fmt::format("  {}", command.synopsis));
+  console.line(command.help);
+}
+
 void help(Session& session, Reader& reader, const Token& /*keyword*/) {
   const Tokens topic = reader.line();
   if (topic.empty()) {
-    for (const Command* command : all_commands()) session.console().line(fmt::format("  {}", command->synopsis));
+    for (const Command* command : all_commands()) {
+      if (command->is_supported()) session.console().line(fmt::format("  {}", command->synopsis));
+    }
     return session.console().line("`? COMMAND` says more about one.");
   }
   const Command* command = find_command(topic[0].text);
   if (!command) throw Error(topic[0].span, fmt::format("there is no command {}", quote(topic[0].view())));
-  session.console().line(fmt::format("  {}\n{}", command->synopsis, command->help));
+  describe(session.console(), *command);
 }
+
+void apropos(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens words = reader.line();
+  if (words.empty()) throw Error(keyword.span, "expected the words to look for after this");
+  bool found = false;
+  for (const Command* command : all_commands()) {
+    const std::string text = fmt::format("{} {} {}", command->names, command->synopsis, command->help);
+    const auto is_mentioned = [&](const Token& word) { return text.find(word.view()) != std::string::npos; };
+    if (!command->is_supported() || !std::ranges::all_of(words, is_mentioned)) continue;
+    describe(session.console(), *command);
+    found = true;
+  }
+  if (!found) session.console().line("No command's description has these words.");
+}
+
+void version(Session& session, Reader& /*reader*/, const Token& /*keyword*/) { session.console().line(version_line()); }
 
 }  // namespace
 
@@ -31,7 +55,10 @@ std::vector<std::string_view> Command::each_name() const {
 
 std::span<const Command> help_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"? help", "? [COMMAND]", "Lists the commands, or describes one.", help},
+      {"? help ?? ?ex ?example ?com ?command commands com", "? [COMMAND]", "Lists the commands, or describes one.",
+       help},
+      {"?apropos ?ap", "?apropos WORD...", "Describes the commands whose description has all the words.", apropos},
+      {"version", "version", "Prints the version.", version},
   });
   return kCommands;
 }
@@ -50,7 +77,9 @@ const std::vector<const Command*>& all_commands() {
              show_commands(),
              switch_commands(),
              file_commands(),
+             directory_commands(),
              help_commands(),
+             refused_commands(),
          }) {
       for (const Command& command : part) commands.push_back(&command);
     }

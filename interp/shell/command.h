@@ -16,6 +16,8 @@ struct Command {
   void (*run)(Session& session, Reader& reader, const Token& keyword);
 
   [[nodiscard]] std::vector<std::string_view> each_name() const;
+  // A command that is known only to be refused has no synopsis.
+  [[nodiscard]] bool is_supported() const { return !synopsis.empty(); }
 };
 
 // Each file of commands gives its part of the table.
@@ -30,6 +32,13 @@ std::span<const Command> cover_commands();
 std::span<const Command> temporal_commands();
 std::span<const Command> stepping_commands();
 std::span<const Command> help_commands();
+std::span<const Command> behaviour_commands();
+std::span<const Command> inspection_commands();
+std::span<const Command> directory_commands();
+std::span<const Command> refused_commands();
+
+// A path ends at white space, unless it is in quotes.
+Token read_path(Reader& reader);
 
 const std::vector<const Command*>& all_commands();
 // Null if there is none. Declarations are not in the table.

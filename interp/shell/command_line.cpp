@@ -4,9 +4,9 @@
 #include <getopt.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <cstring>
 
+#include "shell/arguments.h"
 #include "shell/check.h"
 #include "shell/repl.h"
 
@@ -14,9 +14,15 @@ namespace doppio {
 namespace {
 
 constexpr std::string_view kUsage = R"(Usage: doppio [OPTION]... [FILE]...
+       doppio check PATH...
 Reads CafeOBJ files, and then commands from standard input.
+`doppio check` runs proof scores as a test suite; see `doppio check --help`.
 
   -batch             exit after the files
+  -l DIRS, +l DIRS   set the library path, or add to it; DIRS is a:b:c
+  -p FILE, +p FILE   read FILE first, without announcing its modules
+  -q                 do not read ~/.cafeobj
+  --allow-shell      let files run `! COMMAND`
   --timeout SECONDS  stop any one command after this long
   --memory SIZE      stop a command when doppio uses this much, as in 500M or 4G
   --no-native        do not translate hot equations to machine code
@@ -24,43 +30,35 @@ Reads CafeOBJ files, and then commands from standard input.
 )";
 
 struct Invocation {
+  std::vector<std::string> preludes;
   std::vector<std::string> files;
   SessionOptions session;
   Limits limits;
   bool batch = false;
+  bool reads_start_file = true;
   std::string message;  // To print instead of running.
 };
 
-struct UsageError {
-  std::string message;
-};
-
-double parse_seconds(const char* text) {
-  char* end = nullptr;
-  const double seconds = std::strtod(text, &end);
-  if (*end != '\0' || !std::isfinite(seconds) || seconds <= 0)
-    throw UsageError{fmt::format("--timeout needs a positive number of seconds, not {}", quote(text))};
-  return seconds;
-}
-
-std::size_t parse_size(const char* text) {
-  constexpr double kSmallest = 16 << 20;
-  constexpr double kLargest = 4e12;
-  char* end = nullptr;
-  const double amount = std::strtod(text, &end);
-  const std::size_t unit = std::string_view("KMGT").find(static_cast<char>(std::toupper(*end)));
-  const bool has_unit = unit != std::string_view::npos && is_one_of(end + 1, {"", "B", "iB", "b"});
-  const double bytes = has_unit ? std::ldexp(amount, 10 * static_cast<int>(unit + 1)) : amount;
-  if ((!has_unit && *end != '\0') || !(bytes >= kSmallest && bytes <= kLargest)) {
-    throw UsageError{fmt::format("--memory needs a size of at least 16M, such as 500M or 4G, not {}", quote(text))};
-  }
-  return static_cast<std::size_t>(bytes);
-}
-
 Invocation parse_arguments(int argc, char** argv) {
-  enum Flag : int { kFile = 1, kBatch = 256, kTimeout, kMemory, kNoNative, kHelp, kVersion };
+  enum Flag : int {
+    kFile = 1,
+    kBatch = 256,
+    kQuick,
+    kLibrary,
+    kPrelude,
+    kAllowShell,
+    kTimeout,
+    kMemory,
+    kNoNative,
+    kHelp,
+    kVersion
+  };
   static constexpr auto kFlags = std::to_array<option>({
       {"batch", no_argument, nullptr, kBatch},
+      {"q", no_argument, nullptr, kQuick},
+      {"l", required_argument, nullptr, kLibrary},
+      {"p", required_argument, nullptr, kPrelude},
+      {"allow-shell", no_argument, nullptr, kAllowShell},
       {"timeout", required_argument, nullptr, kTimeout},
       {"memory", required_argument, nullptr, kMemory},
       {"no-native", no_argument, nullptr, kNoNative},
@@ -71,19 +69,44 @@ Invocation parse_arguments(int argc, char** argv) {
   Invocation invocation;
   for (int flag = 0; (flag = getopt_long_only(argc, argv, "-:", kFlags.data(), nullptr)) != -1;) {
     switch (flag) {
-      case kFile: invocation.files.emplace_back(optarg); break;
+      case kFile:
+        if (!is_one_of(optarg, {"+l", "+p"})) {
+          invocation.files.emplace_back(optarg);
+        } else if (optind == argc) {
+          throw UsageError{fmt::format("{} needs a value", quote(optarg))};
+        } else if (std::string_view(optarg) == "+p") {
+          invocation.preludes.emplace_back(argv[optind++]);
+        } else {
+          std::ranges::copy(split_path_list(argv[optind++]), std::back_inserter(invocation.session.library_path));
+        }
+        break;
+      case kQuick: invocation.reads_start_file = false; break;
+      case kLibrary: invocation.session.library_path = split_path_list(optarg); break;
+      case kPrelude: invocation.preludes = {optarg}; break;
+      case kAllowShell: invocation.session.allow_shell = true; break;
       case kBatch: invocation.batch = true; break;
       case kTimeout: invocation.limits.seconds = parse_seconds(optarg); break;
       case kMemory: invocation.limits.bytes = parse_size(optarg); break;
       case kNoNative: invocation.session.engine.native = false; break;
       case kHelp: invocation.message = kUsage; break;
-      case kVersion: invocation.message = "doppio " DOPPIO_VERSION "\n"; break;
+      case kVersion: invocation.message = fmt::format("{}\n", version_line()); break;
       case ':': throw UsageError{fmt::format("{} needs a value", quote(argv[optind - 1]))};
       default: throw UsageError{fmt::format("unknown option {}", quote(argv[optind - 1]))};
     }
   }
   invocation.files.insert(invocation.files.end(), argv + optind, argv + argc);
   return invocation;
+}
+
+// The user's own start file is read; one in the working directory may be a stranger's, and is not.
+void read_preludes(const Invocation& invocation, Session& session) {
+  std::vector<std::string> files = invocation.preludes;
+  if (const char* home = std::getenv("HOME"); home && invocation.reads_start_file) {
+    const std::string start_file = fmt::format("{}/.cafeobj", home);
+    if (access(start_file.c_str(), F_OK) == 0) files.push_back(start_file);
+  }
+  const ScopedValue silent(session.reading_prelude, true);
+  for (const std::string& file : files) session.load(file);
 }
 
 ExitStatus run(const Invocation& invocation, Console& console) {
@@ -93,6 +116,7 @@ ExitStatus run(const Invocation& invocation, Console& console) {
   const bool at_terminal = !invocation.batch && isatty(STDIN_FILENO) != 0;
   try {
     try {
+      read_preludes(invocation, *session);
       for (const std::string& file : invocation.files) session->load(file);
     } catch (const Stopped&) {
       if (!at_terminal) throw;
@@ -106,6 +130,8 @@ ExitStatus run(const Invocation& invocation, Console& console) {
 }
 
 }  // namespace
+
+std::string_view version_line() { return "doppio " DOPPIO_VERSION; }
 
 ExitStatus run_command_line(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);

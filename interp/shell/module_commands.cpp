@@ -13,7 +13,7 @@ void define(Session& session, ModuleDecl decl) {
   const std::string_view mark = decl.denotation == Denotation::Tight   ? "!"
                                 : decl.denotation == Denotation::Loose ? "*"
                                                                        : "";
-  session.console().line(fmt::format("-- defining module{} {}", mark, decl.name.view()));
+  session.announce(fmt::format("-- defining module{} {}", mark, decl.name.view()));
   for (const Declaration& declaration : decl.declarations) {
     if (const auto* echo = std::get_if<EchoDecl>(&declaration)) session.console().line(echo->text);
   }
@@ -31,11 +31,15 @@ void make(Session& session, Reader& reader, const Token& /*keyword*/) { define(s
 
 void define_view(Session& session, Reader& reader, const Token& /*keyword*/) {
   const ViewDecl decl = read_view(reader);
-  session.console().line(fmt::format("-- defining view {}", decl.name.view()));
+  session.announce(fmt::format("-- defining view {}", decl.name.view()));
   session.library().define(decl);
 }
 
 void select(Session& session, Reader& reader, const Token& /*keyword*/) {
+  if (reader.accept_on_line(".")) {
+    if (!session.workspace().is_open()) session.workspace().clear();
+    return;
+  }
   const ModuleExpr expr = read_module_expr_on_line(reader);
   reader.accept_on_line(".");
   session.workspace().select(expr);
@@ -45,10 +49,29 @@ void open(Session& session, Reader& reader, const Token& keyword) {
   const ModuleExpr expr = reader.peek().is(".") ? ModuleExpr() : read_module_expr_on_line(reader);
   reader.accept_on_line(".");
   session.workspace().open(expr, keyword.span);
-  session.console().line("-- opening module " + session.workspace().title().substr(1));
+  session.announce("-- opening module " + session.workspace().title().substr(1));
 }
 
 void close(Session& session, Reader& /*reader*/, const Token& keyword) { session.workspace().close(keyword.span); }
+
+void protect(Session& session, Reader& reader, const Token& keyword) {
+  const Token name = reader.word("the name of a module");
+  session.library().find(name.text, name.span);
+  session.library().set_protected(name.text, keyword.is("protect"));
+}
+
+// The prelude cannot be changed and memo tables last for one reduction, so there is nothing to restore or to clean.
+void reset(Session& /*session*/, Reader& reader, const Token& keyword) {
+  if (keyword.is("clean")) reader.expect("memo", "after `clean`");
+}
+
+void full_reset(Session& session, Reader& reader, const Token& keyword) {
+  if (keyword.is("full")) reader.expect("reset", "after `full`");
+  session.workspace().clear();
+  session.library().clear();
+  session.features.clear();
+  session.term_module = nullptr;
+}
 
 }  // namespace
 
@@ -63,6 +86,11 @@ std::span<const Command> module_commands() {
       {"open", "open MODULE .", "Starts a block in which declarations are added to a scratch copy of the module.",
        open},
       {"close", "close", "Ends the block, and drops its declarations.", close},
+      {"protect unprotect", "protect MODULE | unprotect MODULE",
+       "Forbids the redefinition of a module, or allows it again.", protect},
+      {"full full-reset", "full reset", "Forgets every module, view and feature.", full_reset},
+      {"reset clean", "reset | clean memo",
+       "Does nothing: the prelude cannot change, and memo tables last for one reduction.", reset},
   });
   return kCommands;
 }

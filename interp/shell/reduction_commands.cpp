@@ -6,7 +6,7 @@
 #include "module/builder.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
-#include "shell/session.h"
+#include "shell/watcher.h"
 #include "syntax/module_expr_reader.h"
 
 namespace doppio {
@@ -33,32 +33,56 @@ Subject read_subject(Session& session, Reader& reader, const Token& keyword) {
   const ModulePtr module = session.workspace().context(named, keyword.span.through(tokens.back().span));
   if (named && session.switches.auto_context && !session.workspace().is_open()) session.workspace().select(*named);
   const Clock::time_point start = Clock::now();
-  return {module, Builder(*module, session).parse_term(tokens), seconds_between(start, Clock::now()),
-          keyword.span.through(tokens.back().span)};
+  try {
+    return {module, Builder(*module, session).parse_term(tokens), seconds_between(start, Clock::now()),
+            keyword.span.through(tokens.back().span)};
+  } catch (const Error& error) {
+    // `parse` always has a result, as in CafeOBJ.
+    const bool is_ambiguous = error.diagnostic().message.find("ambiguous") != std::string::npos;
+    if (keyword.is("parse"))
+      session.console().line(
+          fmt::format("({}):SyntaxErr", is_ambiguous ? "\"ambiguous term\"" : "(" + text_of(tokens) + ")"));
+    throw;
+  }
 }
 
 void evaluate(Session& session, const Subject& subject, std::string_view verb, ReduceOptions options) {
   Module& module = *subject.module;
   Console& console = session.console();
   const Printer printer(module);
-  console.line(fmt::format("-- {} in {} : {}", verb, module.title, printer.with_sort(subject.term)));
+  const TermStyle& style = session.switches.style;
+  console.line(fmt::format("-- {} in {} : {}", verb, module.title, styled_term(module, style, subject.term)));
   SearchPrinter search_printer(console, module);
   const ScopedValue<SearchListener*> listening(session.searcher().listener, &search_printer);
   session.last_module = subject.module;
   session.last_revision = module.revision();
   options.rewrite_limit = session.switches.rewrite_limit;
-  options.symbol_limit = session.switches.print_limit;
+  options.symbol_limit = static_cast<double>(session.switches.print_limit);
   const Clock::time_point start = Clock::now();
-  const Reduction reduction = session.engine().reduce(module, subject.term, options);
+  std::optional<Watcher> watcher;
+  if (session.switches.watch_reductions()) watcher.emplace(session, module, subject.span).attach(options);
+  Reduction reduction;
+  try {
+    reduction = session.engine().reduce(module, subject.term, options);
+  } catch (const Abandoned&) {
+    throw Error(subject.span, "the reduction was stopped before its end");
+  } catch (const Stopped&) {
+    // The profile of a reduction that does not end shows its loop.
+    budget::begin_command();
+    if (watcher) watcher->finish();
+    throw;
+  }
   const double seconds = seconds_between(start, Clock::now());
-  console.line(printer.with_sort(reduction.result, reduction.sort));
+  console.line(styled_term(module, style, reduction.result, reduction.sort));
   if (session.switches.statistics) {
     console.line(fmt::format("({:.4f} sec for parse, {:.4f} sec for {} rewrites)", subject.parse_seconds, seconds,
                              reduction.rewrites));
   }
   console.write(describe_caveats(printer, reduction));
+  if (watcher) watcher->finish();
   if (session.listener) session.listener->on_reduction(subject.module, subject.term, reduction, subject.span);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
+  session.term_module = subject.module;
 }
 
 void reduce(Session& session, Reader& reader, const Token& keyword) {
@@ -69,14 +93,22 @@ void execute(Session& session, Reader& reader, const Token& keyword) {
   evaluate(session, read_subject(session, reader, keyword), "execute", {.transitions = true});
 }
 
+void obsolete_execute(Session& session, Reader& reader, const Token& keyword) {
+  const Subject subject = read_subject(session, reader, keyword);
+  const std::string text = styled_term(*subject.module, session.switches.style, subject.term);
+  session.warn(keyword.span, "`exec!` is obsolete, and leaves its term as it is", "`exec` rewrites with transitions");
+  session.console().line(fmt::format("-- execute! in {0} : {1}\n{1}", subject.module->title, text));
+}
+
 void behavioural_reduce(Session& session, Reader& reader, const Token& keyword) {
   evaluate(session, read_subject(session, reader, keyword), "behavioural reduce", {.behavioural = true});
 }
 
 void parse(Session& session, Reader& reader, const Token& keyword) {
   const Subject subject = read_subject(session, reader, keyword);
-  session.console().line(Printer(*subject.module).with_sort(subject.term));
+  session.console().line(styled_term(*subject.module, session.switches.style, subject.term));
   subject.module->bind(Name("$$term"), subject.term);
+  session.term_module = subject.module;
 }
 
 }  // namespace
@@ -85,8 +117,8 @@ std::span<const Command> reduction_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"red reduce", "red [in MODULE :] TERM .", "Rewrites a term with the equations, and prints its normal form.",
        reduce},
-      {"exec execute exec!", "exec [in MODULE :] TERM .", "Rewrites a term with the transitions and the equations.",
-       execute},
+      {"exec execute", "exec [in MODULE :] TERM .", "Rewrites a term with the transitions and the equations.", execute},
+      {"exec! execute!", "", "Obsolete: it prints the term as it is. `exec` rewrites it.", obsolete_execute},
       {"bred breduce", "bred [in MODULE :] TERM .", "Like `red`, with behavioural equations at the top too.",
        behavioural_reduce},
       {"parse", "parse [in MODULE :] TERM .", "Prints a term with its grouping and its sort.", parse},

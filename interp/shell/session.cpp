@@ -20,7 +20,9 @@ constexpr auto kStartsCommand = [](const Token& token) {
 
 Error unknown_command(const Token& keyword) {
   std::vector<std::string_view> known(declaration_keywords().begin(), declaration_keywords().end());
-  for (const Command* command : all_commands()) std::ranges::copy(command->each_name(), std::back_inserter(known));
+  for (const Command* command : all_commands()) {
+    if (command->is_supported()) std::ranges::copy(command->each_name(), std::back_inserter(known));
+  }
   const std::string odd = explain_odd_bytes(keyword.view());
   return {keyword.span, fmt::format("{} is not a command or a declaration", quote(keyword.view())),
           odd.empty() ? suggest_spelling(keyword.view(), known) : odd};
@@ -56,7 +58,12 @@ void Session::conclude(const Outcome& outcome) {
 
 std::optional<std::string> Session::locate(std::string_view path) const {
   std::vector<fs::path> folders{""};
-  if (!loading_.empty()) folders.push_back(fs::path(loading_.back()).parent_path());
+  if (!loading_.empty()) {
+    const OpenFile& including = loading_.back();
+    std::error_code ignored;
+    const bool moved = fs::absolute(including.name, ignored) != including.absolute;
+    folders.push_back(fs::path(moved ? including.absolute : including.name).parent_path());
+  }
   folders.insert(folders.end(), options_.library_path.begin(), options_.library_path.end());
   for (const fs::path& folder : folders) {
     for (const std::string_view extension : {"", ".cafe", ".mod"}) {
@@ -74,19 +81,33 @@ void Session::load(std::string_view path, Span where) {
   if (!text || !found)
     return report({Severity::Error, where, fmt::format("cannot read {}: {}", quote(path), std::strerror(errno)), ""});
   std::error_code ignored;
-  if (std::ranges::any_of(loading_, [&](const std::string& outer) { return fs::equivalent(outer, *found, ignored); })) {
+  if (std::ranges::any_of(loading_,
+                          [&](const OpenFile& outer) { return fs::equivalent(outer.absolute, *found, ignored); })) {
     return report(
         {Severity::Error, where, fmt::format("{} is already being read, so this would never end", quote(*found)), ""});
   }
-  console_.line("processing input : " + *found);
-  std::vector<std::string> deeper = loading_;
-  deeper.push_back(*found);
+  announce("processing input : " + *found);
+  std::vector<OpenFile> deeper = loading_;
+  deeper.push_back({*found, fs::absolute(*found, ignored)});
   const ScopedValue inside(loading_, std::move(deeper));
   run_text(*found, std::move(*text));
 }
 
-void Session::run_text(std::string name, std::string text) {
-  run_file(sources_.emplace_back(SourceFile{std::move(name), std::move(text)}));
+const SourceFile& Session::keep_source(std::string name, std::string text) {
+  return sources_.emplace_back(SourceFile{std::move(name), std::move(text)});
+}
+
+void Session::run_text(std::string name, std::string text) { run_file(keep_source(std::move(name), std::move(text))); }
+
+void Session::announce(std::string_view text) {
+  if (!switches.quiet && !reading_prelude) console_.line(text);
+}
+
+std::optional<std::string> Session::ask(const std::string& prompt) {
+  console_.flush();
+  std::optional<std::string> line = (*next_line_)(prompt);
+  budget::begin_command();
+  return line;
 }
 
 void Session::run_file(const SourceFile& file) {
@@ -110,6 +131,7 @@ void Session::run_file(const SourceFile& file) {
 
 void Session::run_lines(const std::function<std::optional<std::string>(const std::string&)>& next_line, bool typed) {
   SourceFile& input = sources_.emplace_back(SourceFile{"<input>", ""});
+  const ScopedValue asking(next_line_, &next_line);
   bool ended = false;
   const auto supply = [&](bool unfinished) {
     console_.flush();

@@ -9,6 +9,7 @@
 #include "prove/verdict.h"
 #include "report/console.h"
 #include "rewrite/engine.h"
+#include "shell/switches.h"
 #include "shell/workspace.h"
 
 namespace doppio {
@@ -18,14 +19,6 @@ struct SessionOptions {
   std::vector<std::string> library_path{};
   bool allow_shell = false;
   bool allow_writing = true;  // Of files, by `export`.
-};
-
-// What `set` changes.
-struct Switches {
-  bool statistics = true;
-  bool auto_context = false;
-  std::uint64_t rewrite_limit = 0;
-  double print_limit = 5e6;
 };
 
 // Hears what a session does; `check` collects its obligations so.
@@ -54,6 +47,14 @@ class Session final : public DiagnosticSink {
   void run_text(std::string name, std::string text);
   // `next_line` is given the prompt, and gives nothing at the end. An interrupt only abandons the command.
   void run_lines(const std::function<std::optional<std::string>(const std::string&)>& next_line, bool typed);
+
+  // A line from whoever gives `run_lines` its lines, for the stepper; nothing at the end of the input.
+  std::optional<std::string> ask(const std::string& prompt);
+  [[nodiscard]] bool can_ask() const { return next_line_ != nullptr; }
+  // Spans point into their source, so it is kept for the whole session.
+  const SourceFile& keep_source(std::string name, std::string text);
+  // A line about progress, which `set quiet on` leaves out.
+  void announce(std::string_view text);
 
   void report(const Diagnostic& diagnostic) override;
   [[nodiscard]] bool has_failed() const { return failed_; }
@@ -84,12 +85,19 @@ class Session final : public DiagnosticSink {
   // How `export` writes the last result, by format: "score", "json", "dot", "html".
   std::map<std::string, std::function<std::string()>> exports;
   Switches switches;
-  HashSet<Name> features;  // Of `provide`.
+  bool reading_prelude = false;  // Nothing is announced then.
+  HashSet<Name> features;        // Of `provide`.
   // Where the last reduction ran, as it was then. The searcher's graphs belong to it.
   ModulePtr last_module;
   std::uint64_t last_revision = 0;
+  ModulePtr term_module;  // Where `$$term` was last set.
 
  private:
+  struct OpenFile {
+    std::string name;
+    std::string absolute;  // It stays right after `cd`.
+  };
+
   void run_file(const SourceFile& file);
   // False at the end of the input.
   bool run_command(Reader& reader);
@@ -100,7 +108,8 @@ class Session final : public DiagnosticSink {
   Console& console_;
   SessionOptions options_;
   std::deque<SourceFile> sources_;
-  std::vector<std::string> loading_;  // The files being read, outermost first.
+  std::vector<OpenFile> loading_;  // The files being read, outermost first.
+  const std::function<std::optional<std::string>(const std::string&)>* next_line_ = nullptr;
   Engine engine_;
   Searcher searcher_;
   Library library_{*this};

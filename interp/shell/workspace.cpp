@@ -44,6 +44,12 @@ void Workspace::close(Span where) {
   block_.reset();
 }
 
+void Workspace::clear() {
+  block_.reset();
+  current_ = nullptr;
+  selected_name_ = Name();
+}
+
 void Workspace::spoil_block() {
   if (block_ && !forgiving) block_->spoilt = true;
 }

@@ -12,6 +12,9 @@ class Workspace {
   void select(const ModuleExpr& expr);
   void open(const ModuleExpr& expr, Span where);
   void close(Span where);
+  // Drops the block and the selection.
+  void clear();
+  [[nodiscard]] bool has_context() const { return current_ != nullptr; }
   [[nodiscard]] bool is_open() const { return block_.has_value(); }
   // The block is spoilt: what follows in it would not mean what its author wrote.
   void spoil_block();
