@@ -1,0 +1,174 @@
+#include "prove/cover/generators.h"
+
+#include <fmt/core.h>
+
+#include "module/theory.h"
+
+namespace doppio {
+namespace {
+
+// Whether the axiom computes its operator away. Idempotence does not, nor does an action's `S if not guard`.
+bool defines_its_head(const Axiom* axiom) {
+  if (axiom->is_transition() || axiom->derived || (axiom->condition && axiom->rhs.is_variable())) return false;
+  return !axiom->lhs.op()->attributes.assoc || !axiom->lhs.op()->identity;
+}
+
+}  // namespace
+
+bool Generators::is_loose(const Sort* sort) const {
+  if (sort->tight) return false;
+  return std::ranges::any_of(module_.closure(), [&](const Module* owner) {
+    return (owner->denotation == Denotation::Loose || owner->is_parameter || owner->base()) &&
+           std::ranges::any_of(owner->own_sorts(), [&](const auto& own) { return own.get() == sort; });
+  });
+}
+
+const std::vector<const Operator*>& Generators::own_constructors(SortId sort) const {
+  if (const auto known = constructors_.find(sort); known != constructors_.end()) return *known->second;
+  const Signature& signature = module_.signature();
+  const Sort* declared = signature.sorts().sort(sort);
+  std::vector<const Operator*> marked;
+  std::vector<const Operator*> undefined;
+  for (const Operator* op : signature.operators()) {
+    if (signature.sorts().id(op->result) != sort) continue;
+    const SymbolId id = signature.symbol_of(op);
+    const auto is_idempotence = [](const Axiom* axiom) {
+      return axiom->lhs.args().size() == 2 && axiom->lhs.arg(0) == axiom->lhs.arg(1);
+    };
+    if (signature.symbol(id).attributes.constr) {
+      marked.push_back(op);
+    } else if (op->builtin() == Builtin::None && !op->scratch && (op->arity() > 0 || op->module == declared->module) &&
+               std::ranges::all_of(module_.theory().axioms(id), [&](const Axiom* axiom) {
+                 return !defines_its_head(axiom) || is_idempotence(axiom);
+               })) {
+      undefined.push_back(op);
+    }
+  }
+  // In a loose sort, one marked constant is a name, such as that of the intruder, and not the only value.
+  const bool loose = is_loose(declared);
+  if (loose && marked.size() == 1 && marked[0]->arity() == 0) marked.clear();
+  if (marked.empty() && declared->role == SortRole::None && (!loose || declared->hidden)) marked = std::move(undefined);
+  return *(constructors_[sort] = std::make_unique<std::vector<const Operator*>>(std::move(marked)));
+}
+
+bool Generators::is_constructor(const Operator* op) const {
+  const Signature& signature = module_.signature();
+  if (signature.symbol(signature.symbol_of(op)).attributes.constr) return true;
+  const SortId sort = signature.sorts().id(op->result);
+  if (contains(own_constructors(sort), op)) return true;
+  const Operator* collection = op->arity() == 0 ? collection_of(sort) : nullptr;
+  const Expr identity = collection ? signature.symbol(signature.symbol_of(collection)).identity() : Expr();
+  return identity && identity.op() == op;
+}
+
+bool Generators::is_arbitrary(const Expr& expr) const {
+  if (!expr.is_application()) return expr.is_backquoted();
+  const Operator* op = expr.op();
+  return op->arity() == 0 && op->builtin() == Builtin::None && !op->attributes.constr &&
+         (op->scratch || (op->module != op->result->module && !is_constructor(op)));
+}
+
+std::vector<SortId> Generators::largest_subsorts(SortId sort) const {
+  const SortOrder& sorts = module_.signature().sorts();
+  std::vector<SortId> below;
+  for (const Sort* declared : sorts.declared()) {
+    if (sorts.id(declared) != sort && sorts.leq(sorts.id(declared), sort)) add_unique(below, sorts.id(declared));
+  }
+  std::vector<SortId> largest;
+  std::ranges::copy_if(below, std::back_inserter(largest), [&](SortId lower) {
+    return std::ranges::none_of(below, [&](SortId upper) { return upper != lower && sorts.leq(lower, upper); });
+  });
+  return largest;
+}
+
+bool Generators::is_open(SortId sort) const {
+  const SortOrder& sorts = module_.signature().sorts();
+  const Sort* declared = sorts.sort(sort);
+  if (sorts.is_error(sort) || (declared->role != SortRole::None && declared->role != SortRole::Bool)) return true;
+  return own_constructors(sort).empty() && (is_loose(declared) || largest_subsorts(sort).empty());
+}
+
+bool Generators::is_finite(SortId sort) const {
+  std::vector<SortId> path;
+  return is_finite(sort, path);
+}
+
+bool Generators::is_finite(SortId sort, std::vector<SortId>& path) const {
+  if (is_open(sort) || contains(path, sort)) return false;
+  path.push_back(sort);
+  std::vector<SortId> parts = largest_subsorts(sort);
+  for (const Operator* op : own_constructors(sort)) {
+    for (const Sort* argument : op->arguments) add_unique(parts, module_.signature().sorts().id(argument));
+  }
+  const bool finite = std::ranges::all_of(parts, [&](SortId part) { return is_finite(part, path); });
+  path.pop_back();
+  return finite;
+}
+
+const Operator* Generators::collection_of(SortId sort) const {
+  const Signature& signature = module_.signature();
+  const Operator* found = nullptr;
+  for (const Operator* op : own_constructors(sort)) {
+    if (!signature.symbol(signature.symbol_of(op)).is_assoc()) continue;
+    if (found && signature.symbol_of(found) != signature.symbol_of(op)) return nullptr;
+    found = op;
+  }
+  return found;
+}
+
+Expr Generators::new_variable(const Sort* sort) { return Expr::variable(Name(fmt::format(" {}", ++variables_)), sort); }
+
+// The cases of `sort` that are neither built by `collection` nor its identity.
+void Generators::add_elements(SortId sort, const Operator* collection, std::vector<SortId>& seen, Exprs& elements) {
+  const Signature& signature = module_.signature();
+  const SortOrder& sorts = signature.sorts();
+  const Symbol* joiner = collection ? &signature.symbol(signature.symbol_of(collection)) : nullptr;
+  const Expr identity = joiner ? joiner->identity() : Expr();
+  for (const Operator* op : own_constructors(sort)) {
+    if (joiner == &signature.symbol(signature.symbol_of(op)) || (identity && identity.op() == op)) continue;
+    Exprs args;
+    for (const Sort* argument : op->arguments) args.push_back(new_variable(argument));
+    elements.push_back(Expr::application(op, std::move(args)));
+  }
+  for (const SortId lower : largest_subsorts(sort)) {
+    if (contains(seen, lower)) continue;
+    seen.push_back(lower);
+    const bool holds_collections =
+        joiner && !is_open(lower) &&
+        ((identity && sorts.leq(signature.sort_of(identity), lower)) ||
+         std::ranges::any_of(joiner->ranks, [&](const Rank& rank) { return sorts.leq(rank.result, lower); }));
+    if (holds_collections) {
+      add_elements(lower, collection, seen, elements);
+    } else {
+      elements.push_back(new_variable(sorts.sort(lower)));
+    }
+  }
+}
+
+Exprs Generators::cases(SortId sort, End end) {
+  const Signature& signature = module_.signature();
+  const SortOrder& sorts = signature.sorts();
+  if (is_open(sort)) {
+    const SortRole role = sorts.sort(sort)->role;
+    if (role != SortRole::Nat && role != SortRole::Int) return {};
+    const SortId rest = sorts.with_role(role == SortRole::Nat ? SortRole::Positive : SortRole::Negative);
+    return {Expr::literal(LiteralKind::Integer, "0"), new_variable(sorts.sort(rest))};
+  }
+  const Operator* collection = collection_of(sort);
+  Exprs elements;
+  std::vector<SortId> seen;
+  add_elements(sort, collection, seen, elements);
+  if (!collection) return elements;
+  const Expr identity = signature.symbol(signature.symbol_of(collection)).identity();
+  Exprs cases = identity ? Exprs() : elements;
+  if (identity && sorts.leq(signature.sort_of(identity), sort)) cases.push_back(identity);
+  const Sort* rest = sorts.sort(identity ? sorts.join(sort, signature.sort_of(identity)) : sort);
+  for (const Expr& element : elements) {
+    Exprs args{element, new_variable(rest)};
+    if (end == End::Back) std::swap(args[0], args[1]);
+    cases.push_back(Expr::application(collection, std::move(args)));
+  }
+  return cases;
+}
+
+}  // namespace doppio

@@ -1,0 +1,41 @@
+// Cover sets for the generate & check method (Futatsugi, "Proof Scores for Invariant Verification with State
+// Patterns"). Condition (0): every state is an instance of a pattern. Condition (1): the patterns cover the left side
+// of every rule, wherever in a state it applies.
+#pragma once
+
+#include "prove/cover/gaps.h"
+
+namespace doppio {
+
+// A state with arbitrary constants, read as a pattern.
+struct StatePattern {
+  ValuePattern pattern;
+  Substitution constants;  // What each variable was written as.
+};
+
+// The gaps of one condition: (1) for `rule`, or (0) if that is null.
+struct CoverPart {
+  const Axiom* rule = nullptr;
+  Gaps gaps;
+};
+
+// Constants become variables, which differ where `_=_` says so. `state` is in normal form.
+StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state);
+// The sort whose values the patterns are meant to cover.
+SortId state_sort_of(const Module& module, std::span<const StatePattern> patterns);
+// The rules of the module that can apply somewhere in a value of the sort, in the order of trial.
+std::vector<const Axiom*> rules_on(const Module& module, SortId sort);
+
+CoverPart cover_states(Engine& engine, const ModulePtr& module, SortId sort, std::span<const StatePattern> patterns);
+// One part for each of `rules_on`.
+std::vector<CoverPart> cover_rules(Engine& engine, const ModulePtr& module, SortId sort,
+                                   std::span<const StatePattern> patterns);
+
+struct GeneratedPattern {
+  ValuePattern pattern;
+  const Axiom* rule = nullptr;  // The rule that it is there for, if any.
+};
+// The left sides of the rules, and the states that these leave out. No pattern needs two constants to differ.
+std::vector<GeneratedPattern> generate_cover(Engine& engine, const ModulePtr& module, SortId sort);
+
+}  // namespace doppio
