@@ -11,7 +11,8 @@ std::string describe_cover(const Module& module, std::span<const CoverPart> part
   Naming naming(module, given);
   std::string text;
   for (const CoverPart& part : parts) {
-    text += part.rule ? fmt::format("-- condition (1), {}: ", rule_name(*part.rule)) : "-- condition (0), all states: ";
+    text +=
+        part.rule ? fmt::format("-- condition (1), {}: ", rule_title(*part.rule)) : "-- condition (0), all states: ";
     const std::size_t count = part.gaps.missing.size();
     if (count > 0) {
       text += fmt::format("{} missing{}\n", count == 1 ? "1 pattern is" : fmt::format("{} patterns are", count),
@@ -31,7 +32,7 @@ std::string describe_cover_set(const Module& module, std::span<const GeneratedPa
   Naming naming(module);
   std::string text;
   for (const GeneratedPattern& one : patterns)
-    text += fmt::format("  {}\n", naming.pattern_text(one.pattern, one.rule ? rule_name(*one.rule) : ""));
+    text += fmt::format("  {}\n", naming.pattern_text(one.pattern, one.rule ? rule_title(*one.rule) : ""));
   return fmt::format("{}cover {{\n{}}}\n", naming.declarations(), text);
 }
 

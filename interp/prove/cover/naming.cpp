@@ -82,7 +82,7 @@ std::string Naming::declarations() const {
   return text;
 }
 
-std::string rule_name(const Axiom& rule) {
+std::string rule_title(const Axiom& rule) {
   return rule.labels.empty() ? "the rule at " + location_of(rule.span) : "rule " + quote(rule.labels[0].view());
 }
 

@@ -31,6 +31,6 @@ class Naming {
 };
 
 // "rule `ty`", or "the rule at file:line:column".
-std::string rule_name(const Axiom& rule);
+std::string rule_title(const Axiom& rule);
 
 }  // namespace doppio
