@@ -49,6 +49,7 @@ void Builder::declare_sorts(const SortDecl& decl) {
 }
 
 std::vector<Operator*> Builder::declare_operators(const OpDecl& decl) {
+  if (decl.names.empty()) return {};
   Operator op;
   for (const Token& sort : decl.arguments) op.arguments.push_back(module_.sort(sort));
   op.result = module_.sort(decl.result);

@@ -41,7 +41,7 @@ enum class Opcode : std::uint8_t {
   Move,             // result = a
   Field,            // result = argument `base` of a
   Construct,        // result = symbol(operands), of sort `sort`
-  ConstructRanked,  // result = symbol(operands), of the least sort that fits
+  ConstructRanked,  // The same, of the least sort that fits; `base` has a bit for each operand that matters
   Force,            // result = the value of a, which may be suspended
   Peek,             // result = the value of a if it is known already; else jump
   Count,            // result = the number of elements of a, as a collection of `symbol`
@@ -138,8 +138,7 @@ struct Code {
 struct MemoState {
   enum class Mode : std::uint8_t { Off, Trial, Declared };
   Mode mode = Mode::Off;
-  std::uint32_t lookups = 0;
-  double saved = 0;  // Rewrites, in the present round of look-ups.
+  double credit = 0;  // What it has saved, less what it has cost, in rewrites.
 };
 
 enum class Role : std::uint8_t {

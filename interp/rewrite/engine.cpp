@@ -20,6 +20,25 @@ struct Compiled : Theory::Attachment {
   std::vector<Entry> programs;
 };
 
+// In the term of a command, CafeOBJ gives an application with no least declaration the error sort, and applies no
+// equation to it. One that arises later keeps a declaration above all the candidates.
+Term suspend_command(Machine& machine, const Expr& expr) {
+  if (!expr.is_application()) return machine.suspend(expr);
+  budget::poll();
+  Terms& terms = machine.terms();
+  SmallVector<Term> args;
+  SmallVector<SortId> sorts;
+  for (const Expr& arg : expr.args()) sorts.push_back(terms.sort_of(args.emplace_back(suspend_command(machine, arg))));
+  const SymbolId symbol = terms.signature().symbol_of(expr);
+  if (!terms.signature().is_irregular(symbol, as_span(sorts)) || std::ranges::any_of(args, &Term::is_suspended)) {
+    return machine.suspend(symbol, as_span(args));
+  }
+  machine.assumption_failed();
+  const Term node = terms.tuple(as_span(args));
+  *node.cell() = terms.node_header(symbol) | index_of(terms.sorts().kind(terms.result_sort(symbol, as_span(args))));
+  return node;
+}
+
 }  // namespace
 
 Program& Engine::program_for(const Module& module, ProgramOptions options) {
@@ -63,7 +82,8 @@ void Engine::run(const Module& module, const ReduceOptions& options, FunctionRef
 Reduction Engine::reduce(const Module& module, const Expr& term, const ReduceOptions& options) {
   constexpr std::size_t kSymbolsInASummary = 120;
   Term value;
-  run(module, options, [&](Machine& machine, Term* frame) { value = machine.force(machine.suspend(term), frame); });
+  run(module, options,
+      [&](Machine& machine, Term* frame) { value = machine.force(suspend_command(machine, term), frame); });
   Terms& terms = machine_.terms();
   Reduction reduction{{}, terms.sort_of(value), machine_.rewrites, machine_.doubts()};
   if (const double size = options.symbol_limit > 0 ? written_size(terms, value) : 0; size > options.symbol_limit) {

@@ -141,6 +141,7 @@ SmallVector<Value> ExpressionCompiler::arguments(const Expr& expr, SymbolId id, 
     const int slot = code_.free_slot();
     Value arg;
     if (Convention::has(convention.lazy, i)) {
+      if (Convention::has(convention.kept, i) && symbol.builtin() == Builtin::None) force_shared(body_, expr.arg(i));
       arg = lazy_argument(expr.arg(i), Convention::has(convention.observed, i) || symbol.builtin() != Builtin::None);
     } else {
       const ScopedValue unseen(
@@ -219,8 +220,14 @@ Value ExpressionCompiler::construct(SymbolId id, std::span<const Value> args) {
   const SortId top = symbol.top().result;
   Value result{Operand::slot(build.result), code_.optimistic() && symbol.has_top ? top : code_.sorts().kind(top)};
   if (symbol.is_comm() || symbol.polymorphic || symbol.ranks.size() > 1) {
-    if (!symbol.accepting.empty() && !symbol.is_comm() && std::ranges::none_of(args, &Value::lazy))
+    if (!symbol.accepting.empty() && args.size() < 31 && !symbol.may_be_irregular && !symbol.is_comm() &&
+        std::ranges::none_of(args, &Value::lazy)) {
       build.opcode = Opcode::ConstructRanked;
+      for (std::size_t i = 0; i < args.size(); ++i) {
+        const auto accepts = [&](const Rank& rank) { return code_.sorts().leq(args[i].sort, rank.arguments[i]); };
+        if (!std::ranges::all_of(symbol.ranks, accepts)) build.base |= 1 << i;
+      }
+    }
     code_.add(build);
     return result;
   }

@@ -25,6 +25,25 @@ const Rank* rank_of_arguments(Terms& terms, SymbolId symbol, const Term* frame) 
   return terms.signature().least_rank(symbol, as_span(sorts));
 }
 
+// Compares an element with the symbol b and the leading arguments in the operands.
+inline int compare_with_prefix(Terms& terms, Term element, const Term* frame, const Instruction& instruction) {
+  const auto wanted = static_cast<SymbolId>(instruction.b.term().as_index());
+  if (wanted == SymbolId::Nothing) return 0;
+  if (element.symbol() != wanted) return element.symbol() < wanted ? -1 : 1;
+  for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+    if (const int order = terms.compare(element.arg(i), instruction.operands[i].in(frame)); order != 0) return order;
+  }
+  return 0;
+}
+
+Term candidate_from(Terms& terms, Term bag, std::size_t place, const Term* frame, const Instruction& instruction) {
+  for (; place < length(bag); ++place) {
+    const std::size_t index = written_index(bag, place);
+    if (compare_with_prefix(terms, leaf_elements(bag)[index], frame, instruction) == 0) return Term::index(index);
+  }
+  return Term::index(length(bag));
+}
+
 template <class Predicate>
 Term place_in(Machine& machine, SymbolId symbol, Term subject, const Predicate& before) {
   if (is_collection_of(symbol, subject)) return Term::index(partition_point(subject, before));
@@ -132,10 +151,14 @@ Term prepare_join(Machine& machine, Term* frame, const Instruction& instruction)
   }
   if (!terms.is_comm(symbol) || instruction.a.term().as_index() == 0) return {};
   const auto size = [&](Term term) { return is_collection_of(symbol, term) ? length(term) : 1; };
-  if (size(frame[0]) < size(frame[1])) std::swap(frame[0], frame[1]);
+  const bool swapped = size(frame[0]) < size(frame[1]);
+  if (swapped) std::swap(frame[0], frame[1]);
+  frame[instruction.b.index()] = Term::index(static_cast<std::size_t>(swapped));
   if (size(frame[1]) == 1) return {};
-  for (std::size_t i = 0; i < length(frame[1]); ++i) {
-    const Term grown = machine.apply(symbol, std::array{frame[0], run_from(frame[1], i)[0]}, frame + 2);
+  for (std::size_t i = 0, count = length(frame[1]); i < count; ++i) {
+    const Term added = run_from(frame[1], written_index(frame[1], swapped ? count - 1 - i : i))[0];
+    const Term grown =
+        machine.apply(symbol, swapped ? std::array{added, frame[0]} : std::array{frame[0], added}, frame + 2);
     frame[0] = grown;
   }
   return frame[0];
@@ -175,15 +198,25 @@ Term find_equal(Machine& machine, Term* frame, const Instruction& instruction) {
 }
 
 Term find_prefix(Machine& machine, Term* frame, const Instruction& instruction) {
-  const auto wanted = static_cast<SymbolId>(instruction.b.term().as_index());
-  return place_in(machine, instruction.symbol, instruction.a.in(frame), [&](Term other) {
-    if (other.symbol() != wanted) return other.symbol() < wanted;
-    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-      if (const int order = machine.terms().compare(other.arg(i), instruction.operands[i].in(frame)); order != 0)
-        return order < 0;
-    }
-    return false;
-  });
+  return place_in(machine, instruction.symbol, instruction.a.in(frame),
+                  [&](Term other) { return compare_with_prefix(machine.terms(), other, frame, instruction) < 0; });
+}
+
+Term first_written(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term bag = instruction.a.in(frame);
+  if (is_collection_of(instruction.symbol, bag) && has_written_order(bag))
+    return candidate_from(machine.terms(), bag, 0, frame, instruction);
+  return instruction.b == Operand::number(index_of(SymbolId::Nothing)) ? Term::index(0)
+                                                                       : find_prefix(machine, frame, instruction);
+}
+
+Term next_written(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term bag = instruction.a.in(frame);
+  const std::size_t last = frame[instruction.result].as_index();
+  if (!is_collection_of(instruction.symbol, bag) || !has_written_order(bag)) return Term::index(last + 1);
+  std::size_t place = 0;
+  while (written_index(bag, place) != last) ++place;
+  return candidate_from(machine.terms(), bag, place + 1, frame, instruction);
 }
 
 Term skip_equal(Machine& machine, Term* frame, const Instruction& instruction) {

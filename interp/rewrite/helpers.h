@@ -22,8 +22,10 @@ Term suspend(Machine& machine, Term* frame, const Instruction& instruction);  //
 // ---- The arguments of the running procedure, which is `symbol`'s
 Term fits(Machine& machine, Term* frame, const Instruction& instruction);
 Term fits_lower_rank(Machine& machine, Term* frame, const Instruction& instruction);
+
 Term drop_identity(Machine& machine, Term* frame, const Instruction& instruction);
-// Gives the result, unless rules have to be tried (a says if there are any); then a bag's new element is second.
+// Gives the result, unless rules have to be tried (a says if there are any); then a bag's new element is second,
+// and the slot b says whether it was first.
 Term prepare_join(Machine& machine, Term* frame, const Instruction& instruction);
 
 // ---- The collection a, of `symbol`
@@ -34,8 +36,12 @@ Term without(Machine& machine, Term* frame, const Instruction& instruction);    
 Term join(Machine& machine, Term* frame, const Instruction& instruction);         // with b
 Term find_equal(Machine& machine, Term* frame, const Instruction& instruction);   // where b would be
 Term find_prefix(Machine& machine, Term* frame, const Instruction& instruction);  // where b(operands, ...) would be
-Term skip_equal(Machine& machine, Term* frame, const Instruction& instruction);   // the next after b that differs
-Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction);   // when operands are taken away
+// The candidates for b(operands, ...), or for anything if b is `Nothing`, in the order in which they were written.
+// The slot `result` holds the last one.
+Term first_written(Machine& machine, Term* frame, const Instruction& instruction);
+Term next_written(Machine& machine, Term* frame, const Instruction& instruction);
+Term skip_equal(Machine& machine, Term* frame, const Instruction& instruction);  // the next after b that differs
+Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction);  // when operands are taken away
 Term suspend_collection(Machine& machine, Term* frame, const Instruction& instruction);
 
 // ---- The general matcher. The subject is a; b and the slot after it hold the state, which starts as zeros.

@@ -1,4 +1,6 @@
 // The portable executor: the part of `Machine` that runs the intermediate form as it is.
+#include <cassert>
+
 #include "rewrite/machine.h"
 #include "term/collection.h"
 
@@ -72,9 +74,14 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
       case Opcode::JumpUnlessSmall: jump_if(!a.is_small()); break;
       case Opcode::JumpIfSuspended: jump_if(a.is_suspended()); break;
       case Opcode::JumpUnlessSort:
+        assert(instruction.may_be_small || !a.is_small());
+        assert(instruction.may_be_suspended || !a.is_suspended());
+
         jump_if(static_cast<const std::uint8_t*>(instruction.data)[index_of(terms_->sort_of(a))] == 0);
         break;
       case Opcode::SwitchSymbol:
+        assert((instruction.may_be_small || !a.is_small()) && !a.is_suspended());
+
         following = start + find_case(instruction, static_cast<std::int64_t>(a.symbol()));
         break;
       case Opcode::SwitchInteger:

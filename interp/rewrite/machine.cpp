@@ -42,6 +42,7 @@ Term* Machine::begin(Program& program, const Start& start) {
   clear_stack_from(first);
   store.clear();
   memo_.clear();
+  memo_.work_saved = 0;
   kernel.clear();
   step_axioms.clear();
   doubts_.clear();
@@ -118,7 +119,7 @@ void Machine::prepare(Procedure& procedure) {
 }
 
 void Machine::set_memo(Procedure& procedure, MemoState::Mode mode) {
-  procedure.memo = {mode};
+  procedure.memo.mode = mode;
   const bool direct = mode == MemoState::Mode::Off && procedure.code->native;
   procedure.entry = direct ? procedure.code->native : program_->interpreter_entry;
 }
@@ -128,8 +129,17 @@ void Machine::try_memo(Procedure& procedure) {
   const bool may_repeat =
       procedure.code->call_sites >= 2 && procedure.role == Role::Main && !terms_->is_assoc(procedure.symbol);
   if (may_repeat && settings_.automatic_memo && !options.traced && procedure.memo.mode == MemoState::Mode::Off) {
+    // A longer reduction can afford a longer trial, and one that recurs deeply needs it to come to its first repeat.
+    constexpr double kFirstCredit = 20'000;
+    procedure.memo.credit = kFirstCredit + static_cast<double>(rewrites) / 256;
     set_memo(procedure, MemoState::Mode::Trial);
   }
+}
+
+void Machine::end_trial(Procedure& procedure) {
+  set_memo(procedure, MemoState::Mode::Off);
+  const auto is_memoised = [](const Procedure* other) { return other->memo.mode != MemoState::Mode::Off; };
+  if (std::ranges::none_of(program_->resolved(), is_memoised)) memo_.clear();
 }
 
 void Machine::heat(Procedure& procedure) {
@@ -162,16 +172,19 @@ Term Machine::run(Procedure& first, Term* frame) {
 }
 
 Term Machine::call_memoised(Procedure& procedure, Term* frame) {
-  constexpr std::uint32_t kRound = 512;
-  constexpr double kRewritesPerLookup = 30;  // What a look-up has to save to pay for itself.
+  // In rewrites. Credit is capped, so that a procedure that stops paying is soon found out.
+  constexpr double kLookupCost = 30;
+  constexpr double kNodeCost = 6;
+  constexpr double kMostCredit = 1e7;
   const std::size_t arity = procedure.code->arity;
+  const std::uint64_t nodes_before = store.nodes_visited;
   const MemoTable::Key key = MemoTable::key(*terms_, procedure.symbol, context, {frame, arity});
+  const std::optional<MemoTable::Entry> known = memo_.find(*terms_, key);
   MemoState& state = procedure.memo;
-  if (state.mode == MemoState::Mode::Trial && ++state.lookups == kRound) {
-    set_memo(procedure, state.saved > kRound * kRewritesPerLookup ? MemoState::Mode::Trial : MemoState::Mode::Off);
-  }
-  if (const std::optional<MemoTable::Entry> known = memo_.find(*terms_, key)) {
-    state.saved += known->cost;
+  const double cost_here = kLookupCost + kNodeCost * static_cast<double>(store.nodes_visited - nodes_before);
+  state.credit = std::min(state.credit + (known ? known->cost : 0), kMostCredit) - cost_here;
+  if (state.mode == MemoState::Mode::Trial && state.credit < 0) end_trial(procedure);
+  if (known) {
     memo_.work_saved += known->cost;
     return known->value;
   }

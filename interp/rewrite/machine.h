@@ -82,6 +82,7 @@ class Machine {
   [[nodiscard]] bool wants_doubts() const;
   void doubt(Doubt::Kind kind, Term term, Term other = {});
   [[nodiscard]] const std::vector<Doubt>& doubts() const { return doubts_; }
+  std::vector<Doubt> take_doubts() { return std::exchange(doubts_, {}); }
   // Tells the observer that the innermost redex has been rewritten to `result`.
   void trace(const Axiom* axiom, Substitution bindings, Term result);
 
@@ -117,6 +118,7 @@ class Machine {
   void heat(Procedure& procedure);
   void set_memo(Procedure& procedure, MemoState::Mode mode);
   void try_memo(Procedure& procedure);
+  void end_trial(Procedure& procedure);
   void reach_checkpoint();
   void clear_stack_from(Term* slot);
 

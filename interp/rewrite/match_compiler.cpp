@@ -169,7 +169,8 @@ Value MatchCompiler::element(SymbolId symbol, const Value& subject, Operand inde
              .a = subject.at,
              .b = index,
              .helper = helpers::element});
-  return {Operand::slot(slot), code_.sorts().kind(code_.signature().symbol(symbol).top().result)};
+  // Below a polymorphic operator, the subject may be of any kind, and is then its own one element.
+  return {Operand::slot(slot), code_.sorts().kind(subject.sort)};
 }
 
 void MatchCompiler::bind_part(SymbolId symbol, const Pattern& variable, const Value& subject, Instruction maker,
@@ -269,24 +270,32 @@ Label MatchCompiler::find_element(SymbolId symbol, const Pattern& part, const Va
   const std::size_t known = selectivity(part);
   std::vector<Value> keys;
   for (std::size_t i = 0; !whole && i + 1 < known; ++i) keys.push_back(*key_of(part.args[i]));
+  SmallVector<Operand> prefix;
+  for (const Value& key : keys) prefix.push_back(key.at);
+  Instruction search{.symbol = symbol,
+                     .a = subject.at,
+                     .b = Operand::number(index_of(known > 0 ? part.symbol : SymbolId::Nothing)),
+                     .operands = code_.keep(as_span(prefix)),
+                     .helper = as_written_ ? helpers::first_written : helpers::find_prefix};
   Operand index;
   if (whole) {
     index = code_.helper({.symbol = symbol, .a = subject.at, .b = whole->at, .helper = helpers::find_equal});
-  } else if (known > 0) {
-    SmallVector<Operand> prefix;
-    for (const Value& key : keys) prefix.push_back(key.at);
-    index = code_.helper({.symbol = symbol,
-                          .a = subject.at,
-                          .b = Operand::number(index_of(part.symbol)),
-                          .operands = code_.keep(as_span(prefix)),
-                          .helper = helpers::find_prefix});
+  } else if (known > 0 || as_written_) {
+    index = code_.helper(search);
   } else {
     index = code_.copy(Operand::number(0));
   }
+  const bool in_written_order = as_written_ && !whole;
   const Label test = code_.label();
   const Label step = code_.label();
   code_.out_of_line(step, [&] {
-    code_.add({.opcode = Opcode::Add, .result = index.index(), .a = index, .b = Operand::number(1)});
+    search.result = index.index();
+    search.helper = helpers::next_written;
+    if (in_written_order) {
+      code_.effect(search);
+    } else {
+      code_.add({.opcode = Opcode::Add, .result = index.index(), .a = index, .b = Operand::number(1)});
+    }
     code_.jump(test);
   });
   code_.place(test);
@@ -311,7 +320,7 @@ Label MatchCompiler::find_element(SymbolId symbol, const Pattern& part, const Va
     }
   }
   if (keys.size() == part.args.size() && !keys.empty()) return fail;
-  if (const Label inner = match(rest, step); inner != step) return inner;
+  if (const Label inner = match(rest, step); inner != step || in_written_order) return inner;
   // An equal element would give the same match again.
   const Label retry = code_.label();
   code_.out_of_line(retry, [&] {

@@ -17,7 +17,9 @@ class MatchCompiler {
   };
   using Tasks = SmallVector<Task>;
 
-  MatchCompiler(CodeBuilder& code, Bindings& bindings) : code_(code), bindings_(bindings) {}
+  // If only the first match counts, the elements of a small bag are tried in the order in which they were written.
+  MatchCompiler(CodeBuilder& code, Bindings& bindings, bool as_written = true)
+      : code_(code), bindings_(bindings), as_written_(as_written) {}
 
   Label match(const Tasks& tasks, Label fail);
   Label match(const Pattern& pattern, Value subject, Label fail) { return match(Tasks{{&pattern, subject}}, fail); }
@@ -43,6 +45,7 @@ class MatchCompiler {
 
   CodeBuilder& code_;
   Bindings& bindings_;
+  bool as_written_;
 };
 
 // `subject` in the shape of a value, if it may be suspended.

@@ -133,11 +133,10 @@ bool Matcher::match_bag(SymbolId symbol, Parts parts, Term subject, Next next) {
 }
 
 bool Matcher::match_element(SymbolId symbol, const Pattern& part, const Parts& others, Term subject, Next next) {
-  Term previous;
-  for (std::size_t i = 0, size = count_elements(terms_, symbol, subject); i < size; ++i) {
+  for (std::size_t place = 0, size = count_elements(terms_, symbol, subject); place < size; ++place) {
+    const std::size_t i = size > 1 ? written_index(subject, place) : 0;
     const Term element = element_at(symbol, subject, i);
-    if (previous && !is_formula_symbol(symbol) && terms_.equal(previous, element)) continue;
-    previous = element;
+    if (i > 0 && !is_formula_symbol(symbol) && terms_.equal(element_at(symbol, subject, i - 1), element)) continue;
     if (match(part, element, [&] {
           return match_bag(symbol, others, without(terms_, symbol, subject, {&i, 1}), next);
         }))

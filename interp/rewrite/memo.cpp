@@ -33,7 +33,6 @@ void MemoTable::clear() {
   values_.truncate(0);
   costs_.clear();
   has_declared_ = false;
-  work_saved = 0;
 }
 
 }  // namespace doppio

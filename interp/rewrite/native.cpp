@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "rewrite/helpers.h"
 #include "rewrite/x86_translator.h"
 
 namespace doppio {
@@ -56,12 +57,51 @@ struct GateLabels {
   asmjit::Label helper;
   asmjit::Label poll;
   asmjit::Label interpreter;
+  std::array<asmjit::Label, 3> wrap{};
 };
+
+void emit_wrap(x86::Assembler& out, asmjit::Label start, int arity) {
+  static constexpr Instruction kIllSorted{.opcode = Opcode::Helper, .helper = helpers::assumption_failed};
+  const asmjit::Label again = out.newLabel();
+  const asmjit::Label build = out.newLabel();
+  const asmjit::Label ill_sorted = out.newLabel();
+  out.bind(start);
+  out.lea(x86::rsi, x86::ptr(start));
+  out.bind(again);
+  out.pop(x86::rcx);
+  out.sub(kFrame, 8 * std::max(arity - 1, 1));
+  out.mov(x86::rdx, x86::rcx);
+  out.shr(x86::rdx, header::kLayoutShift);
+  out.jnz(build);
+  out.movzx(x86::edx, x86::word_ptr(x86::rax));
+  out.and_(x86::edx, header::kSortMask);
+  out.mov(x86::rcx, x86::qword_ptr(x86::rcx, x86::rdx, 3));
+  out.test(x86::rcx, x86::rcx);
+  out.jz(ill_sorted);
+  out.bind(build);
+  out.mov(x86::qword_ptr(kHeapTop), x86::rcx);
+  for (int i = 0; i + 1 < arity; ++i) {
+    out.mov(x86::rcx, x86::qword_ptr(kFrame, 8 * i));
+    out.mov(x86::qword_ptr(kHeapTop, 8 + 8 * i), x86::rcx);
+  }
+  out.mov(x86::qword_ptr(kHeapTop, 8 * arity), x86::rax);
+  out.mov(x86::rax, kHeapTop);
+  out.add(kHeapTop, 8 + 8 * arity);
+  out.pop(x86::rcx);
+  out.cmp(x86::rcx, x86::rsi);
+  out.je(again);
+  out.push(x86::rcx);
+  out.ret();
+  out.bind(ill_sorted);
+  out.mov(x86::rdx, reinterpret_cast<std::uint64_t>(&kIllSorted));
+  out.call(kHelperGate);
+  out.ud2();
+}
 
 // The gate `enter` comes first: (machine, frame, code) to result.
 GateLabels emit_gates(x86::Assembler& out, Machine& machine) {
   const X86Conventions home(machine);
-  const GateLabels labels{out.newLabel(), out.newLabel(), out.newLabel()};
+  GateLabels labels{out.newLabel(), out.newLabel(), out.newLabel()};
   const asmjit::Label leave = out.newLabel();
   const asmjit::Label unwind = out.newLabel();
   const std::array saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
@@ -112,6 +152,7 @@ GateLabels emit_gates(x86::Assembler& out, Machine& machine) {
   out.bind(labels.interpreter);
   out.mov(x86::rdx, x86::rax);
   call_out(&call_interpreter);
+  for (int arity = 0; asmjit::Label & wrap : labels.wrap) emit_wrap(out, wrap = out.newLabel(), ++arity);
   return labels;
 }
 
@@ -129,6 +170,9 @@ std::unique_ptr<NativeExecutor> NativeExecutor::create(Machine& machine) {
   if (!start) return nullptr;
   executor->gates_ = {start, start + holder.labelOffset(labels.helper), start + holder.labelOffset(labels.poll),
                       start + holder.labelOffset(labels.interpreter)};
+  for (std::size_t i = 0; i < labels.wrap.size(); ++i)
+    executor->gates_.wrap[i] = start + holder.labelOffset(labels.wrap[i]);
+  executor->gates_.end_of_wrap = start + holder.codeSize();
   return executor;
 }
 

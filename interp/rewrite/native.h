@@ -22,6 +22,12 @@ class NativeExecutor {
     const void* helper = nullptr;       // Calls the helper of the instruction in rdx.
     const void* poll = nullptr;         // With the number of live slots in rdx.
     const void* interpreter = nullptr;  // Calls the procedure in rax.
+    // Return addresses that put a constructor of one, two or three arguments around a result, as its last argument.
+    // Lists and numerals are built by such calls, too deep for the processor to predict where each returns to; so
+    // they all return here, by a jump. The other arguments are the frame, and the header is on the native stack, or
+    // else a table of headers by the sort of the result.
+    std::array<const void*, 3> wrap{};
+    const void* end_of_wrap = nullptr;
   };
 
  private:

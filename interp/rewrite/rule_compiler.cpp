@@ -34,7 +34,7 @@ class RuleCompiler {
     const Operand joined = joiner ? code_.copy(Operand::constant(code_.terms().nothing())) : Operand();
     const Label exhausted = joiner ? code_.label() : fail;
     check_context(fail);
-    MatchCompiler matcher(code_, bindings_);
+    MatchCompiler matcher(code_, bindings_, !lists_steps() && !joiner);
     Label next = match(matcher, bindings_, exhausted);
     check_not_looping(next);
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();

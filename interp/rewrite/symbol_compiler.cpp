@@ -117,11 +117,21 @@ class SymbolCompiler {
   }
 
   void join(std::span<Rule> rules) {
+    const Operand swapped = code_.copy(Operand::number(0));
     return_if_any({.symbol = id_,
                    .a = Operand::number(static_cast<std::size_t>(!rules.empty())),
+                   .b = swapped,
                    .helper = helpers::prepare_join});
     for (Rule& rule : rules) compile_join_rule(code_, std::move(rule));
-    code_.return_value(code_.helper({.symbol = id_, .a = operands_[0], .b = operands_[1], .helper = helpers::join}));
+    const Label as_written = code_.label();
+    code_.branch(Opcode::JumpIfSame, swapped, Operand::number(0), as_written);
+    return_join(operands_[1], operands_[0]);
+    code_.place(as_written);
+    return_join(operands_[0], operands_[1]);
+  }
+
+  void return_join(Operand a, Operand b) {
+    code_.return_value(code_.helper({.symbol = id_, .a = a, .b = b, .helper = helpers::join}));
   }
 
   // No rule applied. The strategy goes on with the lazy arguments, and tries the top again if any was suspended.
@@ -147,6 +157,12 @@ class SymbolCompiler {
     }
     if (convention_.lazy != 0 && is_connective(symbol_.builtin())) try_builtin();
     if (symbol_.builtin() == Builtin::If) code_.effect({.helper = helpers::assumption_failed});
+    for (const SortId sort : symbol_.redeclared) {
+      const Label other = code_.label();
+      for (const Value& branch : as_span(arguments_).subspan(1)) code_.jump_unless_sort(branch, sort, other);
+      force(convention_.lazy);
+      code_.place(other);
+    }
     code_.return_value(expressions_.construct(id_, as_span(arguments_)).at);
   }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <functional>
+#include <map>
 
 #include "rewrite/x86_registers.h"
 
@@ -26,7 +27,7 @@ x86::Mem field_of(Machine& machine, const volatile void* field) {
 
 class Translator : public asmjit::ErrorHandler {
  public:
-  Translator(x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, const Code& code)
+  Translator(x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code)
       : out_(out),
         terms_(machine.terms()),
         home_(machine),
@@ -261,48 +262,53 @@ class Translator : public asmjit::ErrorHandler {
     out_.add(kHeapTop, offset);
   }
 
-  // The ranks that accept every argument are a bit set, whose lowest member is the least.
+  // A table by the sort of the argument at `position`, or of the next that matters. It leads to the table for the
+  // argument after that, and in the end to a header; zero where no rank is left.
+  std::uint64_t sort_diagram(const Instruction& instruction, std::size_t position, std::uint64_t ranks) {
+    const Symbol& symbol = terms_.signature().symbol(instruction.symbol);
+    while (position < symbol.arity() && (instruction.base >> position & 1) == 0) ++position;
+    if (ranks == 0) return 0;
+    if (position == symbol.arity()) {
+      return terms_.node_header(instruction.symbol) |
+             index_of(symbol.ranks[static_cast<std::size_t>(std::countr_zero(ranks))].result);
+    }
+    const auto key = std::tuple(instruction.symbol, instruction.base, position, ranks);
+    if (const auto known = diagrams_.find(key); known != diagrams_.end()) return known->second;
+    const std::size_t sorts = terms_.sorts().size();
+    std::uint64_t* table = code_.arena.allocate(sorts);
+    for (std::size_t sort = 0; sort < sorts; ++sort) {
+      table[sort] = sort_diagram(instruction, position + 1, ranks & symbol.accepting[position * sorts + sort]);
+    }
+    return diagrams_[key] = address(table);
+  }
+
   void construct_ranked(const Instruction& instruction, Label slow) {
     const Symbol& symbol = terms_.signature().symbol(instruction.symbol);
-    out_.mov(rdx, -1);
+    out_.mov(rax, sort_diagram(instruction, 0, ~std::uint64_t{0}));
     for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-      const std::uint64_t* accepting = &symbol.accepting[i * terms_.sorts().size()];
-      const auto for_integer = [&](std::int64_t value) {
-        return address(accepting + index_of(terms_.sort_of(Term::small(value))));
-      };
+      if ((instruction.base >> i & 1) == 0) continue;
       const Gp term = registers_.load(instruction.operands[i]);
       const Label found = out_.newLabel();
-      const Label pointer = out_.newLabel();
-      out_.test(term.r8(), Term::kSmallTag);
       if (terms_.sorts().same_kind(symbol.top().arguments[i], terms_.sort_of(Term::small(1))) &&
           terms_.sorts().has_role(SortRole::Positive)) {
+        const Label pointer = out_.newLabel();
+        out_.test(term.r8(), Term::kSmallTag);
         out_.jz(pointer);
-        out_.mov(rax, for_integer(1));
-        out_.mov(rcx, for_integer(0));
         out_.cmp(term, Term::small(0).word());
-        out_.cmove(rax, rcx);
-        out_.mov(rcx, for_integer(-1));
-        out_.cmovl(rax, rcx);
-        out_.and_(rdx, x86::qword_ptr(rax));
+        out_.mov(x86::ecx, index_of(terms_.sort_of(Term::small(1))));
+        for (const std::int64_t value : {0, -1}) {
+          out_.mov(x86::edx, index_of(terms_.sort_of(Term::small(value))));
+          out_.cmov(value == 0 ? CondCode::kEqual : CondCode::kL, x86::ecx, x86::edx);
+        }
         out_.jmp(found);
+        out_.bind(pointer);
       }
-      out_.bind(pointer);
-      load_sort(rax, term);
-      out_.mov(rcx, address(accepting));
-      out_.and_(rdx, x86::qword_ptr(rcx, rax, 3));
+      load_sort(rcx, term);
       out_.bind(found);
+      out_.mov(rax, x86::qword_ptr(rax, rcx, 3));
+      out_.test(rax, rax);
+      out_.jz(slow);
     }
-    out_.bsf(rdx, rdx);
-    out_.jz(slow);
-    const Label headers = out_.newLabel();
-    deferred_.emplace_back([this, headers, &symbol, &instruction] {
-      out_.align(asmjit::AlignMode::kData, 8);
-      out_.bind(headers);
-      for (const Rank& rank : symbol.ranks)
-        out_.embedUInt64(terms_.node_header(instruction.symbol) | index_of(rank.result));
-    });
-    out_.lea(rcx, x86::ptr(headers));
-    out_.mov(rax, x86::qword_ptr(rcx, rdx, 3));
     construct(instruction);
   }
 
@@ -486,7 +492,63 @@ class Translator : public asmjit::ErrorHandler {
     });
   }
 
+  // Whether the next two instructions only put a constructor around the result of this call, and return that.
+  [[nodiscard]] bool is_wrapped(const Instruction& call) const {
+    if (!code_.loops_as || index_ + 2 >= code_.instructions.size() || places_[index_ + 1].is_target ||
+        places_[index_ + 2].is_target)
+      return false;
+    const Instruction& build = code_.instructions[index_ + 1];
+    if (build.opcode != Opcode::Construct && build.opcode != Opcode::ConstructRanked) return false;
+    const Instruction& last = code_.instructions[index_ + 2];
+    const std::size_t arity = build.operands.size();
+    const SortId hole = terms_.signature().symbol(build.symbol).top().arguments.back();
+    return last.opcode == Opcode::Return && last.a == Operand::slot(build.result) && arity <= gates_.wrap.size() &&
+           std::ranges::find(build.operands, Operand::slot(call.result)) == build.operands.end() - 1 &&
+           (build.opcode == Opcode::Construct ||
+            (build.base == 1 << (arity - 1) && !terms_.sorts().same_kind(hole, terms_.sort_of(Term::small(1)))));
+  }
+
+  void wrapped_call(const Instruction& call) {
+    const Instruction& build = code_.instructions[index_ + 1];
+    SmallVector<Operand, 8> slots(build.operands.begin(), build.operands.end() - 1);
+    if (slots.empty()) slots.push_back(Operand::number(0));
+    const std::size_t kept = slots.size();
+    for (std::size_t i = 0; i < terms_.signature().symbol(call.procedure->symbol).arity(); ++i)
+      slots.push_back(Operand::slot(call.base + static_cast<int>(i)));
+    move_to_first_slots(as_span(slots));
+    out_.mov(rax, build.opcode == Opcode::Construct ? terms_.node_header(build.symbol) | index_of(build.sort)
+                                                    : sort_diagram(build, 0, ~std::uint64_t{0}));
+    out_.push(rax);
+    out_.mov(rax, address(gates_.wrap[build.operands.size() - 1]));
+    out_.push(rax);
+    out_.add(kFrame, 8 * kept);
+    jump_to(call.procedure);
+  }
+
+  // A return that no call instruction belongs to would upset the prediction of all that follow.
+  void return_value(Operand value) {
+    out_.mov(rax, registers_.load(value));
+    if (code_.loops_as) {
+      out_.mov(rcx, -address(gates_.wrap[0]));
+      out_.add(rcx, x86::qword_ptr(x86::rsp));
+      out_.cmp(rcx, address(gates_.end_of_wrap) - address(gates_.wrap[0]));
+      out_.jb(defer([this] {
+        out_.pop(rcx);
+        out_.jmp(rcx);
+      }));
+    }
+    out_.ret();
+    reachable_ = false;
+  }
+
+  void jump_to(const Procedure* procedure) {
+    out_.mov(rax, address(procedure));
+    out_.jmp(x86::qword_ptr(rax));
+    reachable_ = false;
+  }
+
   void call(const Instruction& instruction) {
+    if (is_wrapped(instruction)) return wrapped_call(instruction);
     out_.mov(rax, address(instruction.procedure));
     out_.add(kFrame, instruction.base * 8);
     out_.call(x86::qword_ptr(rax));
@@ -495,9 +557,9 @@ class Translator : public asmjit::ErrorHandler {
     registers_.define(instruction.result, rax);
   }
 
-  void tail_call(const Instruction& instruction) {
+  void move_to_first_slots(std::span<const Operand> operands) {
     SmallVector<std::pair<int, Operand>, 8> moves;
-    for (int i = 0; const Operand operand : instruction.operands) {
+    for (int i = 0; const Operand operand : operands) {
       if (operand != Operand::slot(i)) moves.emplace_back(i, operand);
       ++i;
     }
@@ -514,10 +576,12 @@ class Translator : public asmjit::ErrorHandler {
       for (auto entry = moves.rbegin(); entry != moves.rend(); ++entry) out_.pop(X86Registers::home(entry->first));
       registers_.state = X86Registers::kEmpty;
     }
+  }
+
+  void tail_call(const Instruction& instruction) {
+    move_to_first_slots(instruction.operands);
     if (instruction.procedure == code_.loops_as) return jump(loop_);
-    out_.mov(rax, address(instruction.procedure));
-    out_.jmp(x86::qword_ptr(rax));
-    reachable_ = false;
+    jump_to(instruction.procedure);
   }
 
   void emit(const Instruction& instruction) {
@@ -566,11 +630,7 @@ class Translator : public asmjit::ErrorHandler {
       case Opcode::Fire: out_.inc(kRewrites); return;
       case Opcode::Call: return call(instruction);
       case Opcode::TailCall: return tail_call(instruction);
-      case Opcode::Return:
-        out_.mov(rax, registers_.load(instruction.a));
-        out_.ret();
-        reachable_ = false;
-        return;
+      case Opcode::Return: return return_value(instruction.a);
       case Opcode::Helper: return call_helper(instruction);
     }
   }
@@ -579,10 +639,11 @@ class Translator : public asmjit::ErrorHandler {
   Terms& terms_;
   X86Conventions home_;
   const NativeExecutor::Gates& gates_;
-  const Code& code_;
+  Code& code_;
   X86Registers registers_;
   std::vector<Place> places_;
   std::deque<Place> joins_;
+  std::map<std::tuple<SymbolId, int, std::size_t, std::uint64_t>, std::uint64_t> diagrams_;
   Place loop_;
   Place body_;
   std::vector<std::function<void()>> deferred_;
@@ -600,8 +661,7 @@ X86Conventions::X86Conventions(Machine& machine)
       rewrites(field_of(machine, &machine.rewrites)),
       native_stack(field_of(machine, &machine.native_stack)) {}
 
-bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates,
-                      const Code& code) {
+bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code) {
   Translator translator(out, machine, gates, code);
   const bool done = translator.translate();
   out.resetErrorHandler();

@@ -25,7 +25,6 @@ struct X86Conventions {
 };
 
 // Returns whether all went well.
-bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates,
-                      const Code& code);
+bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code);
 
 }  // namespace doppio

@@ -29,8 +29,7 @@ Name::Name(std::string_view spelling) {
   id_ = static_cast<std::uint32_t>(names.spellings.size());
   names.spellings.emplace_back(names.storage.emplace_back(spelling));
   names.ids.emplace(names.spellings.back(), id_);
+  spellings_ = names.spellings.data();
 }
-
-std::string_view Name::view() const { return table().spellings[id_]; }
 
 }  // namespace doppio

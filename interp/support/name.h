@@ -14,7 +14,7 @@ class Name {
   Name() = default;
   explicit Name(std::string_view spelling);
 
-  [[nodiscard]] std::string_view view() const;
+  [[nodiscard]] std::string_view view() const { return spellings_[id_]; }
   [[nodiscard]] std::string str() const { return std::string(view()); }
   [[nodiscard]] bool empty() const { return id_ == 0; }
   // Dense, for tables. It depends on what was read before, so nothing that is printed may be ordered by it.
@@ -25,6 +25,8 @@ class Name {
   friend std::size_t hash_value(Name name) { return name.id_; }
 
  private:
+  static constexpr std::string_view kNoSpelling{};
+  static inline const std::string_view* spellings_ = &kNoSpelling;  // By id.
   std::uint32_t id_ = 0;
 };
 

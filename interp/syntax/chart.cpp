@@ -51,7 +51,14 @@ void Chart::classify(std::size_t position, Exprs& locals) {
   if (!token.is_punctuation()) {
     const auto local =
         std::find_if(locals.rbegin(), locals.rend(), [&](const Expr& known) { return known.name() == token.text; });
-    if (Expr named = local != locals.rend() ? *local : scope_.lookup(token.text)) add_atom(word, std::move(named));
+    Expr named = local != locals.rend() ? *local : scope_.lookup(token.text);
+    // A constant of an `open` block hides a variable of the module that was opened.
+    const auto hides = [&](const Production* production) {
+      return production->op->scratch && production->form.size() == 1 &&
+             signature_.sorts().same_kind(signature_.sorts().id(production->op->result), signature_.sort_of(named));
+    };
+    if (named && (local != locals.rend() || !word.uses || std::ranges::none_of(word.uses->starts, hides)))
+      add_atom(word, std::move(named));
     if (Expr literal = read_literal(signature_, text)) add_atom(word, std::move(literal));
   }
   const bool known = word.uses || word.atom_count > 0;

@@ -183,6 +183,12 @@ Tokens read_operator_names(Reader& reader, const Token& keyword) {
     }
     depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
     tokens.push_back(reader.lexer().next());
+    // `_` ends a word, so in `op f_: S -> S` the colon is not part of the name, unless another follows.
+    const std::string_view rest = std::string_view(token.span.file->text).substr(token.span.end);
+    if (depth == 0 && token.view().ends_with("_:") && rest.find(" :") > std::min(rest.find("->"), rest.find('\n'))) {
+      tokens.back() = token.prefix(token.view().size() - 1);
+      return tokens;
+    }
   }
   reader.lexer().next();
   return tokens;
@@ -203,8 +209,13 @@ OpDecl read_operators(Reader& reader, const Token& keyword) {
     return token.at_end() || token.is_punctuation() || token.is(".") || token.is("->") ||
            (is_declaration_keyword(token.view()) && (predicate || token.starts_line));
   };
-  while ((!predicate || reader.line_continues()) && !ends_arguments(reader.peek()))
-    decl.arguments.push_back(reader.next());
+  // The sorts of a predicate may go on over lines, and are followed by whatever comes next. Sorts are capitalised.
+  const auto may_go_on = [&] {
+    if (!predicate || reader.line_continues()) return true;
+    if (reader.lexer().awaits_input()) return false;
+    return std::isupper(static_cast<unsigned char>(reader.lexer().peek().text.str()[0])) != 0;
+  };
+  while (may_go_on() && !ends_arguments(reader.peek())) decl.arguments.push_back(reader.next());
   if (predicate) {
     decl.result = {Name("Bool"), false, keyword.span};
   } else {
@@ -315,6 +326,29 @@ void read_parameters(Reader& reader, ModuleDecl& decl) {
   }
 }
 
+// `attr NAME { ... }`, an old way to give attributes to the operators declared above.
+void read_late_attributes(Reader& reader, const Token& keyword, ModuleDecl& decl) {
+  Tokens name;
+  while (!reader.peek().at_end() && (name.empty() || !reader.peek().is("{"))) name.push_back(reader.next());
+  const Token open = reader.expect("{", "before the attributes");
+  const Form form = form_of(name);
+  std::vector<OpDecl> amended;
+  for (Declaration& declaration : decl.declarations) {
+    auto* operators = std::get_if<OpDecl>(&declaration);
+    const auto is_named = [&](const OpName& candidate) { return candidate.form == form; };
+    if (!operators || std::ranges::none_of(operators->names, is_named)) continue;
+    amended.push_back(*operators);
+    std::erase_if(operators->names, is_named);
+    amended.back().names = {{form, span_of(name)}};
+    reader.lexer().rewind_to(open);
+    reader.next();
+    read_attributes(reader, amended.back());
+  }
+  if (amended.empty())
+    throw Error(keyword.span.through(span_of(name)), "this module has not declared such an operator");
+  decl.declarations.insert(decl.declarations.end(), amended.begin(), amended.end());
+}
+
 bool starts_module(const Token& token) {
   return is_one_of(token.view(),
                    {"mod", "mod!", "mod*", "module", "module!", "module*", "open", "select", "red", "reduce", "view"});
@@ -354,6 +388,8 @@ void read_element(Reader& reader, const Token& keyword, ModuleDecl& decl, Diagno
     if (starts_echo(word)) decl.declarations.emplace_back(EchoDecl{text.substr(0, 2) + text.substr(3)});
   } else if (is_one_of(word, {"imports", "import", "signature", "sig", "axioms", "axiom", "axs"})) {
     read_body(reader, reader.expect("{", fmt::format("after {}", quote(word))), decl, sink);
+  } else if (word == "attr" || word == "attrs") {
+    read_late_attributes(reader, keyword, decl);
   } else if (word == "builtin-sort") {
     decl.declarations.emplace_back(read_builtin_sort(reader));
   } else if (is_one_of(word, {"ax", "bax", "goal", "bgoal"})) {
@@ -411,6 +447,7 @@ VarDecl read_variables(Reader& reader) {
     }
     reader.declare(name.text);
     decl.names.push_back(name);
+    reader.accept(",");
   } while (!reader.accept(":"));
   decl.sort = reader.word("the sort of the variables");
   return decl;
@@ -422,11 +459,20 @@ AxiomDecl read_axiom(Reader& reader, const Token& keyword) {
   AxiomDecl decl;
   decl.kind = form->kind;
   decl.behavioural = form->behavioural;
+  const std::string_view arrow = decl.kind == AxiomKind::Equation ? "=" : "=>";
   Tokens tokens = reader.until_period(keyword);
+  // Where `.` is an operator, it ends the axiom only once the axiom could be complete.
+  const auto is_complete = [&] {
+    return find_outside_parentheses(tokens, arrow) < tokens.size() &&
+           (!form->conditional || find_outside_parentheses(tokens, "if") < tokens.size());
+  };
+  while (reader.is_declared(Name(".")) && !is_complete() && reader.line_continues()) {
+    tokens.push_back({Name("."), false, reader.lexer().after_last()});
+    std::ranges::copy(reader.until_period(keyword), std::back_inserter(tokens));
+  }
   decl.span = keyword.span.through(reader.lexer().after_last());
   take_labels(tokens, decl);
   take_attributes(tokens, decl);
-  const std::string_view arrow = decl.kind == AxiomKind::Equation ? "=" : "=>";
   const std::size_t middle = find_outside_parentheses(tokens, arrow);
   if (middle == tokens.size()) {
     throw Error(decl.span, fmt::format("expected `{}` between the two sides, outside parentheses", arrow));

@@ -43,6 +43,7 @@ class Reader {
   void recover(const Token& start, FunctionRef<bool(const Token&)> is_keyword);
 
   Lexer& lexer() { return lexer_; }
+  [[nodiscard]] bool is_declared(Name word) const { return vocabulary_.contains(word); }
   void declare(Name word) { vocabulary_.insert(word); }
 
  private:

@@ -171,15 +171,53 @@ Term concatenate(Trees& trees, SymbolId symbol, Term a, Term b) {
   return trees.concatenate(trees.as_tree(a), trees.as_tree(b));
 }
 
+// Both are single elements, or bags that have an order.
+Term merge_in_order(Terms& terms, Trees& trees, SymbolId symbol, Term a, Term b) {
+  const Elements left = flat_elements(symbol, a);
+  const Elements right = flat_elements(symbol, b);
+  const std::size_t count = left.size() + right.size();
+  std::array<std::uint8_t, kMostOrdered> moved_to{};
+  Term* elements = trees.begin_leaf(count);
+  for (std::size_t i = 0, j = 0; i + j < count;) {
+    const std::size_t place = i + j;
+    const bool from_left = j == right.size() || (i < left.size() && terms.compare(left[i], right[j]) <= 0);
+    moved_to[from_left ? i : left.size() + j] = static_cast<std::uint8_t>(place);
+    elements[place] = from_left ? left[i++] : right[j++];
+  }
+  std::uint64_t order = kOrdered;
+  for (std::size_t place = 0; place < count; ++place) {
+    const std::size_t was = place < left.size()
+                                ? (left.size() == 1 ? 0 : written_index(a, place))
+                                : left.size() + (right.size() == 1 ? 0 : written_index(b, place - left.size()));
+    order |= std::uint64_t{moved_to[was]} << 4 * place;
+  }
+  elements[-1] = Term::index(order);
+  return trees.end_leaf(elements, count);
+}
+
+std::uint64_t order_without(Term bag, std::span<const std::size_t> indices) {
+  std::uint64_t order = kOrdered;
+  for (std::size_t place = 0, kept = 0; place < length(bag); ++place) {
+    const std::size_t index = written_index(bag, place);
+    const auto later = std::ranges::lower_bound(indices, index);
+    if (later == indices.end() || *later != index)
+      order |= (index - static_cast<std::size_t>(later - indices.begin())) << 4 * kept++;
+  }
+  return order;
+}
+
 Term merge(Terms& terms, Trees& trees, SymbolId symbol, Term a, Term b) {
   std::size_t larger = is_collection_of(symbol, a) ? length(a) : 1;
   std::size_t smaller = is_collection_of(symbol, b) ? length(b) : 1;
+  if (larger + smaller <= kMostOrdered && (larger == 1 || has_written_order(a)) &&
+      (smaller == 1 || has_written_order(b))) {
+    return merge_in_order(terms, trees, symbol, a, b);
+  }
   if (larger < smaller) {
     std::swap(a, b);
     std::swap(larger, smaller);
   }
   const auto less = [&](Term x, Term y) { return terms.compare(x, y) < 0; };
-  if (larger == 1) return less(b, a) ? trees.leaf({&b, 1}, {&a, 1}) : trees.leaf({&a, 1}, {&b, 1});
   if (smaller == 1) return trees.insert(a, b);
   if (larger + smaller <= kLeafCapacity && is_flat(symbol, a) && is_flat(symbol, b)) {
     Term* elements = trees.begin_leaf(larger + smaller);
@@ -240,6 +278,7 @@ Term without(Terms& terms, SymbolId symbol, Term term, std::span<const std::size
         kept[i - dropped] = elements[i];
       }
     }
+    if (has_written_order(term)) kept[-1] = Term::index(order_without(term, indices));
     return trees.end_leaf(kept, remaining);
   }
   for (std::size_t i = indices.size(); i-- > 0;) term = trees.erase(term, indices[i]);

@@ -20,6 +20,15 @@ inline bool is_collection_of(SymbolId symbol, Term term) { return !term.is_suspe
 inline std::span<const Term> leaf_elements(Term leaf) { return {leaf.slots() + 1, leaf.slot_count() - 1}; }
 // How the elements of a leaf were grouped: its binary tree in preorder, from the lowest bit, 1 for an application.
 inline std::uint64_t leaf_grouping(Term leaf) { return leaf.arg(0).as_index(); }
+// A small bag that was put together by `join` keeps the order of its elements in that slot instead, four bits for each.
+// It decides how the bag is printed and which match comes first, and nothing else.
+constexpr std::size_t kMostOrdered = 15;
+constexpr std::uint64_t kOrdered = std::uint64_t{1} << 4 * kMostOrdered;
+inline bool has_written_order(Term bag) { return bag.layout() == Layout::Leaf && (leaf_grouping(bag) & kOrdered) != 0; }
+// Where the element is that was written at `place`.
+inline std::size_t written_index(Term bag, std::size_t place) {
+  return has_written_order(bag) ? leaf_grouping(bag) >> 4 * place & 15 : place;
+}
 inline Term left_part(Term branch) { return branch.arg(2); }
 inline Term right_part(Term branch) { return branch.arg(3); }
 inline Term first_element(Term collection) { return collection.arg(1); }
@@ -40,7 +49,8 @@ inline std::span<const Term> run_from(Term collection, std::size_t index) {
 inline bool is_empty(Terms& terms, SymbolId symbol, Term term) {
   const Term identity = terms.identity(symbol);
   if (term == identity || term == terms.nothing()) return true;
-  return identity && !identity.is_small() && term.symbol() == identity.symbol() && terms.equal(term, identity);
+  return identity && !identity.is_small() && !term.is_suspended() && term.symbol() == identity.symbol() &&
+         terms.equal(term, identity);
 }
 // An `idr:` identity counts as an element, since matching does not know it.
 inline std::size_t count_elements(Terms& terms, SymbolId symbol, Term term) {

@@ -73,13 +73,14 @@ class Converter {
   }
 
   Expr collection(Term term) {
-    if (term.layout() == Layout::Leaf) {
+    if (term.layout() == Layout::Leaf && !has_written_order(term)) {
       std::uint64_t grouping = leaf_grouping(term);
       const Term* next = leaf_elements(term).data();
       return grouped(op(term.symbol()), grouping, next);
     }
     Exprs parts;
-    for (std::size_t i = 0; i < length(term) && complete_; ++i) parts.push_back(convert(run_from(term, i)[0]));
+    for (std::size_t i = 0; i < length(term) && complete_; ++i)
+      parts.push_back(convert(run_from(term, written_index(term, i))[0]));
     if (parts.size() < length(term) && (parts.empty() || !parts.back().is_literal())) parts.push_back(omitted());
     return fold_right(op(term.symbol()), parts);
   }

@@ -13,11 +13,13 @@ BddNode diagram_of(Terms& terms, Term term) {
     return symbol == SymbolId::True ? BddNode::True : BddNode::False;
   if (symbol == SymbolId::Formula) return static_cast<BddNode>(term.arg(0).as_index());
   if (is_formula(terms, term)) {
+    constexpr std::uint64_t kNodesPerOperation = 10;
     budget::poll();
     BddNode whole = symbol == SymbolId::And ? BddNode::True : BddNode::False;
     const std::array parts{left_part, right_part};
     for (std::size_t i = 0; i < (term.layout() == Layout::Leaf ? length(term) : parts.size()); ++i) {
       const BddNode part = diagram_of(terms, term.layout() == Layout::Leaf ? leaf_elements(term)[i] : parts[i](term));
+      store.nodes_visited += kNodesPerOperation;
       whole = symbol == SymbolId::And ? store.bdd.conjoin(whole, part) : store.bdd.exclusive(whole, part);
     }
     return whole;

@@ -7,7 +7,7 @@ namespace doppio {
 namespace {
 
 constexpr std::size_t kNurseryBytes = std::size_t{512} << 10;  // Within the second-level cache.
-constexpr std::size_t kFirstMajorBytes = std::size_t{2} << 20;
+constexpr std::size_t kFirstMajorBytes = std::size_t{3} << 19;
 constexpr std::size_t kKeptBytes = std::size_t{3} << 20;  // Of each space, not given back when it is emptied.
 
 std::size_t reservation() { return budget::limits().bytes + (std::size_t{1} << 30); }
@@ -35,8 +35,10 @@ Heap::Heap()
 }
 
 // The whole stack is scanned at each collection, so the nursery grows with it to keep the total linear.
-void Heap::set_nursery_size(std::size_t stack_bytes) {
-  soft_end_ = std::min(start_of(nursery_) + (stress_ ? 1 : std::max(kNurseryBytes, stack_bytes / 2) / 8), hard_end_);
+// It also grows, within bounds, while much survives.
+void Heap::set_nursery_size(std::size_t stack_bytes, std::size_t survivors) {
+  const std::size_t bytes = std::max(std::clamp(32 * survivors, kNurseryBytes, kKeptBytes), stack_bytes / 2);
+  soft_end_ = std::min(start_of(nursery_) + (stress_ ? 1 : bytes / 8), hard_end_);
 }
 
 void Heap::set_stress(bool stress) {
@@ -126,7 +128,8 @@ void Heap::collect(std::span<Term> stack) {
   } else {
     copy_live<false>(stack);
   }
-  set_nursery_size(stack.size_bytes());
+  set_nursery_size(stack.size_bytes(),
+                   major ? young_bytes : bytes_between(start_of(old_[current_]), old_top_) - old_bytes);
   empty(nursery_, top, stress_, std::max(kKeptBytes, bytes_between(start_of(nursery_), soft_end_)));
   top = start_of(nursery_);
 }

@@ -47,7 +47,7 @@ class Heap {
   friend class Roots;
   template <bool Major>
   void copy_live(std::span<Term> stack);
-  void set_nursery_size(std::size_t stack_bytes);
+  void set_nursery_size(std::size_t stack_bytes, std::size_t survivors = 0);
 
   Region nursery_;
   std::array<Region, 2> old_;

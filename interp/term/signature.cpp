@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <numeric>
 
 #include "support/budget.h"
 #include "support/diagnostic.h"
@@ -140,6 +141,8 @@ SymbolId Signature::add(const Operator* op) {
     merge(family.attributes, op->attributes);
     if (!family.identity_owner && op->attributes.identity_use != IdentityUse::None) family.identity_owner = op;
     add_rank(family, std::move(rank));
+  } else if (family.builtin() == Builtin::If && !op->attributes.strategy) {
+    family.redeclared.push_back(rank.result);
   }
   if (op->builtin() != Builtin::None && !builtins_[index_of(op->builtin())]) builtins_[index_of(op->builtin())] = op;
   operators_.push_back(op);
@@ -167,6 +170,40 @@ void Signature::add_rank(Symbol& symbol, Rank rank) {
       }
     }
   }
+  find_irregularity(symbol);
+}
+
+void Signature::find_irregularity(Symbol& symbol) const {
+  const auto overlap = [&](SortId a, SortId b) {
+    const auto both = [](std::uint8_t x, std::uint8_t y) { return x & y; };
+    return std::inner_product(sorts_.below(a), sorts_.below(a) + sorts_.size(), sorts_.below(b), 0, std::bit_or<>(),
+                              both) != 0;
+  };
+  for (Rank& rank : symbol.ranks) {
+    rank.comparable = 0;
+    for (std::size_t index = 0; index < symbol.ranks.size(); ++index) {
+      const Rank& other = symbol.ranks[index];
+      if (rank_leq(rank, other) || rank_leq(other, rank)) {
+        rank.comparable |= std::uint64_t{1} << index;
+      } else if (!symbol.may_be_irregular && !symbol.is_assoc()) {
+        symbol.may_be_irregular = std::ranges::equal(rank.arguments, other.arguments, overlap);
+      }
+    }
+  }
+}
+
+std::uint64_t Signature::fitting_ranks(const Symbol& symbol, std::span<const SortId> arguments) const {
+  std::uint64_t fitting = ~std::uint64_t{0};
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    fitting &= symbol.accepting[i * sorts_.size() + index_of(arguments[i])];
+  return fitting;
+}
+
+bool Signature::is_irregular(SymbolId id, std::span<const SortId> arguments) const {
+  const Symbol& family = symbol(id);
+  const std::uint64_t fitting =
+      family.may_be_irregular && !family.accepting.empty() ? fitting_ranks(family, arguments) : 0;
+  return fitting != 0 && (fitting & ~family.ranks[static_cast<std::size_t>(std::countr_zero(fitting))].comparable) != 0;
 }
 
 void Signature::rollback(Mark mark) {
@@ -181,11 +218,15 @@ void Signature::rollback(Mark mark) {
 const Rank* Signature::least_rank(SymbolId id, std::span<const SortId> arguments) const {
   const Symbol& family = symbol(id);
   if (!family.accepting.empty()) {
-    std::uint64_t fitting = ~std::uint64_t{0};
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      fitting &= family.accepting[i * sorts_.size() + index_of(arguments[i])];
+    const std::uint64_t fitting = fitting_ranks(family, arguments);
+    if (fitting == 0) return nullptr;
+    const auto lowest = [&](std::uint64_t ranks) {
+      return &family.ranks[static_cast<std::size_t>(std::countr_zero(ranks))];
+    };
+    for (std::uint64_t left = fitting; family.may_be_irregular && left != 0; left &= left - 1) {
+      if ((fitting & ~lowest(left)->comparable) == 0) return lowest(left);
     }
-    return fitting == 0 ? nullptr : &family.ranks[static_cast<std::size_t>(std::countr_zero(fitting))];
+    return lowest(fitting);
   }
   for (const Rank& rank : family.ranks) {
     std::size_t i = 0;

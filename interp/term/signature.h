@@ -35,6 +35,7 @@ struct Rank {
   SmallVector<SortId> arguments;
   SortId result = SortId::Universal;
   const Operator* op = nullptr;
+  std::uint64_t comparable = 0;  // The set of the symbol's ranks that are above or below this one.
 };
 
 struct Symbol {
@@ -44,6 +45,11 @@ struct Symbol {
   const Operator* identity_owner = nullptr;
   bool polymorphic = false;  // It has an argument of the universal sort.
   bool has_top = true;       // The last rank is above all others.
+  // Some arguments fit two ranks of which neither is below the other. If no third is below both, the application has
+  // no least declaration.
+  bool may_be_irregular = false;
+  // The result sorts on which the user has declared the conditional again. There it has the default strategy.
+  std::vector<SortId> redeclared;
   // A namesake on lower sorts that has other equational attributes, such as NAT's `_+_` below a user's free `_+_`.
   // An application whose arguments fit it belongs to it.
   std::optional<SymbolId> lower;
@@ -87,8 +93,10 @@ class Signature {
   // Does not look at the operators that it removes, which may be gone.
   void rollback(Mark mark);
 
-  // The least declaration that accepts arguments of these sorts; null if none does.
+  // The least declaration that accepts arguments of these sorts; null if none does. If there is no least one, it is
+  // the lowest that is above all the candidates.
   [[nodiscard]] const Rank* least_rank(SymbolId id, std::span<const SortId> arguments) const;
+  [[nodiscard]] bool is_irregular(SymbolId id, std::span<const SortId> arguments) const;
   // The least sort of an application, which is an error sort if no declaration fits.
   [[nodiscard]] SortId result_sort(SymbolId id, std::span<const SortId> arguments) const;
   // Whether arguments of these sorts are at least in the right kinds.
@@ -106,6 +114,8 @@ class Signature {
   [[nodiscard]] Family family_of(const Operator& op, const Rank& rank) const;
   [[nodiscard]] bool rank_leq(const Rank& lower, const Rank& upper) const;
   void add_rank(Symbol& symbol, Rank rank);
+  void find_irregularity(Symbol& symbol) const;
+  [[nodiscard]] std::uint64_t fitting_ranks(const Symbol& symbol, std::span<const SortId> arguments) const;
 
   SortOrder sorts_;
   std::vector<std::unique_ptr<Symbol>> symbols_;

@@ -101,8 +101,9 @@ Term Terms::node(SymbolId symbol, std::span<const Term> args) {
 }
 
 Term Terms::suspension(SymbolId symbol, std::span<const Term> args) {
-  // An empty extension has no sort of its own.
-  if (args.size() == 2 && (args[0] == nothing_ || args[1] == nothing_)) return args[0] == nothing_ ? args[1] : args[0];
+  // As in CafeOBJ, an identity element goes even where nothing is evaluated. So does an empty extension.
+  if (args.size() == 2 && is_empty(*this, symbol, args[0]) && args[1] != nothing_) return args[1];
+  if (args.size() == 2 && is_empty(*this, symbol, args[1])) return args[0];
   const SortId sort = result_sort(symbol, args);
   std::uint64_t* cell = heap().allocate(args.size() + 2);
   *cell =
@@ -162,6 +163,7 @@ int Terms::compare_structure(Term a, Term b) {
       return bytes != 0 ? bytes : order(a.stored_sort(), b.stored_sort());
     }
     budget::poll();
+    ++store_.nodes_visited;
     if (is_collection(a)) return compare_collections(a, b);
     const std::size_t arity = a.arity();
     if (arity == 0) return 0;
@@ -200,6 +202,7 @@ std::uint32_t Terms::hash(Term term) {
   if (const auto known = static_cast<std::uint32_t>(*term.cell() >> header::kHashShift & header::kHashMask); known != 0)
     return known;
   budget::poll();
+  ++store_.nodes_visited;
   const auto computed = static_cast<std::uint32_t>(compute_hash(term) & header::kHashMask);
   *term.cell() |= std::uint64_t{computed} << header::kHashShift;
   return computed;

@@ -37,6 +37,9 @@ struct Store {
   TermTable atoms{heap};
   // Set when a term of an error sort is made.
   bool ill_sorted = false;
+  // Counts the nodes that have been hashed, compared or turned into diagrams, so that memoising can be charged for
+  // them.
+  std::uint64_t nodes_visited = 0;
 
   void clear() {
     heap.clear();
