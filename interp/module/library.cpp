@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "module/builder.h"
+#include "module/hidden.h"
 #include "module/view.h"
 #include "support/budget.h"
 #include "syntax/declaration_reader.h"
@@ -269,6 +270,7 @@ void Library::elaborate_body(const ModuleDecl& decl, Module& module) {
       for (Operator* op : builder.declare_operators(operators)) with_identity.emplace_back(op, &operators);
     });
   });
+  for (const auto& op : module.own_operators()) attempt(module, [&] { check_hidden_arguments(*op); });
   for_each_declaration<VarDecl>(
       decl, [&](const VarDecl& variables) { attempt(module, [&] { builder.declare_variables(variables); }); });
   // With part of the signature missing, every axiom that uses it would be one more error.

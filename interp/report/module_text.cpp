@@ -159,9 +159,10 @@ std::string ModuleText::describe_operators(std::span<const Operator* const> oper
     const std::string title = "(" + spaced_form(op->form) + ")";
     const std::string dots((71 - std::min<std::size_t>(count_characters(title), 65)) / 2, '.');
     text += dots + title + dots + "\n";
-    for (const Rank& rank : signature.symbol(symbol).ranks) {
-      const std::string declaration = printer.declaration(with_defaults(*rank.op, strategies));
-      const std::string ranked = rank_text(printer, *rank.op);
+    const std::vector<Rank>& ranks = signature.symbol(symbol).ranks;
+    for (auto rank = ranks.rbegin(); rank != ranks.rend(); ++rank) {
+      const std::string declaration = printer.declaration(with_defaults(*rank->op, strategies));
+      const std::string ranked = rank_text(printer, *rank->op);
       text += fmt::format("  * rank: {}\n    - attributes:  {}\n", ranked,
                           declaration.substr(declaration.find(ranked + " {") + ranked.size() + 1));
     }

@@ -8,7 +8,11 @@ Strategies::Strategies(const Module& module)
 }
 
 std::vector<int> Strategies::lazy_arguments(const Operator& op) {
-  const std::uint64_t mask = program_.convention(terms_.signature().symbol_of(&op)).lazy;
+  const SymbolId id = terms_.signature().symbol_of(&op);
+  const Symbol& symbol = terms_.signature().symbol(id);
+  // Only the top declaration of a family has a computed strategy.
+  if (!symbol.attributes.strategy && symbol.top().op->arguments != op.arguments) return {};
+  const std::uint64_t mask = program_.convention(id).lazy;
   std::vector<int> lazy;
   for (std::size_t i = 0; i < op.arity(); ++i) {
     if (Convention::has(mask, i)) lazy.push_back(static_cast<int>(i) + 1);

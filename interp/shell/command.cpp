@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "shell/command_line.h"
 #include "shell/session.h"
 
@@ -44,6 +46,12 @@ void version(Session& session, Reader& /*reader*/, const Token& /*keyword*/) { s
 
 }  // namespace
 
+std::optional<std::uint64_t> read_natural(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
 std::vector<std::string_view> Command::each_name() const {
   std::vector<std::string_view> each;
   for (std::string_view rest = names; !rest.empty();
@@ -73,6 +81,9 @@ const std::vector<const Command*>& all_commands() {
              cover_commands(),
              temporal_commands(),
              citp_commands(),
+             behaviour_commands(),
+             boolean_commands(),
+             signature_commands(),
              stepping_commands(),
              show_commands(),
              switch_commands(),

@@ -1,6 +1,8 @@
 // The one table of commands. It drives dispatch, `?`, and the suggestions for a misspelt command.
 #pragma once
 
+#include <optional>
+
 #include "syntax/reader.h"
 
 namespace doppio {
@@ -33,10 +35,13 @@ std::span<const Command> temporal_commands();
 std::span<const Command> stepping_commands();
 std::span<const Command> help_commands();
 std::span<const Command> behaviour_commands();
-std::span<const Command> inspection_commands();
+std::span<const Command> boolean_commands();
+std::span<const Command> signature_commands();
 std::span<const Command> directory_commands();
 std::span<const Command> refused_commands();
 
+// Nothing unless all of `text` is a number.
+std::optional<std::uint64_t> read_natural(std::string_view text);
 // A path ends at white space, unless it is in quotes.
 Token read_path(Reader& reader);
 

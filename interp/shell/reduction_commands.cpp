@@ -6,8 +6,10 @@
 #include "module/builder.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
+#include "shell/subject.h"
 #include "shell/watcher.h"
 #include "syntax/module_expr_reader.h"
+#include "syntax/term_parser.h"
 
 namespace doppio {
 namespace {
@@ -18,32 +20,20 @@ double seconds_between(Clock::time_point from, Clock::time_point to) {
   return std::chrono::duration<double>(to - from).count();
 }
 
-struct Subject {
+struct SubjectText {
   ModulePtr module;
-  Expr term;
-  double parse_seconds;
+  Tokens tokens;
   Span span;
 };
 
-// `[in M :] TERM .`
-Subject read_subject(Session& session, Reader& reader, const Token& keyword) {
+SubjectText read_subject_text(Session& session, Reader& reader, const Token& keyword) {
   const std::optional<ModuleExpr> named = read_context(reader);
-  const Tokens tokens = reader.until_period(keyword);
+  Tokens tokens = reader.until_period(keyword);
   if (tokens.empty()) throw Error(keyword.span, fmt::format("expected a term after {}", quote(keyword.view())));
-  const ModulePtr module = session.workspace().context(named, keyword.span.through(tokens.back().span));
+  const Span span = keyword.span.through(tokens.back().span);
+  const ModulePtr module = session.workspace().context(named, span);
   if (named && session.switches.auto_context && !session.workspace().is_open()) session.workspace().select(*named);
-  const Clock::time_point start = Clock::now();
-  try {
-    return {module, Builder(*module, session).parse_term(tokens), seconds_between(start, Clock::now()),
-            keyword.span.through(tokens.back().span)};
-  } catch (const Error& error) {
-    // `parse` always has a result, as in CafeOBJ.
-    const bool is_ambiguous = error.diagnostic().message.find("ambiguous") != std::string::npos;
-    if (keyword.is("parse"))
-      session.console().line(
-          fmt::format("({}):SyntaxErr", is_ambiguous ? "\"ambiguous term\"" : "(" + text_of(tokens) + ")"));
-    throw;
-  }
+  return {module, std::move(tokens), span};
 }
 
 void evaluate(Session& session, const Subject& subject, std::string_view verb, ReduceOptions options) {
@@ -104,14 +94,35 @@ void behavioural_reduce(Session& session, Reader& reader, const Token& keyword) 
   evaluate(session, read_subject(session, reader, keyword), "behavioural reduce", {.behavioural = true});
 }
 
+// Like CafeOBJ's, it prints a result also when it fails.
 void parse(Session& session, Reader& reader, const Token& keyword) {
-  const Subject subject = read_subject(session, reader, keyword);
-  session.console().line(styled_term(*subject.module, session.switches.style, subject.term));
-  subject.module->bind(Name("$$term"), subject.term);
-  session.term_module = subject.module;
+  const SubjectText text = read_subject_text(session, reader, keyword);
+  Module& module = *text.module;
+  std::optional<Reading> reading;
+  try {
+    reading = TermParser(module).best_reading(text.tokens);
+  } catch (const Error&) {
+    session.console().line(fmt::format("(({})):SyntaxErr", text_of(text.tokens)));
+    throw;
+  }
+  if (const std::optional<Diagnostic>& ambiguity = reading->ambiguity) {
+    session.console().line("(\"ambiguous term\"):SyntaxErr");
+    throw Error(ambiguity->span, ambiguity->message, ambiguity->hint);
+  }
+  const Expr term = module.expand_macros(reading->term);
+  session.console().line(styled_term(module, session.switches.style, term));
+  module.bind(Name("$$term"), term);
+  session.term_module = text.module;
 }
 
 }  // namespace
+
+Subject read_subject(Session& session, Reader& reader, const Token& keyword) {
+  const SubjectText text = read_subject_text(session, reader, keyword);
+  const Clock::time_point start = Clock::now();
+  return {text.module, Builder(*text.module, session).parse_term(text.tokens), seconds_between(start, Clock::now()),
+          text.span};
+}
 
 std::span<const Command> reduction_commands() {
   static constexpr auto kCommands = std::to_array<Command>({

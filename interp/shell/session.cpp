@@ -7,6 +7,7 @@
 
 #include "report/diagnostic_text.h"
 #include "shell/command.h"
+#include "shell/inspection.h"
 #include "syntax/declaration_reader.h"
 
 namespace doppio {
@@ -32,6 +33,10 @@ Error unknown_command(const Token& keyword) {
 
 Session::Session(Console& console, SessionOptions options)
     : console_(console), options_(std::move(options)), engine_(options_.engine), searcher_(engine_.machine()) {
+  library_.on_built = [this](const ModulePtr& module) {
+    run_automatic_checks(*this, *module);
+    define_congruence(*this, module);
+  };
   budget::on_tick([this](double seconds) {
     constexpr std::uint64_t kTicksPerUpdate = 10;
     if (seconds < 1 || budget::ticks() % kTicksPerUpdate != 0) return;

@@ -1,23 +1,15 @@
 // Rewriting by hand: `start`, `choose`, `apply`, `match` and `find`.
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "module/builder.h"
 #include "module/numbering.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
 #include "shell/stepping.h"
-#include "syntax/module_expr_reader.h"
+#include "shell/subject.h"
 
 namespace doppio {
 namespace {
-
-std::optional<std::size_t> number_of(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 // `inside` is what stands between the brackets.
 Selector parse_positions(Selector::Kind kind, TokenSpan inside, Span span) {
@@ -25,7 +17,7 @@ Selector parse_positions(Selector::Kind kind, TokenSpan inside, Span span) {
   for (const Token& token : inside) {
     for (std::string_view rest = token.view(); !rest.empty();) {
       const std::string_view word = rest.substr(0, rest.find_first_of(".,"));
-      const std::optional<std::size_t> number = number_of(word);
+      const std::optional<std::uint64_t> number = read_natural(word);
       if (!word.empty() && !number) throw Error(token.span, "expected the number of an argument");
       if (number) selector.numbers.push_back(*number);
       rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
@@ -120,13 +112,10 @@ void conclude_step(Session& session, const FocusInModule& current) {
 }
 
 void start(Session& session, Reader& reader, const Token& keyword) {
-  const std::optional<ModuleExpr> named = read_context(reader);
-  const Tokens tokens = reader.until_period(keyword);
-  if (tokens.empty()) throw Error(keyword.span, "expected a term after `start`");
-  const ModulePtr module = session.workspace().context(named, keyword.span);
-  Focus& focus = session.state<Focus>();
-  focus = Focus(Builder(*module, session).parse_term(tokens));
-  remember(session, {module, focus});
+  const Subject subject = read_subject(session, reader, keyword);
+  auto& focus = session.state<Focus>();
+  focus = Focus(subject.term);
+  remember(session, {subject.module, focus});
 }
 
 void choose(Session& session, Reader& reader, const Token& keyword) {
@@ -291,7 +280,7 @@ std::vector<Axiom> axioms_named(const Module& module, const Token& name) {
     if (axiom->has_label(text)) found.push_back(*axiom);
     for (const Name label : axiom->labels) labels.push_back(label.view());
   }
-  if (const std::size_t number = number_of(text).value_or(0); found.empty() && number >= 1 && number <= all.size())
+  if (const std::size_t number = read_natural(text).value_or(0); found.empty() && number >= 1 && number <= all.size())
     found.push_back(*all[number - 1]);
   if (found.empty())
     throw Error(name.span, fmt::format("{} has no axiom {}", owner->title, quote(text)),

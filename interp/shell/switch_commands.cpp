@@ -1,8 +1,6 @@
 // `set`, and the one table of switches.
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "module/builder.h"
 #include "shell/command.h"
 #include "shell/session.h"
@@ -27,11 +25,9 @@ bool read_flag(const Value& value) {
 std::uint64_t read_limit(const Value& value) {
   const std::string text = value.text();
   if (is_one_of(text, {"", "off", "unlimited", "-1"})) return 0;
-  std::uint64_t limit = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), limit);
-  if (failure != std::errc() || end != text.data() + text.size())
-    throw Error(value.where, "expected a number, or `off`");
-  return limit;
+  const std::optional<std::uint64_t> limit = read_natural(text);
+  if (!limit) throw Error(value.where, "expected a number, or `off`");
+  return *limit;
 }
 
 std::string flag_text(bool flag) { return flag ? "on" : "off"; }

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "module/builder.h"
 #include "report/trace_text.h"
 #include "rewrite/matcher.h"
+#include "shell/command.h"
 #include "term/convert.h"
 
 namespace doppio {
@@ -27,10 +26,8 @@ constexpr std::string_view kStepperHelp = R"(  n, next         make this rewrite
 )";
 
 std::uint64_t read_count(const Token& keyword, TokenSpan words) {
-  const std::string text = text_of(words);
-  std::uint32_t count = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size() || count == 0)
-    throw Error(keyword.span, "expected a number of rewrites after this");
+  const std::uint64_t count = read_natural(text_of(words)).value_or(0);
+  if (count == 0) throw Error(keyword.span, "expected a number of rewrites after this");
   return count;
 }
 

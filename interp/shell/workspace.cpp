@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "module/builder.h"
+#include "module/hidden.h"
 
 namespace doppio {
 
@@ -67,6 +68,7 @@ void Workspace::declare(const Declaration& declaration, Span where) {
                         [&](const OpDecl& operators) {
                           for (Operator* op : builder.declare_operators(operators))
                             block_->pending_identities.emplace_back(op, operators);
+                          check_hidden_arguments(*module.own_operators().back());
                           if (operators.attributes.assoc || operators.attributes.comm || operators.attributes.idem)
                             builder.check_attributes();
                         },

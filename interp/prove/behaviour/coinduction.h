@@ -1,0 +1,25 @@
+// Circular coinductive rewriting (Goguen, Lin and Rosu, 2000): two states are behaviourally equal if every
+// observation of them gives equal values, or a pair of states that is an instance of one met before.
+// Invariant: such a circularity is used only on a whole goal, never inside a term, which is what makes it sound.
+#pragma once
+
+#include "rewrite/engine.h"
+
+namespace doppio {
+
+struct Coinduction {
+  enum class End { Proved, Differs, Doubted, GaveUp };
+  struct Goal {
+    Expr left;
+    Expr right;
+  };
+  End end = End::Proved;
+  std::vector<const Operator*> cobasis;  // The observations that suffice to tell states apart.
+  std::vector<Goal> circularities;
+  Goal remaining;  // In normal form, unless it is proved.
+};
+
+Coinduction prove_by_coinduction(Engine& engine, const Module& module, const Coinduction::Goal& goal,
+                                 std::uint64_t rewrite_limit);
+
+}  // namespace doppio

@@ -1,0 +1,89 @@
+// Behavioural equivalence: the verdict on `=*=`, and `cbred`.
+#include <fmt/format.h>
+
+#include "prove/behaviour/coinduction.h"
+#include "prove/behaviour/congruence.h"
+#include "shell/command.h"
+#include "shell/inspection.h"
+#include "shell/subject.h"
+
+namespace doppio {
+namespace {
+
+std::string_view reason_for(Coinduction::End end) {
+  switch (end) {
+    case Coinduction::End::Differs: return "its sides have different normal forms, and cannot be observed further";
+    case Coinduction::End::Doubted: return "its reduction took something for false that is not known";
+    default: return "new goals keep coming, and none repeats an earlier one";
+  }
+}
+
+Coinduction::Goal goal_of(const Subject& subject) {
+  for (const Builtin equality :
+       {Builtin::Identical, Builtin::Equals, Builtin::BehaviourallyEqual, Builtin::Congruent}) {
+    if (has_builtin_head(subject.term, equality)) return {subject.term.arg(0), subject.term.arg(1)};
+  }
+  throw Error(subject.span, "`cbred` needs an equation, as in `cbred LEFT == RIGHT .`");
+}
+
+void circular_reduce(Session& session, Reader& reader, const Token& keyword) {
+  const Subject subject = read_subject(session, reader, keyword);
+  const Coinduction::Goal goal = goal_of(subject);
+  const Printer printer(*subject.module);
+  Console& console = session.console();
+  const auto text_of_goal = [&](const Coinduction::Goal& sides) {
+    return printer.operand(sides.left) + " == " + printer.operand(sides.right);
+  };
+  console.line(fmt::format("-- cbred in {} : {}", subject.module->title, text_of_goal(goal)));
+  const Coinduction proof =
+      prove_by_coinduction(session.engine(), *subject.module, goal, session.switches.rewrite_limit);
+  if (session.switches.verbose || session.switches.trace) {
+    for (const Operator* op : proof.cobasis) console.line("  cobasis: " + printer.declaration(*op));
+    for (const Coinduction::Goal& known : proof.circularities) console.line("  circularity: " + text_of_goal(known));
+  }
+  if (proof.end == Coinduction::End::Proved) return console.line("** Result: true");
+  session.mark_failed();
+  console.line(fmt::format("** Result: failed.\n  remaining goal: {}\n  {}", text_of_goal(proof.remaining),
+                           reason_for(proof.end)));
+}
+
+}  // namespace
+
+void define_congruence(Session& session, const ModulePtr& module) {
+  using Standing = CongruenceAttempt::Standing;
+  std::optional<CongruenceAttempt> attempt = attempt_congruence(session.engine(), module);
+  if (!attempt) return;
+  for (const CongruenceAttempt::Case& tried : attempt->cases) {
+    if (!session.switches.verbose && tried.agrees) continue;
+    session.announce(fmt::format("-- if the attributes of hs1 and hs2 agree, {} is {}the same for both",
+                                 Printer(*attempt->scratch).operand(tried.observation),
+                                 tried.agrees ? "" : "not shown to be "));
+  }
+  if (attempt->standing == Standing::Failed)
+    return session.announce("** system failed to prove =*= is a congruence of " + module->title);
+  const bool is_proved = attempt->standing == Standing::Proved;
+  session.announce(fmt::format("** system {} \"=*=\" is a congruence of {}", is_proved ? "already proved" : "judged",
+                               module->title));
+  if (!is_proved && !session.switches.accept_congruence) {
+    return session.announce(
+        "   The proof compared values that are not known, with no case analysis, so `=*=` is left undefined.\n"
+        "   `set verbose on` shows the cases, and `set accept =*= proof on` accepts them.");
+  }
+  for (const Axiom& equation : attempt->definition) {
+    if (session.switches.verbose || !is_proved)
+      session.announce(fmt::format(">> adding axiom : {} .", Printer(*module).axiom(equation)));
+  }
+  attempt->scratch = nullptr;
+  module->add_axioms(std::move(attempt->definition));
+  module->restructure();
+}
+
+std::span<const Command> behaviour_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"cbred", "cbred [in MODULE :] TERM == TERM .",
+       "Tries to show, by circular coinduction, that no observation tells the two terms apart.", circular_reduce},
+  });
+  return kCommands;
+}
+
+}  // namespace doppio

@@ -1,0 +1,114 @@
+// `check regularity` and the other checks on a module.
+#include <fmt/format.h>
+
+#include "module/signature_checks.h"
+#include "report/module_text.h"
+#include "shell/command.h"
+#include "shell/inspection.h"
+#include "shell/stepping.h"
+#include "syntax/declaration_reader.h"
+
+namespace doppio {
+namespace {
+
+// Each check warns at what breaks its property, and says whether the module has it.
+bool check_regularity(Session& session, const Module& module) {
+  const Printer printer(module);
+  const std::vector<Irregularity> found = find_irregularities(module.signature());
+  for (const Irregularity& irregularity : found) {
+    std::vector<std::string> sorts;
+    std::vector<std::string> declarations;
+    for (const Sort* sort : irregularity.arguments) sorts.push_back(printer.sort(sort));
+    for (const Operator* op : irregularity.declarations) declarations.push_back(printer.declaration(*op));
+    const Operator& last = *irregularity.declarations.back();
+    session.warn(last.span,
+                 fmt::format("{} has no least declaration{}", quote(last.name.view()),
+                             sorts.empty() ? "" : fmt::format(" for arguments of sort {}", fmt::join(sorts, ", "))),
+                 fmt::format("these fit:\n{}", fmt::join(declarations, "\n")));
+  }
+  return found.empty();
+}
+
+bool check_sensible(Session& session, const Module& module) {
+  const auto found = find_insensible_pairs(module.signature());
+  for (const auto& [earlier, later] : found) {
+    session.warn(later->span,
+                 fmt::format("{} has results of unrelated sorts on the same arguments", quote(later->name.view())),
+                 "the other is " + Printer(module).declaration(*earlier));
+  }
+  return found.empty();
+}
+
+bool check_compatibility(Session& session, const Module& module) {
+  const std::vector<Incompatibility> found = find_incompatibilities(module);
+  for (const Incompatibility& incompatibility : found) {
+    session.warn(incompatibility.axiom->span, "this axiom can turn a well-sorted term into an ill-sorted one",
+                 "it does in an argument of " + Printer(module).declaration(*incompatibility.context));
+  }
+  return found.empty();
+}
+
+struct Check {
+  std::string_view name;  // It may be cut short to three letters.
+  std::string_view subject;
+  std::string_view property;
+  bool Switches::*is_automatic;
+  bool (*run)(Session&, const Module&);
+};
+
+constexpr auto kChecks = std::to_array<Check>({
+    {"regularity", "signature of module", "regular", &Switches::check_regularity, check_regularity},
+    {"sensible", "signature of module", "sensible", &Switches::check_sensible, check_sensible},
+    {"compatibility", "module", "compatible", &Switches::check_compatibility, check_compatibility},
+});
+
+void check_laziness(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens name = reader.line();
+  const ModulePtr module = session.workspace().context(std::nullopt, keyword.span);
+  const std::string text = name.empty() ? ModuleText(*module, Extent::Own).laziness(Name())
+                                        : ModuleText(*module, Extent::All).laziness(name_of_form(form_of(name)));
+  if (text.empty() && !name.empty())
+    throw Error(span_of(name),
+                fmt::format("{} has no operator {} with arguments", module->title, quote(text_of(name))));
+  session.console().write(text);
+}
+
+void check(Session& session, Reader& reader, const Token& keyword) {
+  const Token topic = reader.line_continues() ? reader.next() : keyword;
+  const auto is_topic = [&](std::string_view name) {
+    return topic.view().size() >= 3 && name.starts_with(topic.view());
+  };
+  if (is_topic("laziness") || topic.is("lazy") || is_topic("strictness"))
+    return check_laziness(session, reader, keyword);
+  if (is_topic("safety") || is_topic("invariance") || is_topic("refinement")) {
+    reader.line();
+    return session.report({Severity::Error, keyword.span.through(topic.span),
+                           "this check belongs to the PigNose prover, which doppio does not have", ""});
+  }
+  const auto* const found = std::ranges::find_if(kChecks, is_topic, &Check::name);
+  if (found == kChecks.end())
+    throw Error(topic.span, "doppio can check `regularity`, `sensible`, `compatibility` and `laziness`");
+  const ModulePtr module = read_module_or_current(session, reader, keyword.span);
+  const bool holds = found->run(session, *module);
+  session.console().line(
+      fmt::format("-- {} {} is {}{}.", found->subject, module->title, holds ? "" : "not ", found->property));
+}
+
+}  // namespace
+
+void run_automatic_checks(Session& session, const Module& module) {
+  for (const Check& entry : kChecks) {
+    if (session.switches.*entry.is_automatic) entry.run(session, module);
+  }
+}
+
+std::span<const Command> signature_commands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"check", "check regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
+       "Checks that each term has a least sort, or one kind, or stays well sorted; or lists the lazy arguments.",
+       check},
+  });
+  return kCommands;
+}
+
+}  // namespace doppio
