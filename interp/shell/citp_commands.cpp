@@ -1,7 +1,484 @@
+// CITP's commands, which all start with a colon.
+#include "shell/citp_commands.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "module/builder.h"
+#include "prove/citp/induction.h"
+#include "report/citp_text.h"
+#include "report/reduction_text.h"
+#include "shell/citp_reader.h"
 #include "shell/command.h"
+#include "shell/session.h"
+#include "support/budget.h"
+#include "syntax/declaration_reader.h"
 
 namespace doppio {
+namespace citp {
+namespace {
 
-std::span<const Command> citp_commands() { return {}; }
+struct Definition {
+  Tactics tactics;
+  std::string text;
+};
+
+struct CriticalPairs {
+  ModulePtr module;  // Of the goal in which they hold.
+  Lemmas pairs;
+};
+
+struct State {
+  std::optional<Proof> proof;
+  std::size_t context_axioms = 0;  // How many axioms of its own the proof's module had when it was last looked at.
+  Flags flags;
+  bool verbose = false;
+  bool shows_searches = false;
+  bool prints_messages = true;
+  std::map<std::string, Definition> definitions;
+  std::optional<CriticalPairs> critical;
+  Theorems theorems;
+};
+
+Tools tools_of(Session& session) {
+  return {session.engine(), session, describe_doubt, session.switches.rewrite_limit, session.state<State>().flags};
+}
+
+// An `open` block may have gained equations since the goal was stated, which the proof then assumes.
+void follow_block(Session& session, State& state, Span where) {
+  Proof& proof = *state.proof;
+  if (!proof.context()->base() || !session.workspace().is_open()) return;
+  if (session.workspace().context(std::nullopt, where) != proof.context()) return;
+  const auto axioms = proof.context()->own_axioms();
+  for (const auto& axiom : axioms.first(axioms.size() - std::exchange(state.context_axioms, axioms.size()))) {
+    proof.root().caveats.push_back(
+        {Caveat::Kind::Trusted, quoted(*proof.context(), *axiom) + ", which was declared after the goal"});
+  }
+}
+
+Proof& proof_of(Session& session, Span where) {
+  auto& state = session.state<State>();
+  if (!state.proof) throw Error(where, "no proof has been begun", "write `:goal { eq ... = ... . }` first");
+  follow_block(session, state, where);
+  return *state.proof;
+}
+
+Goal& goal_named(Session& session, const Token& name) {
+  Goal* goal = proof_of(session, name.span).find(name.view());
+  if (!goal) throw Error(name.span, fmt::format("there is no goal {}", quote(name.view())), "`:show proof` lists them");
+  return *goal;
+}
+
+// Null, with a warning, if the proof is complete.
+Goal* target_of(Session& session, Span where) {
+  Goal* goal = proof_of(session, where).target();
+  if (!goal) session.warn(where, "all goals have been discharged, so this has no effect");
+  return goal;
+}
+
+void publish(Session& session) {
+  auto& state = session.state<State>();
+  state.theorems.update(*state.proof);
+  if (state.proof->root().is_proved() && has_kind(state.proof->caveats(), Caveat::Kind::Fault)) session.mark_failed();
+  if (session.listener) session.listener->on_outcome(outcome_of(*state.proof));
+}
+
+// Whether or not the change is completed, the listener learns where the proof stands.
+void change_proof(Session& session, FunctionRef<void()> change) {
+  session.last_module = nullptr;
+  try {
+    change();
+  } catch (...) {
+    budget::begin_command();
+    publish(session);
+    throw;
+  }
+  publish(session);
+}
+
+enum class Manner { Command, Tactic, Automatic };
+
+void run_tactics(Session& session, Goal& goal, const Tactics& tactics, Manner manner) {
+  auto& state = session.state<State>();
+  Tools tools = tools_of(session);
+  tools.flags.spoiler |= manner == Manner::Automatic;
+  CapturingConsole silence;
+  ProofPrinter printer(state.prints_messages ? session.console() : silence, state.verbose, manner != Manner::Command);
+  SearchPrinter search_printer(session.console(), *goal.module);
+  const ScopedValue<SearchListener*> listening(session.searcher().listener,
+                                               state.shows_searches ? &search_printer : nullptr);
+  change_proof(session, [&] { state.proof->apply(tools, printer, goal, tactics); });
+  if (manner != Manner::Command || !std::holds_alternative<Instantiation>(tactics[0].action))
+    session.console().write(describe_progress(*state.proof));
+}
+
+Tactics tactics_named(const State& state, TokenSpan names) {
+  Tactics tactics;
+  for (const Token& name : names) {
+    const std::string lower = boost::to_lower_copy(name.text.str(), std::locale::classic());
+    if (const auto defined = state.definitions.find(name.text.str()); defined != state.definitions.end()) {
+      tactics.insert(tactics.end(), defined->second.tactics.begin(), defined->second.tactics.end());
+    } else if (const auto built_in = std::ranges::find(built_in_tactics(), lower, &Tactic::name);
+               built_in != built_in_tactics().end()) {
+      tactics.push_back(*built_in);
+    } else {
+      std::vector<std::string_view> known;
+      for (const Tactic& tactic : built_in_tactics()) known.push_back(tactic.name);
+      for (const auto& definition : state.definitions) known.push_back(definition.first);
+      throw Error(name.span, fmt::format("there is no tactic {}", quote(name.view())), suggest_spelling(lower, known));
+    }
+  }
+  return tactics;
+}
+
+void begin_proof(Session& session, Reader& reader, const Token& keyword) {
+  auto& state = session.state<State>();
+  // The tactics that follow a faulty goal must not go to the proof before it.
+  state.proof.reset();
+  const std::vector<AxiomDecl> written = read_axioms(reader);
+  const Span span = keyword.span.through(reader.lexer().after_last());
+  const ModulePtr context = session.workspace().context(std::nullopt, span);
+  Axioms sentences;
+  for (const AxiomDecl& decl : written) sentences.push_back(Builder(*context, session).parse_axiom(decl));
+  Goal& root = state.proof.emplace(context, std::move(sentences), span).root();
+  root.caveats = state.theorems.embedded_in(*context);
+  state.context_axioms = context->own_axioms().size();
+  session.console().write(fmt::format("** Beginning a new proof in {}\n{}** Initial goal (root) is generated. **\n",
+                                      context->title, describe_goal(root)));
+  publish(session);
+}
+
+void apply_tactics(Session& session, Reader& reader, const Token& keyword) {
+  std::optional<Token> name;
+  if (reader.accept("to")) {
+    name = reader.word("the name of a goal");
+    reader.accept(":");
+  }
+  const Tokens names = read_words(reader, "a tactic");
+  if (!name && reader.accept_on_line("to")) name = reader.word("the name of a goal");
+  const Tactics tactics = tactics_named(session.state<State>(), names);
+  if (Goal* goal = name ? &goal_named(session, *name) : target_of(session, keyword.span))
+    run_tactics(session, *goal, tactics, Manner::Tactic);
+}
+
+void apply_automatically(Session& session, Reader& /*reader*/, const Token& keyword) {
+  const Tactics tactics{{"si", Rule::Induction},
+                        {"ca", Rule::CaseAnalysis},
+                        {"tc", Rule::Constants},
+                        {"ip", Rule::Implication},
+                        {"rd", Rule::Reduction}};
+  if (Goal* goal = target_of(session, keyword.span)) run_tactics(session, *goal, tactics, Manner::Automatic);
+}
+
+void apply_command(Session& session, Reader& reader, const Token& keyword) {
+  const Tactic tactic = read_tactic(reader, keyword);
+  if (Goal* goal = target_of(session, keyword.span)) run_tactics(session, *goal, {tactic}, Manner::Command);
+}
+
+void set_induction(Session& session, Reader& reader, const Token& keyword) {
+  if (!reader.accept("on")) return apply_command(session, reader, keyword);
+  const Tokens names = read_words(reader, "a variable");
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  goal->induction_variables = find_variables(*goal, names);
+  std::string text = "**> Induction will be conducted on";
+  for (const Expr& variable : goal->induction_variables) text += " " + Printer(*goal->module).with_sort(variable);
+  session.console().line(text);
+}
+
+void define_tactic(Session& session, Reader& reader, const Token& /*keyword*/) {
+  auto& state = session.state<State>();
+  const std::string name = reader.word("a name for the tactic").text.str();
+  reader.expect("=", "after the name");
+  const Token start = reader.peek();
+  Definition definition;
+  if (starts_tactic(start)) {
+    definition.tactics = {{name, read_tactic(reader, reader.next()).action}};
+  } else {
+    if (!start.is("(")) reader.fail_expecting("`:ctf`, `:csp`, `:init`, `:imp`, `:ind`, or tactics in parentheses");
+    definition.tactics = tactics_named(state, read_words(reader, "a tactic"));
+  }
+  definition.text = start.span.through(reader.lexer().after_last()).text();
+  session.console().line(fmt::format("{} defined as {}", name, definition.text));
+  state.definitions[name] = std::move(definition);
+}
+
+void select_goal(Session& session, Reader& reader, const Token& keyword) {
+  if (reader.accept(".")) return proof_of(session, keyword.span).select(nullptr);
+  const Token name = reader.word("the name of a goal");
+  Goal& goal = goal_named(session, name);
+  if (goal.is_proved()) session.warn(name.span, fmt::format("goal {} has already been discharged", goal.name));
+  proof_of(session, keyword.span).select(&goal);
+  session.console().line(fmt::format(">> setting next default goal to \"{}\"", goal.name));
+}
+
+void roll_back(Session& session, Reader& reader, const Token& keyword) {
+  reader.expect("back", "after `:roll`");
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  if (!goal->parent) return session.warn(keyword.span, "the target is the root, so there is nothing to roll back");
+  Proof& proof = proof_of(session, keyword.span);
+  change_proof(session, [&] { proof.roll_back(*goal); });
+  session.console().line(fmt::format("**> :roll back\n    next default target is \"{}\"", proof.target()->name));
+}
+
+void reduce_in_goal(Session& session, Reader& reader, const Token& keyword) {
+  std::optional<Token> name;
+  if (reader.accept("in")) {
+    name = reader.word("the name of a goal");
+    reader.expect(":", "after the name of the goal");
+  }
+  const Tokens tokens = reader.until_period(keyword);
+  if (tokens.empty()) throw Error(keyword.span, fmt::format("expected a term after {}", quote(keyword.view())));
+  const Proof& proof = proof_of(session, keyword.span);
+  const Goal& goal = name ? goal_named(session, *name) : proof.target() ? *proof.target() : proof.root();
+  const Printer printer(*goal.module);
+  const Expr term = Builder(*goal.module, session).parse_term(tokens);
+  const ReduceOptions options{.transitions = keyword.is(":exec"),
+                              .behavioural = keyword.is(":bred"),
+                              .rewrite_limit = session.switches.rewrite_limit,
+                              .symbol_limit = static_cast<double>(session.switches.print_limit)};
+  const std::string_view verb = options.transitions ? "execute" : options.behavioural ? "behavioural reduce" : "reduce";
+  session.console().line(fmt::format("-- {} in #Goal-{} : {}", verb, goal.name, printer.with_sort(term)));
+  SearchPrinter search_printer(session.console(), *goal.module);
+  const ScopedValue<SearchListener*> listening(session.searcher().listener, &search_printer);
+  session.last_module = goal.module;
+  session.last_revision = goal.module->revision();
+  const Reduction reduction = session.engine().reduce(*goal.module, term, options);
+  session.console().write(printer.with_sort(reduction.result, reduction.sort) + "\n" +
+                          describe_caveats(printer, reduction));
+}
+
+void find_critical_pairs(Session& session, Reader& reader, const Token& keyword) {
+  auto& state = session.state<State>();
+  state.critical.reset();
+  const AxiomReference first = read_reference(reader);
+  reader.expect("><", "between the two equations");
+  const AxiomReference second = read_reference(reader);
+  const Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  state.critical = {goal->module, critical_pairs(tools_of(session), *goal, first, second)};
+  const Printer printer(*goal->module);
+  session.console().line(state.critical->pairs.axioms.empty() ? "[cp] there is no critical pair" : "[cp] :");
+  for (int number = 0; const Axiom& pair : state.critical->pairs.axioms) {
+    session.console().line(fmt::format("  ({}) {}\n    => {}{}", ++number, printer.with_sort(pair.lhs),
+                                       printer.with_sort(pair.rhs),
+                                       pair.condition ? "\n    if " + printer.term(pair.condition) : ""));
+  }
+}
+
+void add_lemmas(Session& session, Goal& goal, const Lemmas& lemmas, const std::string& heading) {
+  change_proof(session, [&] { assume(goal, lemmas); });
+  session.console().line(heading);
+  for (const Axiom& axiom : lemmas.axioms) session.console().line("  " + Printer(*goal.module).axiom(axiom));
+}
+
+void add_critical_pairs(Session& session, Reader& reader, const Token& keyword) {
+  const bool backward = keyword.is(":backward");
+  if (backward && !reader.peek().is("equation") && !reader.peek().is("rule"))
+    reader.fail_expecting("`equation` or `rule`");
+  const std::string_view form = backward ? reader.next().view() : keyword.view().substr(1);
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  const std::optional<CriticalPairs>& critical = session.state<State>().critical;
+  if (!critical || critical->pairs.axioms.empty() || !goal->module->includes(critical->module.get()))
+    throw Error(keyword.span, fmt::format("no critical pair has been found in goal {}", goal->name),
+                "`:cp` finds them");
+  Lemmas lemmas = critical->pairs;
+  for (Axiom& pair : lemmas.axioms) {
+    if (backward) std::swap(pair.lhs, pair.rhs);
+    if (form == "rule") pair.kind = AxiomKind::Transition;
+  }
+  add_lemmas(session, *goal, lemmas, fmt::format("[cp] added cp {} to goal \"{}\":", form, goal->name));
+}
+
+void use_theorems(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens labels = read_words(reader, "a label");
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  add_lemmas(session, *goal, session.state<State>().theorems.labelled(*goal->module, labels),
+             fmt::format("** In goal \"{}\", use the following sentences as new axioms:", goal->name));
+}
+
+std::optional<Attributes> read_laws(Reader& reader) {
+  if (!reader.peek().is("{")) return std::nullopt;
+  std::optional<Attributes> attributes;
+  for (const Token& word : reader.until_closing(reader.next())) {
+    if (!attributes) attributes.emplace();
+    const bool assoc = word.is("assoc") || word.is("associative");
+    if (!assoc && !word.is("comm") && !word.is("commutative")) throw Error(word.span, "expected `assoc` or `comm`");
+    (assoc ? attributes->assoc : attributes->comm) = true;
+  }
+  return attributes;
+}
+
+void embed_theorems(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens labels = read_words(reader, "a label");
+  const std::optional<Attributes> attributes = read_laws(reader);
+  const bool existing = reader.accept("into");
+  if (!existing) reader.expect("as", "or `into`, and the name of a module");
+  const Token name = reader.word("the name of a module");
+  Theorems& theorems = session.state<State>().theorems;
+  ModulePtr module =
+      existing ? session.library().find(name.text, name.span) : proof_of(session, keyword.span).context();
+  if (existing && module->from_prelude) throw Error(name.span, "a module of the prelude cannot be changed");
+  const Lemmas lemmas = theorems.labelled(*module, labels);
+  if (!existing) {
+    session.console().line("-- defining module " + name.text.str());
+    ModuleDecl decl;
+    decl.name = name;
+    const ModulePtr context = std::exchange(module, session.library().define(std::move(decl)));
+    module->add_import({context});
+  }
+  theorems.embed(tools_of(session), module, lemmas, attributes, span_of(labels));
+  for (const Axiom& theorem : lemmas.axioms) {
+    session.console().line(fmt::format("[:embed] adding {} into module {}\n  {}",
+                                       attributes ? "operator theory" : "axiom", module->title,
+                                       Printer(*module).axiom(theorem)));
+  }
+}
+
+void add_theory(Session& session, Reader& reader, const Token& keyword) {
+  const auto decl = std::get<OpDecl>(read_declaration(reader, {Name("op"), keyword.starts_line, keyword.span}));
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  const Lemmas theorems = session.state<State>().theorems.valid_in(*goal->module);
+  change_proof(session, [&] { assume_attributes(tools_of(session), *goal, decl, theorems); });
+  session.console().line(fmt::format("** In goal \"{}\": {}", goal->name,
+                                     Printer(*goal->module).declaration(*goal->module->own_operators().back())));
+}
+
+void set_order(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens tokens = reader.until_closing(reader.expect("(", "before the constructors"));
+  const auto& proof = session.state<State>().proof;
+  const ModulePtr module = proof ? proof->context() : session.workspace().context(std::nullopt, keyword.span);
+  std::vector<Name> order;
+  for (TokenSpan rest = tokens; !rest.empty();) {
+    const TokenSpan written = rest.first(find_outside_parentheses(rest, ","));
+    if (written.empty()) throw Error(rest[0].span, "expected a constructor before this comma");
+    const Name name = order.emplace_back(name_of_form(form_of(written)));
+    const auto is_it = [&](const Operator* op) { return op->name == name && op->attributes.constr; };
+    if (std::ranges::none_of(module->signature().operators(), is_it))
+      session.warn(span_of(written), fmt::format("{} is not a constructor, and is ignored", quote(name.view())));
+    rest = rest.subspan(std::min(written.size() + 1, rest.size()));
+  }
+  session.state<State>().flags.constructor_order = std::move(order);
+}
+
+void change_flag(Session& session, const Token& name, const Token& value) {
+  auto& state = session.state<State>();
+  const std::map<std::string_view, bool*> flags{{"verbose", &state.verbose},
+                                                {"show-rwl", &state.shows_searches},
+                                                {"spoiler", &state.flags.spoiler},
+                                                {"print-message", &state.prints_messages},
+                                                {"normalize-init", &state.flags.normalise_instances},
+                                                {"normalize-lhs", &state.flags.normalise_left_sides}};
+  if (!name.is("all") && !flags.contains(name.view()))
+    throw Error(name.span, fmt::format("there is no flag {}", quote(name.view())), "`:set(all, show)` lists them");
+  if (!is_one_of(value.view(), {"on", "off", "show"})) throw Error(value.span, "expected `on`, `off` or `show`");
+  for (const auto& [each, flag] : flags) {
+    if (!name.is("all") && !name.is(each)) continue;
+    if (value.is("show")) {
+      session.console().line(fmt::format("- Flag {} is {}", each, *flag ? "on" : "off"));
+    } else {
+      *flag = value.is("on");
+    }
+  }
+}
+
+void set_flag(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens words = read_words(reader, "a flag");
+  if (words.size() != 2) throw Error(keyword.span, "expected `(FLAG, on)`, `(FLAG, off)` or `(FLAG, show)` after this");
+  change_flag(session, words[0], words[1]);
+  if (!words[1].is("show"))
+    session.console().line(fmt::format("-- setting flag {} to {}", words[0].view(), words[1].view()));
+}
+
+void switch_flag(Session& session, Reader& reader, const Token& keyword) {
+  const Token name = keyword.is(":normalize") ? Token{Name("normalize-init"), false, keyword.span} : keyword.suffix(1);
+  change_flag(session, name, reader.word("`on` or `off`"));
+}
+
+void reset(Session& session, Reader& /*reader*/, const Token& /*keyword*/) {
+  session.state<State>().proof.reset();
+  session.console().line("** !! Discarding the current proof...");
+}
+
+void show(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens words = reader.line();
+  if (words.empty() ||
+      !is_one_of(words[0].view(), {"proof", "goal", "unproved", "unp", "discharged", "proved", "def", "defs"})) {
+    throw Error(words.empty() ? keyword.span : words[0].span,
+                "expected `proof`, `goal`, `unproved`, `discharged` or `def` after " + quote(keyword.view()));
+  }
+  show_citp(session, words, keyword.view().starts_with(":desc"));
+}
+
+}  // namespace
+}  // namespace citp
+
+void show_citp(Session& session, TokenSpan words, bool describe) {
+  using namespace citp;
+  const auto& state = session.state<State>();
+  Console& console = session.console();
+  const Token& topic = words[0];
+  if (topic.is("discharged") || topic.is("proved")) return console.write(describe_theorems(state.theorems));
+  if (topic.view().starts_with("def")) {
+    for (const auto& [name, definition] : state.definitions) console.line(name + " = " + definition.text);
+    return;
+  }
+  if (!state.proof) return session.warn(topic.span, "no proof has been begun");
+  const Proof& proof = *state.proof;
+  if (topic.is("proof")) return console.write(describe ? describe_proof(proof) : describe_tree(proof));
+  if (topic.is("goal") && words.size() > 1) return console.write(describe_goal(goal_named(session, words[1])));
+  if (topic.is("goal")) return console.write(describe_goal(proof.target() ? *proof.target() : proof.root()));
+  for (const Goal* goal : proof.open_goals()) console.write(describe_goal(*goal));
+  if (proof.root().is_proved()) console.line("** No goal is open.");
+}
+
+std::span<const Command> citp_commands() {
+  using namespace citp;
+  static constexpr auto kCommands = std::to_array<Command>({
+      {":goal", ":goal { AXIOM . ... }", "Begins a CITP proof of the sentences in the current module.", begin_proof},
+      {":apply", ":apply [to GOAL] (TACTIC ...)",
+       "Applies SI, CA, TC, IP, IP+, RD, RD-, NF, CT or defined tactics, each to all goals that the last one made.",
+       apply_tactics},
+      {":auto", ":auto", "Applies (SI CA TC IP RD), with the spoiler on.", apply_automatically},
+      {":ind",
+       ":ind on (VARIABLE ...) | :ind { on (VARIABLE) base (TERM . ...) [hypo (TERM . ...)] step (TERM . ...) }",
+       "Names the variables for SI, or applies a scheme of induction.", set_induction},
+      {":ctf :ctf-", ":ctf { eq L = R . } | :ctf [TERM .]",
+       "Splits the goal on whether an equation holds, or on the constructors of a term.", apply_command},
+      {":csp :csp-", ":csp { eq L = R . ... }", "Splits the goal into one case for each equation.", apply_command},
+      {":init", ":init [as LABEL] {[LABEL] | (AXIOM .)} [by { VARIABLE <- TERM ; ... }]",
+       "Assumes an instance of an axiom in the goal.", apply_command},
+      {":imp :imply", ":imp [LABEL] [by { VARIABLE <- TERM ; ... }]",
+       "Makes an instance of an axiom a premise of the goal's sentences.", apply_command},
+      {":def :define", ":def NAME = {:ctf ... | :csp ... | :init ... | :imp ... | :ind {...} | (TACTIC ...)}",
+       "Names a tactic for `:apply`.", define_tactic},
+      {":select :sel", ":select GOAL", "Makes a goal the target of the next tactic.", select_goal},
+      {":roll", ":roll back", "Undoes the step that made the target goal.", roll_back},
+      {":red :lred :exec :bred", ":red [in GOAL :] TERM .", "Rewrites a term under the assumptions of a goal.",
+       reduce_in_goal},
+      {":cp", ":cp {[LABEL] | (AXIOM .)} >< {[LABEL] | (AXIOM .)}", "Finds the critical pairs of two equations.",
+       find_critical_pairs},
+      {":equation :rule :backward", ":equation | :rule | :backward {equation | rule}",
+       "Assumes the last critical pairs in the goal.", add_critical_pairs},
+      {":use", ":use (LABEL ...)", "Assumes sentences that earlier proofs discharged.", use_theorems},
+      {":embed", ":embed (LABEL ...) [{assoc | comm}] {as | into} MODULE",
+       "Puts discharged sentences into a module, as axioms or as attributes.", embed_theorems},
+      {":theory", ":theory OPERATOR : SORT SORT -> SORT { ATTRIBUTE ... }",
+       "Gives an operator equational attributes in the goal.", add_theory},
+      {":order", ":order (CONSTRUCTOR, ...)", "Sets the order of the cases of SI and `:ctf`.", set_order},
+      {":show :sh :describe :desc", ":show {proof | goal [GOAL] | unproved | discharged | def} | :describe proof",
+       "Shows the proof or a part of it.", citp::show},
+      {":set", ":set(FLAG, {on | off | show})", "Sets or shows a flag of CITP; `all` names them all.", set_flag},
+      {":verbose :spoiler :normalize", ":verbose {on | off} | :spoiler {on | off} | :normalize {on | off}",
+       "Whether new goals are shown; are tried with RD; whether `:init` reduces its instance.", switch_flag},
+      {":reset", ":reset", "Discards the proof.", citp::reset},
+  });
+  return kCommands;
+}
 
 }  // namespace doppio

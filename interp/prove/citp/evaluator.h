@@ -1,0 +1,61 @@
+// Reduction in a goal. Invariant: whatever a reduction took for false without knowing is in `doubts`.
+#pragma once
+
+#include "prove/citp/goal.h"
+#include "rewrite/engine.h"
+#include "support/diagnostic.h"
+#include "syntax/printer.h"
+
+namespace doppio::citp {
+
+// What `:set`, `:spoiler` and `:order` change.
+struct Flags {
+  bool spoiler = false;  // A tactic tries to discharge the goals that it makes.
+  bool normalise_instances = true;
+  bool normalise_left_sides = true;
+  std::vector<Name> constructor_order;
+};
+
+// What tactics work with.
+struct Tools {
+  Engine& engine;
+  DiagnosticSink& sink;
+  std::string (*describe_doubt)(const Printer&, const Doubt&);
+  std::uint64_t rewrite_limit;
+  Flags flags;
+};
+
+class Evaluator {
+ public:
+  Evaluator(const Tools& tools, const Module& module) : tools_(tools), module_(module) {}
+
+  Expr normal(const Expr& term, bool with_transitions = false);
+  Axiom normal(const Axiom& sentence);
+  // Whether the formula reduces to `true` with no doubt. It adds nothing to `doubts`.
+  [[nodiscard]] bool surely(const Expr& formula) const;
+  // For a sentence in normal form: whether its condition is `true` and its sides meet.
+  bool holds(const Axiom& sentence);
+  // The assumption that equates `true` and `false`, under a condition that holds.
+  std::optional<Axiom> contradiction(const Axioms& assumptions);
+  // Whether the assumed comparisons of numbers put some term below itself.
+  bool has_order_cycle(const Axioms& assumptions);
+  // A ground condition as equations, one for each part between `/\`.
+  Axioms assumptions_of(const Expr& condition, std::string_view label);
+
+  Caveats doubts;
+
+ private:
+  const Tools& tools_;
+  const Module& module_;
+};
+
+inline bool is_true(const Expr& term) { return has_builtin_head(term, Builtin::True); }
+inline bool is_false(const Expr& term) { return has_builtin_head(term, Builtin::False); }
+// An application of one of BOOL's operators. Throws if the module does not have it.
+Expr logical(const Module& module, Builtin builtin, Exprs args = {});
+// The parts joined by `and` or `or`.
+Expr joined(const Module& module, Builtin connective, const Exprs& parts);
+// An equation as a Boolean term.
+Expr formula_of(const Module& module, const Axiom& axiom);
+
+}  // namespace doppio::citp

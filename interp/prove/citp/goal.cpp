@@ -1,0 +1,93 @@
+#include "prove/citp/goal.h"
+
+#include "module/builder.h"
+#include "support/budget.h"
+#include "syntax/printer.h"
+#include "term/expr_theory.h"
+
+namespace doppio::citp {
+
+void append(Caveats& caveats, const Caveats& more) {
+  for (const Caveat& caveat : more) add_unique(caveats, caveat);
+}
+
+Goal& Step::add(Goal& parent, Axioms sentences) {
+  budget::poll();
+  Goal& goal = *subgoals.emplace_back(std::make_unique<Goal>());
+  goal.name = (parent.parent ? parent.name + "-" : "") + std::to_string(subgoals.size());
+  goal.parent = &parent;
+  goal.module = Module::open(parent.module);
+  goal.induction_variables = parent.induction_variables;
+  goal.sentences = std::move(sentences);
+  return goal;
+}
+
+bool Goal::is_proved() const {
+  return step.subgoals.empty() ? sentences.empty() : std::ranges::all_of(step.subgoals, &Goal::is_proved);
+}
+
+std::vector<const Goal*> Goal::path() const {
+  std::vector<const Goal*> goals;
+  for (const Goal* goal = this; goal; goal = goal->parent) goals.push_back(goal);
+  std::ranges::reverse(goals);
+  return goals;
+}
+
+Axioms Goal::all_assumptions() const {
+  Axioms all;
+  for (const Goal* goal : path()) all.insert(all.end(), goal->assumptions.begin(), goal->assumptions.end());
+  return all;
+}
+
+std::vector<Goal*> Goal::subtree() {
+  std::vector<Goal*> goals;
+  for (std::vector<Goal*> pending{this}; !pending.empty();) {
+    const auto& below = goals.emplace_back(pending.back())->step.subgoals;
+    pending.pop_back();
+    for (auto goal = below.rbegin(); goal != below.rend(); ++goal) pending.push_back(goal->get());
+  }
+  return goals;
+}
+
+Expr Goal::introduce(std::string wanted, const Sort* sort) {
+  while (!module->signature().named(Name(wanted)).empty() || module->lookup(Name(wanted))) wanted += '\'';
+  return constants.emplace_back(module->add_constant(Name(wanted), sort));
+}
+
+void Goal::assume(Axiom axiom) { module->add_axioms({assumptions.emplace_back(as_rule(*module, std::move(axiom)))}); }
+
+Axiom as_rule(const Module& module, Axiom axiom) {
+  axiom.from_prelude = false;
+  axiom.executable = axiom.executable && axiom.lhs.is_application() && !unbound_variable(axiom) &&
+                     !equivalent(module.signature(), axiom.lhs, axiom.rhs);
+  return axiom;
+}
+
+Axiom executable(Axiom axiom) {
+  axiom.executable = true;
+  std::erase_if(axiom.labels, [](Name label) { return label.view().starts_with(":no"); });
+  return axiom;
+}
+
+Axiom equation(Expr lhs, Expr rhs, std::string_view label) {
+  Axiom axiom;
+  axiom.lhs = std::move(lhs);
+  axiom.rhs = std::move(rhs);
+  return label.empty() ? axiom : with_label(std::move(axiom), label);
+}
+
+Axiom with_label(Axiom axiom, std::string_view label) {
+  if (!axiom.has_label(label)) axiom.labels.insert(axiom.labels.begin(), Name(label));
+  return axiom;
+}
+
+Axiom instance_of(const Axiom& axiom, const Substitution& substitution) {
+  return axiom.transformed([&](const Expr& part) { return substitute(part, substitution); });
+}
+
+std::string quoted(const Module& module, Axiom axiom) {
+  axiom.labels.clear();
+  return "`" + Printer(module).axiom(axiom) + "`";
+}
+
+}  // namespace doppio::citp

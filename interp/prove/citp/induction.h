@@ -1,0 +1,20 @@
+// Structural induction on a goal, by the constructors or by a scheme that the user gives.
+#pragma once
+
+#include "prove/citp/evaluator.h"
+#include "prove/citp/tactic.h"
+
+namespace doppio::citp {
+
+// The variables of the goal's sentences that the tokens name, as `X` or `X:S`. Throws if there is no such variable.
+Exprs find_variables(const Goal& goal, TokenSpan names);
+// SI: on all the goal's induction variables at once. All base cases share the first subgoal.
+Step induct(const Tools& tools, Goal& goal);
+Step induct(const Tools& tools, Goal& goal, const Scheme& scheme);
+
+// A new constant for each argument: `STEM#S`, and `STEM2#S` for the second of its sort, with `separator` before the 2.
+Exprs introduce_arguments(Goal& goal, const Operator& constructor, std::string_view stem, std::string_view separator);
+// Whether `token`, which is `X` or `X:S`, names the variable.
+bool names_variable(const Module& module, const Token& token, const Expr& variable);
+
+}  // namespace doppio::citp

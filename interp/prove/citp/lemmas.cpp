@@ -1,0 +1,267 @@
+#include "prove/citp/lemmas.h"
+
+#include <fmt/core.h>
+
+#include "module/builder.h"
+#include "prove/citp/constructors.h"
+#include "prove/citp/induction.h"
+#include "prove/citp/splits.h"
+#include "support/budget.h"
+#include "term/expr_theory.h"
+
+namespace doppio::citp {
+namespace {
+
+Axioms resolve(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
+  if (const auto* decl = std::get_if<AxiomDecl>(&reference))
+    return {Builder(*goal.module, tools.sink).parse_axiom(*decl)};
+  const auto& label = std::get<Token>(reference);
+  Axioms found;
+  std::vector<std::string_view> known;
+  for (const Axiom* axiom : goal.module->all_axioms()) {
+    for (const Name each : axiom->labels) known.push_back(each.view());
+    // An instance keeps the label of its axiom, which still means the axiom.
+    if (axiom->has_label(label.view()) && (label.is("INIT") || !axiom->has_label("INIT"))) found.push_back(*axiom);
+  }
+  if (found.empty()) {
+    throw Error(label.span, fmt::format("goal {} has no axiom labelled {}", goal.name, quote(label.view())),
+                suggest_spelling(label.view(), known));
+  }
+  return found;
+}
+
+// An axiom that depends on the others not applying says more when it is taken alone.
+Caveats judge_otherwise(const Goal& goal, const Axiom& axiom) {
+  if (!axiom.otherwise) return {};
+  return {{Caveat::Kind::Trusted, "no other equation comes before " + quoted(*goal.module, axiom)}};
+}
+
+bool fits(const Module& module, const Expr& value, const Expr& variable) {
+  const Signature& signature = module.signature();
+  return signature.sorts().leq(signature.sort_of(value), signature.sort_of(variable));
+}
+
+Expr parse_value(const Tools& tools, const Goal& goal, const Expr& variable, TokenSpan tokens, Caveats& caveats) {
+  Module& module = *goal.module;
+  Expr value = Builder(module, tools.sink).parse_term(tokens, module.signature().sort_of(variable));
+  if (fits(module, value, variable)) return value;
+  Evaluator evaluator(tools, module);
+  if (!fits(module, evaluator.normal(value), variable) || !evaluator.doubts.empty()) {
+    caveats.push_back({Caveat::Kind::Trusted, fmt::format("{} has the sort {}", quote(Printer(module).term(value)),
+                                                          variable.sort()->name.view())});
+  }
+  return value;
+}
+
+// Values for the unknowns of the sentence under which it equates `true` and `false`. Under assumptions that would
+// only show that the case is impossible, which is what lemmas are for.
+std::optional<Substitution> refute(const Tools& tools, const Goal& goal, const Axiom& sentence) {
+  constexpr int kDepth = 2;
+  constexpr std::size_t kMostTrials = 64;
+  const bool in_a_case =
+      !goal.all_assumptions().empty() || (goal.context()->base() && !goal.context()->own_axioms().empty());
+  if (sentence.is_transition() || in_a_case) return std::nullopt;
+  const Expr claim = formula_of(*goal.module, sentence);
+  Exprs unknowns = variables_of(claim);
+  any_subterm(claim, [&](const Expr& part) {
+    if (is_unconstrained(tools, goal, part)) add_unique(unknowns, part);
+    return false;
+  });
+  std::vector<Exprs> choices;
+  for (const Expr& unknown : unknowns) {
+    choices.push_back(
+        Constructors(tools, goal).samples(unknown.is_variable() ? unknown.sort() : unknown.op()->result, kDepth));
+    if (choices.back().empty()) choices.back().push_back(unknown);
+  }
+  for (std::size_t trial = 0; trial < kMostTrials; ++trial) {
+    Substitution values;
+    std::size_t digits = trial;
+    for (std::size_t i = 0; i < unknowns.size(); digits /= choices[i++].size())
+      values.push_back({unknowns[i], choices[i][digits % choices[i].size()]});
+    if (digits > 0) break;
+    const Expr instance = replace_subterms(claim, [&](const Expr& part) {
+      const auto value = std::ranges::find(values, part, &Binding::variable);
+      return value == values.end() ? Expr() : value->value;
+    });
+    if (Evaluator(tools, *goal.module).surely(logical(*goal.module, Builtin::Not, {instance}))) return values;
+  }
+  return std::nullopt;
+}
+
+// Syntactic unification. A variable is bound only to a term of its sort.
+bool unify(const Module& module, const Expr& one, const Expr& other, Substitution& unifier) {
+  budget::poll();
+  const Expr a = substitute(one, unifier);
+  const Expr b = substitute(other, unifier);
+  if (equivalent(module.signature(), a, b)) return true;
+  for (const auto& [variable, value] : {std::pair(a, b), std::pair(b, a)}) {
+    if (!variable.is_variable() || occurs_in(variable, value) || !fits(module, value, variable)) continue;
+    for (Binding& binding : unifier) binding.value = substitute(binding.value, {{variable, value}});
+    unifier.push_back({variable, value});
+    return true;
+  }
+  const Signature& signature = module.signature();
+  if (!a.is_application() || !b.is_application() || signature.symbol_of(a) != signature.symbol_of(b)) return false;
+  return std::ranges::equal(a.args(), b.args(),
+                            [&](const Expr& x, const Expr& y) { return unify(module, x, y, unifier); });
+}
+
+Axiom renamed_apart(const Axiom& axiom, const Axiom& other) {
+  Exprs taken = other.variables();
+  for (const Expr& variable : axiom.variables()) add_unique(taken, variable);
+  Substitution renaming;
+  for (const Expr& variable : axiom.variables()) {
+    if (!contains(other.variables(), variable)) continue;
+    Expr fresh = variable;
+    while (contains(taken, fresh)) fresh = Expr::variable(Name(fresh.name().str() + "'"), fresh.sort());
+    renaming.push_back({variable, taken.emplace_back(fresh)});
+  }
+  return instance_of(axiom, renaming);
+}
+
+// Where `inner` rewrites a part of the left side of `outer`: its result there, equated with the right side of `outer`.
+Axioms overlaps(const Module& module, const Axiom& inner, const Axiom& outer) {
+  Axioms pairs;
+  any_subterm(outer.lhs, [&](const Expr& part) {
+    Substitution unifier;
+    if (part.is_variable() || !unify(module, inner.lhs, part, unifier)) return false;
+    Axiom pair =
+        equation(replace_subterms(outer.lhs, [&](const Expr& each) { return each == part ? inner.rhs : Expr(); }),
+                 outer.rhs, "CP");
+    pair.condition = inner.condition && outer.condition
+                         ? logical(module, Builtin::And, {inner.condition, outer.condition})
+                         : (inner.condition ? inner.condition : outer.condition);
+    pairs.push_back(instance_of(pair, unifier));
+    return false;
+  });
+  return pairs;
+}
+
+Axiom overlapping_equation(const Tools& tools, const Goal& goal, const AxiomReference& reference, Caveats& caveats) {
+  const Axioms found = resolve(tools, goal, reference);
+  const Span where = std::visit([](const auto& written) { return written.span; }, reference);
+  if (found.size() > 1) throw Error(where, "more than one axiom has this label");
+  if (found[0].is_transition()) throw Error(where, "critical pairs are taken between equations");
+  append(caveats, std::holds_alternative<Token>(reference) ? judge_otherwise(goal, found[0])
+                                                           : judge_lemma(tools, goal, found[0]));
+  return found[0];
+}
+
+}  // namespace
+
+bool is_instance(const Tools& tools, const Module& module, const Axiom& sentence, const Axiom& axiom) {
+  if (axiom.kind != sentence.kind || axiom.otherwise || (axiom.behavioural && !sentence.behavioural) ||
+      (axiom.condition && !sentence.condition)) {
+    return false;
+  }
+  const Signature& signature = module.signature();
+  if (!signature.sorts().same_kind(signature.sort_of(axiom.lhs), signature.sort_of(sentence.lhs))) return false;
+  // One term holds all the parts, so that they share one match. The conditional does not commute them.
+  const auto whole = [&](const Expr& condition, const Expr& lhs, const Expr& rhs) {
+    return logical(module, Builtin::If, {axiom.condition ? condition : logical(module, Builtin::True), lhs, rhs});
+  };
+  const Expr pattern = whole(axiom.condition, axiom.lhs, axiom.rhs);
+  const auto matches = [&](const Expr& lhs, const Expr& rhs) {
+    bool found = false;
+    tools.engine.match(module, pattern, whole(sentence.condition, lhs, rhs),
+                       [&](const Substitution& /*substitution*/) { return found = true; });
+    return found;
+  };
+  return matches(sentence.lhs, sentence.rhs) || (!axiom.is_transition() && matches(sentence.rhs, sentence.lhs));
+}
+
+Caveats judge_lemma(const Tools& tools, const Goal& goal, const Axiom& sentence) {
+  const Module& module = *goal.module;
+  const auto states = [&](const Axiom* axiom) { return is_instance(tools, module, sentence, *axiom); };
+  if (std::ranges::any_of(module.all_axioms(), states)) return {};
+  if (!sentence.is_transition() && Evaluator(tools, module).surely(formula_of(module, sentence))) return {};
+  if (const std::optional<Substitution> values = refute(tools, goal, sentence)) {
+    return {{Caveat::Kind::Fault, fmt::format("the assumption {} is false{}", quoted(module, sentence),
+                                              values->empty() ? "" : " for " + Printer(module).substitution(*values))}};
+  }
+  return {{Caveat::Kind::Trusted, quoted(module, sentence) + ", which is not an instance of an axiom"}};
+}
+
+Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& instantiation) {
+  Lemmas lemmas;
+  const Token* stranger = nullptr;
+  for (const Axiom& axiom : resolve(tools, goal, instantiation.axiom)) {
+    const Exprs variables = axiom.variables();
+    Substitution substitution;
+    for (const auto& [name, value] : instantiation.assignments) {
+      const Token& written = name;
+      const auto variable = std::ranges::find_if(
+          variables, [&](const Expr& each) { return names_variable(*goal.module, written, each); });
+      if (variable == variables.end()) {
+        stranger = &name;
+        break;
+      }
+      substitution.push_back({*variable, parse_value(tools, goal, *variable, value, lemmas.caveats)});
+    }
+    if (substitution.size() < instantiation.assignments.size()) continue;
+    Axiom instance = executable(instance_of(axiom, substitution));
+    append(lemmas.caveats, std::holds_alternative<Token>(instantiation.axiom) ? judge_otherwise(goal, instance)
+                                                                              : judge_lemma(tools, goal, instance));
+    instance.otherwise = false;
+    if (!instantiation.label.empty()) instance.labels = {instantiation.label};
+    lemmas.axioms.push_back(instantiation.label.empty() ? with_label(instance, "INIT") : instance);
+  }
+  if (stranger && lemmas.axioms.empty())
+    throw Error(stranger->span, fmt::format("the axiom has no variable {}", quote(stranger->view())));
+  return lemmas;
+}
+
+Operator with_attributes(const Module& module, Operator op, const Attributes& added, Span where) {
+  const SortOrder& sorts = module.signature().sorts();
+  const auto related = [&](const Sort* a, const Sort* b) { return sorts.same_kind(sorts.id(a), sorts.id(b)); };
+  const bool closes = added.assoc || added.idem || added.identity_use != IdentityUse::None;
+  if (op.arity() != 2 || op.builtin() != Builtin::None || !related(op.arguments[0], op.arguments[1]) ||
+      (closes && !related(op.arguments[0], op.result))) {
+    throw Error(where, fmt::format("{} cannot be given these attributes", quote(op.name.view())));
+  }
+  op.attributes.assoc |= added.assoc;
+  op.attributes.comm |= added.comm;
+  op.attributes.idem |= added.idem;
+  op.attributes.identity_use = std::max(op.attributes.identity_use, added.identity_use);
+  return op;
+}
+
+Axioms laws_of(const Operator& op, const Attributes& attributes, const Expr& identity) {
+  const auto apply = [&](const Expr& left, const Expr& right) { return Expr::application(&op, {left, right}); };
+  const Expr x = Expr::variable(Name("X"), op.arguments[0]);
+  const Expr y = Expr::variable(Name("Y"), op.arguments[1]);
+  const Expr z = Expr::variable(Name("Z"), op.arguments[1]);
+  Axioms laws;
+  if (attributes.assoc) laws.push_back(equation(apply(apply(x, y), z), apply(x, apply(y, z)), ""));
+  if (attributes.comm) laws.push_back(equation(apply(x, y), apply(y, x), ""));
+  if (attributes.idem) laws.push_back(equation(apply(x, x), x, ""));
+  if (identity) {
+    laws.push_back(equation(apply(x, identity), x, ""));
+    laws.push_back(equation(apply(identity, y), y, ""));
+  }
+  return laws;
+}
+
+Lemmas critical_pairs(const Tools& tools, const Goal& goal, const AxiomReference& first, const AxiomReference& second) {
+  const Module& module = *goal.module;
+  Lemmas lemmas;
+  const Axiom one = overlapping_equation(tools, goal, first, lemmas.caveats);
+  const Axiom other = renamed_apart(overlapping_equation(tools, goal, second, lemmas.caveats), one);
+  Axioms pairs = overlaps(module, one, other);
+  for (Axiom& pair : overlaps(module, other, one)) {
+    std::swap(pair.lhs, pair.rhs);
+    pairs.push_back(pair);
+  }
+  Evaluator evaluator(tools, module);
+  for (const Axiom& pair : pairs) {
+    Axiom normal = evaluator.normal(pair);
+    if (normal.condition && is_true(normal.condition)) normal.condition = {};
+    const auto repeats = [&](const Axiom& known) { return is_instance(tools, module, normal, known); };
+    if (!equivalent(module.signature(), normal.lhs, normal.rhs) && std::ranges::none_of(lemmas.axioms, repeats))
+      lemmas.axioms.push_back(normal);
+  }
+  append(lemmas.caveats, evaluator.doubts);
+  return lemmas;
+}
+
+}  // namespace doppio::citp

@@ -1,0 +1,316 @@
+#include "prove/citp/proof.h"
+
+#include <fmt/core.h>
+
+#include "module/builder.h"
+#include "prove/citp/induction.h"
+#include "prove/citp/splits.h"
+#include "support/budget.h"
+
+namespace doppio::citp {
+namespace {
+
+// `premise implies claim`, as a sentence.
+Axiom under_premise(const Module& module, const Expr& premise, Axiom sentence) {
+  const Expr condition = std::exchange(sentence.condition, {});
+  sentence.lhs = logical(module, Builtin::Implies, {premise, formula_of(module, sentence)});
+  sentence.rhs = logical(module, Builtin::True);
+  sentence.condition = condition;
+  return sentence;
+}
+
+class Application {
+ public:
+  Application(const Tools& tools, ProofListener& listener, Goal& goal, std::string_view name)
+      : tools_(tools), listener_(listener), goal_(goal), name_(name) {}
+
+  void operator()(Rule rule) {
+    switch (rule) {
+      case Rule::Induction: return attach(induct(tools_, goal_));
+      case Rule::CaseAnalysis: return analyse();
+      case Rule::Constants: return attach(fix_variables(), Spoiling::KeepingSentences);
+      case Rule::Implication: return attach(move_conditions(false), Spoiling::KeepingSentences);
+      case Rule::ImplicationAsTerm: return attach(move_conditions(true), Spoiling::KeepingSentences);
+      case Rule::Reduction: return reduce();
+      case Rule::ReductionInPlace: discharge(goal_); return;
+      case Rule::NormalForm: return normalise();
+      case Rule::Contradiction:
+        if (!discharge_absurd(goal_)) discharge_unordered(goal_, name_);
+    }
+  }
+
+  void operator()(const Split& how) {
+    attach(split(tools_, goal_, how), how.keeps_sentences ? Spoiling::KeepingSentences : Spoiling::ReducingSentences);
+  }
+
+  void operator()(const Scheme& scheme) { attach(induct(tools_, goal_, scheme)); }
+
+  void operator()(const Instantiation& instantiation) {
+    Lemmas lemmas = instantiate(tools_, goal_, instantiation);
+    if (instantiation.as_premise) return add_premises(lemmas);
+    Evaluator evaluator(tools_, *goal_.module);
+    for (Axiom& instance : lemmas.axioms) {
+      if (!tools_.flags.normalise_instances) break;
+      if (tools_.flags.normalise_left_sides) instance.lhs = evaluator.normal(instance.lhs);
+      instance.rhs = evaluator.normal(instance.rhs);
+      // A condition that binds variables, or that may yet be decided, is judged when the instance is used.
+      if (instance.condition && !is_true(instance.lhs) && !is_false(instance.lhs) && !unbound_or_matching(instance))
+        instance.condition = evaluator.normal(instance.condition);
+    }
+    append(lemmas.caveats, evaluator.doubts);
+    assume(goal_, lemmas);
+    for (const Axiom& instance : lemmas.axioms) listener_.on_assumption(goal_, instance);
+  }
+
+ private:
+  enum class Spoiling { Never, KeepingSentences, ReducingSentences };
+
+  // The sentences of a goal that reduction did not discharge, in normal form.
+  struct Residue {
+    Axioms sentences;
+    Caveats doubts;
+  };
+
+  static bool unbound_or_matching(const Axiom& axiom) {
+    return !axiom.condition.is_ground() ||
+           any_subterm(axiom.condition, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
+  }
+
+  void attach(Step step, Spoiling spoiling = Spoiling::Never) {
+    if (step.subgoals.empty()) return;
+    goal_.step = std::move(step);
+    for (const auto& subgoal : goal_.step.subgoals) subgoal->tactic = name_;
+    for (const auto& subgoal : goal_.step.subgoals) {
+      if (spoiling == Spoiling::Never) break;
+      if (analysing_ && discharge_unordered(*subgoal, "le")) continue;
+      if (!tools_.flags.spoiler) continue;
+      Residue residue = discharge(*subgoal);
+      if (spoiling != Spoiling::ReducingSentences) continue;
+      subgoal->sentences = std::move(residue.sentences);
+      append(subgoal->caveats, residue.doubts);
+    }
+    listener_.on_subgoals(goal_);
+  }
+
+  void discharge_sentence(Goal& goal, std::size_t index, std::string_view tactic) {
+    goal.discharged.push_back(goal.sentences[index]);
+    goal.sentences.erase(goal.sentences.begin() + static_cast<std::ptrdiff_t>(index));
+    listener_.on_discharge(goal, tactic, goal.discharged.back());
+  }
+
+  bool discharge_absurd(Goal& goal) {
+    Evaluator evaluator(tools_, *goal.module);
+    const std::optional<Axiom> absurd = evaluator.contradiction(goal.all_assumptions());
+    if (!absurd) return false;
+    append(goal.caveats, evaluator.doubts);
+    listener_.on_contradiction(goal, name_, *absurd);
+    while (!goal.sentences.empty()) discharge_sentence(goal, 0, name_);
+    return true;
+  }
+
+  bool discharge_unordered(Goal& goal, std::string_view tactic) {
+    if (!Evaluator(tools_, *goal.module).has_order_cycle(goal.all_assumptions())) return false;
+    while (!goal.sentences.empty()) discharge_sentence(goal, 0, tactic);
+    return true;
+  }
+
+  Residue discharge(Goal& goal) {
+    Residue residue;
+    if (discharge_absurd(goal)) return residue;
+    for (std::size_t index = 0; index < goal.sentences.size();) {
+      Evaluator evaluator(tools_, *goal.module);
+      const Axiom normal = evaluator.normal(goal.sentences[index]);
+      if (evaluator.holds(normal)) {
+        append(goal.caveats, evaluator.doubts);
+        discharge_sentence(goal, index, name_);
+      } else {
+        append(residue.doubts, evaluator.doubts);
+        residue.sentences.push_back(normal);
+        ++index;
+      }
+    }
+    return residue;
+  }
+
+  void continue_with(Residue residue) {
+    if (residue.sentences.empty()) return;
+    Step step;
+    step.add(goal_, std::move(residue.sentences));
+    step.caveats = std::move(residue.doubts);
+    attach(std::move(step));
+  }
+
+  void reduce() { continue_with(discharge(goal_)); }
+
+  void normalise() {
+    Evaluator evaluator(tools_, *goal_.module);
+    Axioms sentences;
+    for (const Axiom& sentence : goal_.sentences) sentences.push_back(evaluator.normal(sentence));
+    continue_with({sentences, evaluator.doubts});
+  }
+
+  void analyse() {
+    analysing_ = true;
+    Step step = analyse_cases(tools_, goal_);
+    if (step.subgoals.empty() && tools_.flags.spoiler) {
+      Evaluator trial(tools_, *goal_.module);
+      if (trial.holds(trial.normal(goal_.sentences[0]))) step.add(goal_, goal_.sentences);
+    }
+    attach(std::move(step), Spoiling::KeepingSentences);
+  }
+
+  Step fix_variables() {
+    Step step;
+    for (const Axiom& sentence : goal_.sentences) {
+      const Exprs variables = sentence.variables();
+      if (variables.empty() && goal_.sentences.size() == 1) break;
+      Goal& subgoal = step.add(goal_, {});
+      Substitution constants;
+      for (const Expr& variable : variables) {
+        constants.push_back(
+            {variable, subgoal.introduce(variable.name().str() + "@" + variable.sort()->name.str(), variable.sort())});
+      }
+      subgoal.sentences = {variables.empty() ? sentence : with_label(instance_of(sentence, constants), "TC")};
+    }
+    return step;
+  }
+
+  Step move_conditions(bool into_term) {
+    Step step;
+    Evaluator evaluator(tools_, *goal_.module);
+    for (Axiom sentence : goal_.sentences) {
+      const bool movable =
+          sentence.condition && sentence.condition.is_ground() && !(into_term && sentence.is_transition());
+      if (!movable && goal_.sentences.size() == 1) break;
+      Goal& subgoal = step.add(goal_, {});
+      const Expr condition = movable ? std::exchange(sentence.condition, {}) : Expr();
+      if (movable && into_term) {
+        sentence = with_label(under_premise(*goal_.module, evaluator.normal(condition), sentence), "IP+");
+        listener_.on_premise(goal_, name_, sentence);
+      } else if (movable) {
+        const Axioms parts = evaluator.assumptions_of(condition, "IP");
+        for (auto part = parts.rbegin(); part != parts.rend(); ++part) subgoal.assume(*part);
+      }
+      subgoal.sentences = {sentence};
+    }
+    step.caveats = evaluator.doubts;
+    return step;
+  }
+
+  void add_premises(const Lemmas& lemmas) {
+    if (std::ranges::any_of(lemmas.axioms, &Axiom::is_transition) ||
+        std::ranges::any_of(goal_.sentences, &Axiom::is_transition)) {
+      throw Error({}, "`:imp` works on equations, and not on transitions");
+    }
+    Axioms sentences = goal_.sentences;
+    for (Axiom& sentence : sentences) {
+      for (const Axiom& lemma : lemmas.axioms)
+        sentence = with_label(under_premise(*goal_.module, formula_of(*goal_.module, lemma), sentence), "IMP");
+    }
+    append(goal_.caveats, lemmas.caveats);
+    goal_.sentences = std::move(sentences);
+    for (const Axiom& sentence : goal_.sentences) listener_.on_premise(goal_, name_, sentence);
+  }
+
+  const Tools& tools_;
+  ProofListener& listener_;
+  Goal& goal_;
+  std::string_view name_;
+  bool analysing_ = false;
+};
+
+void apply_in_turn(const Tools& tools, ProofListener& listener, Goal& goal, std::span<const Tactic> tactics) {
+  if (tactics.empty()) return;
+  budget::poll();
+  listener.on_tactic(goal, tactics[0].name);
+  if (!goal.sentences.empty()) std::visit(Application(tools, listener, goal, tactics[0].name), tactics[0].action);
+  if (goal.step.subgoals.empty()) return apply_in_turn(tools, listener, goal, tactics.subspan(1));
+  for (const auto& subgoal : goal.step.subgoals) apply_in_turn(tools, listener, *subgoal, tactics.subspan(1));
+}
+
+}  // namespace
+
+Proof::Proof(const ModulePtr& context, Axioms sentences, Span span)
+    : root_(std::make_unique<Goal>()), claims_(std::move(sentences)), span_(span) {
+  root_->module = Module::open(context);
+  root_->sentences = claims_;
+}
+
+Goal* Proof::find(std::string_view name) const {
+  const std::vector<Goal*> goals = root_->subtree();
+  const auto found = std::ranges::find(goals, name, &Goal::name);
+  return found == goals.end() ? nullptr : *found;
+}
+
+std::vector<Goal*> Proof::open_goals() const {
+  std::vector<Goal*> goals = root_->subtree();
+  std::erase_if(goals, [](const Goal* goal) { return !goal->step.subgoals.empty() || goal->sentences.empty(); });
+  return goals;
+}
+
+Goal* Proof::target() const {
+  if (selected_) return selected_;
+  const std::vector<Goal*> open = open_goals();
+  return open.empty() ? nullptr : open.front();
+}
+
+Caveats Proof::caveats() const {
+  Caveats all;
+  HashSet<std::string> seen;
+  for (const Goal* goal : root_->subtree()) {
+    for (const Caveats* caveats : {&goal->caveats, &goal->step.caveats}) {
+      for (const Caveat& caveat : *caveats) {
+        if (seen.insert(caveat.text).second)
+          all.push_back({caveat.kind, fmt::format("goal {}: {}", goal->name, caveat.text)});
+      }
+    }
+  }
+  return all;
+}
+
+void Proof::apply(const Tools& tools, ProofListener& listener, Goal& goal, std::span<const Tactic> tactics) {
+  const auto stays = [](const Tactic& tactic) { return std::holds_alternative<Instantiation>(tactic.action); };
+  if (selected_ != &goal || !std::ranges::all_of(tactics, stays)) selected_ = nullptr;
+  if (!tactics.empty()) goal.step = {};
+  apply_in_turn(tools, listener, goal, tactics);
+}
+
+void Proof::roll_back(Goal& goal) {
+  selected_ = goal.parent;
+  selected_->step = {};
+}
+
+void assume(Goal& goal, const Lemmas& lemmas) {
+  goal.step = {};
+  append(goal.caveats, lemmas.caveats);
+  for (const Axiom& axiom : lemmas.axioms) goal.assume(axiom);
+}
+
+void assume_attributes(const Tools& tools, Goal& goal, const OpDecl& decl, const Lemmas& theorems) {
+  Module& module = *goal.module;
+  std::vector<const Sort*> arguments;
+  for (const Token& sort : decl.arguments) arguments.push_back(module.sort(sort));
+  const Sort* result = module.sort(decl.result);
+  const Name name = name_of_form(decl.names[0].form);
+  const auto declared = module.signature().operators();
+  const auto known = std::ranges::find_if(declared, [&](const Operator* op) {
+    return op->name == name && op->arguments == arguments && op->result == result;
+  });
+  if (known == declared.end()) throw Error(decl.names[0].span, "the goal has no operator of this name and rank");
+  const Operator* original = *known;
+  Operator changed = with_attributes(module, *original, decl.attributes, decl.names[0].span);
+  if (!decl.identity.empty())
+    changed.identity = Builder(module, tools.sink).parse_term(decl.identity, module.signature().sorts().id(result));
+  if (changed.identity && !changed.identity.is_ground())
+    throw Error(span_of(decl.identity), "an identity element cannot have variables");
+  Lemmas trust;
+  for (const Axiom& law : laws_of(*original, decl.attributes, decl.identity.empty() ? Expr() : changed.identity)) {
+    const auto states = [&](const Axiom& theorem) { return is_instance(tools, module, law, theorem); };
+    append(trust.caveats,
+           std::ranges::any_of(theorems.axioms, states) ? theorems.caveats : judge_lemma(tools, goal, law));
+  }
+  assume(goal, trust);
+  module.add_operator(std::move(changed));
+}
+
+}  // namespace doppio::citp

@@ -1,0 +1,57 @@
+// One CITP proof: its tree of goals, the goal that tactics go to next, and the tactics themselves.
+// Invariant: a step joins the tree whole or not at all, so an error or a limit never loses a case.
+#pragma once
+
+#include "prove/citp/lemmas.h"
+
+namespace doppio::citp {
+
+// Hears the steps of a proof as they are taken.
+class ProofListener {
+ public:
+  virtual ~ProofListener() = default;
+  virtual void on_tactic(const Goal& goal, std::string_view tactic) = 0;
+  virtual void on_subgoals(const Goal& parent) = 0;
+  virtual void on_assumption(const Goal& goal, const Axiom& assumption) = 0;
+  virtual void on_premise(const Goal& goal, std::string_view tactic, const Axiom& sentence) = 0;
+  virtual void on_contradiction(const Goal& goal, std::string_view tactic, const Axiom& assumption) = 0;
+  // The goal has no sentences left if this was its last.
+  virtual void on_discharge(const Goal& goal, std::string_view tactic, const Axiom& sentence) = 0;
+};
+
+class Proof {
+ public:
+  Proof(const ModulePtr& context, Axioms sentences, Span span);
+
+  [[nodiscard]] Span span() const { return span_; }
+  [[nodiscard]] const ModulePtr& context() const { return root_->module->base(); }
+  [[nodiscard]] const Axioms& claims() const { return claims_; }
+  [[nodiscard]] Goal& root() const { return *root_; }
+  // Null if there is none.
+  [[nodiscard]] Goal* find(std::string_view name) const;
+  [[nodiscard]] std::vector<Goal*> open_goals() const;
+  // The selected goal, or else the first open one; null if there is neither.
+  [[nodiscard]] Goal* target() const;
+  // Of all the steps, each with the name of its goal.
+  [[nodiscard]] Caveats caveats() const;
+
+  // Null goes back to the first open goal.
+  void select(Goal* goal) { selected_ = goal; }
+  // Applies the first tactic to `goal`, and the others to each goal that results. Earlier subgoals are dropped.
+  void apply(const Tools& tools, ProofListener& listener, Goal& goal, std::span<const Tactic> tactics);
+  // Undoes the step that made `goal`, and selects its parent.
+  void roll_back(Goal& goal);
+
+ private:
+  std::unique_ptr<Goal> root_;
+  Axioms claims_;
+  Span span_;
+  Goal* selected_ = nullptr;
+};
+
+// Adds to the assumptions of the goal, which loses its subgoals.
+void assume(Goal& goal, const Lemmas& lemmas);
+// Gives an operator further equational attributes in the goal. `theorems` may state their laws.
+void assume_attributes(const Tools& tools, Goal& goal, const OpDecl& decl, const Lemmas& theorems);
+
+}  // namespace doppio::citp
