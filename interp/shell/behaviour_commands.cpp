@@ -3,6 +3,7 @@
 
 #include "prove/behaviour/coinduction.h"
 #include "prove/behaviour/congruence.h"
+#include "report/reduction_text.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
 #include "shell/subject.h"
@@ -10,10 +11,10 @@
 namespace doppio {
 namespace {
 
-std::string_view reason_for(Coinduction::End end) {
-  switch (end) {
+std::string reason_for(const Printer& printer, const Coinduction& proof) {
+  switch (proof.end) {
     case Coinduction::End::Differs: return "its sides have different normal forms, and cannot be observed further";
-    case Coinduction::End::Doubted: return "its reduction took something for false that is not known";
+    case Coinduction::End::Doubted: return describe_doubt(printer, *proof.doubt);
     default: return "new goals keep coming, and none repeats an earlier one";
   }
 }
@@ -38,13 +39,13 @@ void circular_reduce(Session& session, Reader& reader, const Token& keyword) {
   const Coinduction proof =
       prove_by_coinduction(session.engine(), *subject.module, goal, session.switches.rewrite_limit);
   if (session.switches.verbose || session.switches.trace) {
-    for (const Operator* op : proof.cobasis) console.line("  cobasis: " + printer.declaration(*op));
+    for (const Operator* op : proof.cobasis.observations) console.line("  cobasis: " + printer.declaration(*op));
     for (const Coinduction::Goal& known : proof.circularities) console.line("  circularity: " + text_of_goal(known));
   }
   if (proof.end == Coinduction::End::Proved) return console.line("** Result: true");
   session.mark_failed();
   console.line(fmt::format("** Result: failed.\n  remaining goal: {}\n  {}", text_of_goal(proof.remaining),
-                           reason_for(proof.end)));
+                           reason_for(printer, proof)));
 }
 
 }  // namespace

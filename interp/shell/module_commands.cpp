@@ -36,7 +36,7 @@ void define_view(Session& session, Reader& reader, const Token& /*keyword*/) {
 }
 
 void select(Session& session, Reader& reader, const Token& /*keyword*/) {
-  if (reader.accept_on_line(".")) {
+  if (!reader.line_continues() || reader.accept(".")) {
     if (!session.workspace().is_open()) session.workspace().clear();
     return;
   }

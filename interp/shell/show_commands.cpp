@@ -7,6 +7,7 @@
 #include "module/builder.h"
 #include "report/module_text.h"
 #include "report/reduction_text.h"
+#include "shell/citp_commands.h"
 #include "shell/command.h"
 #include "shell/stepping.h"
 #include "syntax/declaration_reader.h"
@@ -225,9 +226,10 @@ void show_time(const Request& request) {
 
 void show_memo(const Request& request) { request.write("no memo table outlasts its reduction\n"); }
 
-// Files for CafeInMaude leave out the colon.
 void show_proof(const Request& request) {
-  throw Error(request.topic.span, "`show` has no topic `proof`", "`:show proof` shows a CITP proof");
+  Tokens words = request.reader.line();
+  words.insert(words.begin(), request.topic);
+  show_citp(request.session, words, request.extent != Extent::Own);
 }
 
 void show_topics(const Request& request);
@@ -274,7 +276,10 @@ constexpr auto kTopics = std::to_array<Topic>({
     {"stop", "", show_switches},
     {"time", "time", show_time},
     {"memo", "", show_memo},
-    {"proof", "", show_proof},
+    {"proof", "proof | goal [GOAL] | unproved | discharged", show_proof},
+    {"goal", "", show_proof},
+    {"unproved", "", show_proof},
+    {"discharged", "", show_proof},
     {"?", "", show_topics},
 });
 

@@ -1,9 +1,10 @@
 // Circular coinductive rewriting (Goguen, Lin and Rosu, 2000): two states are behaviourally equal if every
 // observation of them gives equal values, or a pair of states that is an instance of one met before.
-// Invariant: such a circularity is used only on a whole goal, never inside a term, which is what makes it sound.
+// Invariant: such a circularity is used only on a whole side or under causal operators, never under an
+// observation, which is what makes it sound.
 #pragma once
 
-#include "rewrite/engine.h"
+#include "prove/behaviour/cobasis.h"
 
 namespace doppio {
 
@@ -14,9 +15,10 @@ struct Coinduction {
     Expr right;
   };
   End end = End::Proved;
-  std::vector<const Operator*> cobasis;  // The observations that suffice to tell states apart.
+  Cobasis cobasis;
   std::vector<Goal> circularities;
-  Goal remaining;  // In normal form, unless it is proved.
+  Goal remaining;
+  std::optional<Doubt> doubt;
 };
 
 Coinduction prove_by_coinduction(Engine& engine, const Module& module, const Coinduction::Goal& goal,
