@@ -49,11 +49,13 @@ void Successors::try_rules(SymbolId head, Term* frame, bool guarded) {
       continue;
     }
     machine_.step_axioms[kept] = machine_.step_axioms[step];
+    machine_.step_actors.set(kept, machine_.step_actors[step]);
     machine_.step_terms.set(2 * kept, machine_.step_terms[2 * step]);
     machine_.step_terms.set(2 * kept++ + 1, condition);
   }
   machine_.step_axioms.resize(kept);
   machine_.step_terms.truncate(2 * kept);
+  machine_.step_actors.truncate(kept);
 }
 
 // The subject is in frame[0], where the collector keeps it up to date.

@@ -18,6 +18,7 @@ class Successors {
     ~Steps() {
       machine_.step_axioms.resize(first_);
       machine_.step_terms.truncate(2 * first_);
+      machine_.step_actors.truncate(first_);
     }
     Steps(const Steps&) = delete;
     Steps& operator=(const Steps&) = delete;
@@ -26,6 +27,7 @@ class Successors {
     [[nodiscard]] Term state(std::size_t index) const { return machine_.step_terms[2 * (first_ + index)]; }
     [[nodiscard]] Term condition(std::size_t index) const { return machine_.step_terms[2 * (first_ + index) + 1]; }
     [[nodiscard]] const Axiom* transition(std::size_t index) const { return machine_.step_axioms[first_ + index]; }
+    [[nodiscard]] Term actors(std::size_t index) const { return machine_.step_actors[first_ + index]; }
 
    private:
     Machine& machine_;

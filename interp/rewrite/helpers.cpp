@@ -293,6 +293,11 @@ Term add_step(Machine& machine, Term* frame, const Instruction& instruction) {
   machine.step_terms.push_back(instruction.a.in(frame));
   machine.step_terms.push_back(instruction.b.in(frame));
   machine.step_axioms.push_back(&instruction.payload<Axiom>());
+  SmallVector<Term> actors;
+  for (const Operand operand : instruction.operands) actors.push_back(operand.in(frame));
+  machine.step_actors.push_back(actors.empty()       ? Term()
+                                : actors.size() == 1 ? actors[0]
+                                                     : machine.terms().tuple(as_span(actors)));
   return kDone;
 }
 

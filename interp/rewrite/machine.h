@@ -104,6 +104,7 @@ class Machine {
   // What the code for steps has found: for each, its result and its condition, and its transition.
   Roots step_terms{store.heap};
   std::vector<const Axiom*> step_axioms;
+  Roots step_actors{store.heap};  // The value of its one `labelled_variables`, a tuple of several, or null.
   BooleanKernel kernel{*this};
   SearchHandler* search_handler = nullptr;
   Observer* observer = nullptr;

@@ -46,10 +46,7 @@ class RuleCompiler {
     }
     if (!attempt_.parts_are_normal) suspend_parts();
     fire();
-    if (lists_steps()) {
-      code_.effect({.a = expressions_.value(rule_.rhs).at, .b = guard, .helper = helpers::add_step, .data = &axiom_});
-      return code_.jump(next);
-    }
+    if (lists_steps()) return add_step(guard, next);
     if (joiner) return accumulate(joiner, joined, next, exhausted, fail);
     if (options().traced) return trace();
     expressions_.tail(rule_.rhs, promised_sort(code_.signature(), rule_.lhs.symbol));
@@ -134,6 +131,18 @@ class RuleCompiler {
     if (options().counted) code_.effect({.helper = helpers::count_rewrite, .data = &axiom_});
   }
 
+  void add_step(Operand guard, Label next) {
+    SmallVector<Operand> actors;
+    for (const Expr& variable : labelled_variables(axiom_))
+      actors.push_back(code_.copy(expressions_.value(variable).at));
+    code_.effect({.a = expressions_.value(rule_.rhs).at,
+                  .b = guard,
+                  .operands = code_.keep(as_span(actors)),
+                  .helper = helpers::add_step,
+                  .data = &axiom_});
+    code_.jump(next);
+  }
+
   void trace() {
     const Value result = expressions_.suspend(rule_.rhs);
     helpers::TracedRule traced{&axiom_, {}};
@@ -185,6 +194,17 @@ SortId promised_sort(const Signature& signature, SymbolId id) {
   return symbol.has_top ? symbol.top().result : signature.sorts().kind(symbol.top().result);
 }
 
+Exprs labelled_variables(const Axiom& transition) {
+  if (!transition.is_transition()) return {};
+  Exprs variables = transition.variables();
+  std::erase_if(variables, [&](const Expr& variable) {
+    return std::ranges::none_of(transition.labels, [&](Name label) {
+      return variable.name() == label.view().substr(0, label.view().find(':'));
+    });
+  });
+  return variables;
+}
+
 std::optional<Rule> prepare_rule(CodeBuilder& code, SymbolId head, const Axiom& axiom) {
   Rule rule{&axiom, {}, {}, axiom.rhs, {}, {}};
   rule.lhs = make_pattern(code.terms(), code.arena(), axiom.lhs, rule.variables);
@@ -192,6 +212,7 @@ std::optional<Rule> prepare_rule(CodeBuilder& code, SymbolId head, const Axiom& 
   if (!rule.variables.empty()) rule.looping = looping_instances(code.signature(), axiom);
   Exprs read = variables_of(axiom.rhs);
   collect_variables(axiom.condition, read);
+  for (const Expr& variable : labelled_variables(axiom)) add_unique(read, variable);
   for (std::size_t i = 0; i < rule.variables.size(); ++i) {
     rule.needed.push_back(!rule.looping.empty() || contains(read, rule.variables[i]) || rule.lhs.occurrences(i) > 1);
   }

@@ -17,6 +17,9 @@ struct Rule {
   [[nodiscard]] bool is_needed(std::size_t variable) const { return variable >= needed.size() || needed[variable]; }
 };
 
+// The variables that the labels of a transition name, as in `[enter :just(I)]`. Each step tells their values.
+Exprs labelled_variables(const Axiom& transition);
+
 // Nothing if the left side is not headed by `head` once its identity elements are gone.
 std::optional<Rule> prepare_rule(CodeBuilder& code, SymbolId head, const Axiom& axiom);
 
