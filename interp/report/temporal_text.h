@@ -1,0 +1,18 @@
+// Formulas, traces and the results of model checking, as text and as pictures.
+#pragma once
+
+#include "explore/temporal/model_checker.h"
+#include "report/picture.h"
+
+namespace doppio::temporal {
+
+std::string describe_formula(const Printer& printer, const Formulas& formulas, FormulaId formula);
+std::string describe_action(const Printer& printer, const Action& action);
+// One line for each step.
+std::string describe_steps(const Printer& printer, const Trace& trace);
+// All that stands between the command and its verdict.
+std::string describe_check(const Printer& printer, const Formulas& formulas, const CheckResult& result);
+// The graph with the traces marked; only the traces if there are some and the graph is not small.
+Picture picture_of_check(const Printer& printer, std::string title, const CheckResult& result);
+
+}  // namespace doppio::temporal

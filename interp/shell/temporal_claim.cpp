@@ -1,0 +1,122 @@
+#include "shell/temporal_claim.h"
+
+#include <fmt/core.h>
+
+namespace doppio::temporal {
+namespace {
+
+bool rewrites_kind(const Signature& signature, const RuleFairness& fairness, SortId sort) {
+  return std::ranges::any_of(fairness.rules(), [&](const LabelledRule& rule) {
+    return signature.sorts().same_kind(signature.sort_of(rule.axiom->lhs), sort);
+  });
+}
+
+// A step may lead to a state of a larger sort.
+const Sort* sort_of_states(const Signature& signature, const RuleFairness& fairness, SortId sort) {
+  const SortOrder& sorts = signature.sorts();
+  for (const LabelledRule& rule : fairness.rules()) {
+    const SortId result = signature.sort_of(rule.axiom->rhs);
+    if (sorts.same_kind(sort, result) && result != SortId::Universal && !sorts.is_error(result))
+      sort = sorts.join(sort, result);
+  }
+  return sorts.sort(sort);
+}
+
+// Of the variables of an initial condition, the one that stands for the state.
+Expr state_variable_in(const Signature& signature, const RuleFairness& fairness, const Expr& condition, Span where) {
+  Exprs variables = variables_of(condition);
+  if (variables.size() > 1) {
+    std::erase_if(variables, [&](const Expr& variable) {
+      return !rewrites_kind(signature, fairness, signature.sort_of(variable));
+    });
+  }
+  if (variables.size() != 1) throw Error(where, "expected a state, or a condition with one variable for the state");
+  return variables[0];
+}
+
+Finding run_within_limits(Session& session, FunctionRef<Finding()> work) {
+  try {
+    return work();
+  } catch (const Stopped& stopped) {
+    if (stopped.reason() == StopReason::Interrupt) throw;
+    session.engine().machine().store.clear();
+    budget::begin_command();
+    return {Verdict::Unknown, stopped.reason() == StopReason::Time
+                                  ? "stopped at the time limit; `--timeout` sets it\n"
+                                  : "stopped at the memory limit; `--memory` sets it\n"};
+  }
+}
+
+}  // namespace
+
+ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
+    : module(std::move(context)), span(where), text(text_of(tokens)), fairness(*module), terms(*module) {
+  const std::size_t turnstile = find_outside_parentheses(tokens, "|=");
+  if (turnstile == tokens.size() || turnstile == 0) throw Error(where, "expected `START |= FORMULA`");
+  const TokenSpan left = tokens.first(turnstile);
+  const Signature& signature = module->signature();
+  const SortOrder& sorts = signature.sorts();
+  std::vector<const Operator*> predicates = predicates_named(*module, left);
+  if (predicates.size() > 1) {
+    std::erase_if(predicates,
+                  [&](const Operator* op) { return !rewrites_kind(signature, fairness, sorts.id(op->arguments[0])); });
+  }
+  const Expr term = predicates.size() == 1
+                        ? Expr::application(predicates[0], {Expr::variable(Name("S"), predicates[0]->arguments[0])})
+                        : module->expand_macros(terms.parse(left));
+  const bool is_condition = signature.is_boolean(term) && !term.is_ground();
+  const Expr state = is_condition ? state_variable_in(signature, fairness, term, span_of(left)) : term;
+  if (sorts.is_error(signature.sort_of(state))) throw Error(span_of(left), "this state is not well sorted");
+  parser.emplace(*module, terms, sort_of_states(signature, fairness, signature.sort_of(state)), formulas);
+  if (is_condition) {
+    initial_condition = parser->about_state(term, span_of(left));
+  } else {
+    start = term;
+  }
+  formula = parser->formula(tokens.subspan(turnstile + 1), tokens[turnstile].span);
+}
+
+Exprs ReadClaim::parameters() const {
+  Exprs variables;
+  for (const Expr& assertion : formulas.assertions()) collect_free_variables(assertion, variables);
+  std::erase(variables, parser->state());
+  return variables;
+}
+
+Verdict settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
+  session.console().line(fmt::format("-- {} in {} : {}", verb, claim.module->title, claim.text));
+  session.exports.clear();
+  const auto& rules = claim.fairness.rules();
+  const auto unusable = std::ranges::find_if(rules, [](const LabelledRule& rule) { return !rule.axiom->executable; });
+  Finding finding =
+      unusable == rules.end()
+          ? run_within_limits(session, work)
+          : Finding{Verdict::Unknown,
+                    fmt::format("the rule {} cannot be run, so its steps are not known\n", quote(unusable->names[0]))};
+  session.console().write(finding.detail);
+  for (const std::string& trusted : finding.trusted) session.console().line("taken on trust: " + trusted);
+  if (finding.picture) {
+    session.exports["dot"] = [picture = std::move(*finding.picture)] {
+      if (picture.nodes.empty()) throw Error({}, "the last result has too many states to draw");
+      return to_dot(picture);
+    };
+  }
+  session.conclude({claim.span, claim.text, finding.verdict, std::move(finding.trusted), std::move(finding.detail)});
+  return finding.verdict;
+}
+
+void offer_search_picture(Session& session) {
+  const SearchGraph* graph = session.searcher().last_graph();
+  if (!graph) return;
+  session.exports.clear();
+  session.exports["dot"] = [&session] {
+    const SearchGraph* last = session.searcher().last_graph();
+    if (!last || !session.last_module || session.last_module->revision() != session.last_revision)
+      throw Error({}, "the last reduction made no search");
+    if (last->arcs.size() > SearchGraph::kMostArcs)
+      throw Error({}, fmt::format("only a graph of at most {} arcs can be drawn", SearchGraph::kMostArcs));
+    return to_dot(picture_of_search(Printer(*session.last_module), session.searcher(), *last));
+  };
+}
+
+}  // namespace doppio::temporal
