@@ -10,6 +10,11 @@ target_precompile_headers(doppio-tests PRIVATE support/catch.h <random> <boost/c
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(doppio-tests doppio)
 
+add_executable(random-script tools/random_script.cpp support/random_spec.cpp)
+target_include_directories(random-script PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(random-script PRIVATE fmt::fmt)
+set_target_properties(random-script PROPERTIES EXCLUDE_FROM_ALL ON)
+
 set(TEST_ENVIRONMENT DOPPIO_ROOT=${PROJECT_SOURCE_DIR} DOPPIO=$<TARGET_FILE:doppio>)
 
 # One test for each file of unit/, so that they run side by side.

@@ -238,6 +238,7 @@ std::vector<const Module*> Module::qualified_by(std::string_view qualifier) cons
 SmallVector<const Sort*> Module::find_sorts(std::string_view text) const {
   if (const auto found = sort_table().find(Name(text)); found != sort_table().end()) return found->second;
   if (is_one_of(text, {"*Cosmos*", "*Universal*", "*HUniversal*", "Cosmos", "Universal"})) return {universal_sort()};
+  if (text == "*Condition*") return find_sorts("Bool");
   SmallVector<const Sort*> found;
   if (text.starts_with('?')) {
     found = find_sorts(text.substr(1));

@@ -1,6 +1,6 @@
 #include "term/sort_order.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -100,16 +100,19 @@ std::string SortOrder::display_name(SortId id) const {
     if (named(named_sort->name).size() <= 1) return named_sort->name.str();
     return fmt::format("{}.{}", named_sort->name.view(), named_sort->module.view());
   }
-  std::string tops;
+  std::vector<std::string_view> tops;
   for (std::size_t index = 1; index < first_error_; ++index) {
     const auto candidate = static_cast<SortId>(index);
     bool maximal = kind(candidate) == id;
     for (std::size_t other = 1; maximal && other < first_error_; ++other) {
       maximal = other == index || !leq(candidate, static_cast<SortId>(other));
     }
-    if (maximal) tops += (tops.empty() ? "?" : "+") + sort(candidate)->name.str();
+    if (maximal && candidate != with_role(SortRole::Bool)) tops.push_back(sort(candidate)->name.view());
   }
-  return tops;
+  // CafeOBJ has a sort of conditions above Bool, which shows only here.
+  if (has_role(SortRole::Bool) && kind(with_role(SortRole::Bool)) == id) tops.emplace_back("*Condition*");
+  std::ranges::sort(tops);
+  return fmt::format("?{}", fmt::join(tops, "+"));
 }
 
 SortId SortOrder::join(SortId a, SortId b) const {
