@@ -11,6 +11,7 @@
 #include "report/reduction_text.h"
 #include "shell/citp_reader.h"
 #include "shell/command.h"
+#include "shell/inspection.h"
 #include "shell/session.h"
 #include "support/budget.h"
 #include "syntax/declaration_reader.h"
@@ -223,7 +224,13 @@ void roll_back(Session& session, Reader& reader, const Token& keyword) {
   session.console().line(fmt::format("**> :roll back\n    next default target is \"{}\"", proof.target()->name));
 }
 
-void reduce_in_goal(Session& session, Reader& reader, const Token& keyword) {
+struct TermInGoal {
+  const Goal& goal;
+  Expr term;
+};
+
+// `[in GOAL :] TERM .`
+TermInGoal read_term_in_goal(Session& session, Reader& reader, const Token& keyword) {
   std::optional<Token> name;
   if (reader.accept("in")) {
     name = reader.word("the name of a goal");
@@ -233,8 +240,17 @@ void reduce_in_goal(Session& session, Reader& reader, const Token& keyword) {
   if (tokens.empty()) throw Error(keyword.span, fmt::format("expected a term after {}", quote(keyword.view())));
   const Proof& proof = proof_of(session, keyword.span);
   const Goal& goal = name ? goal_named(session, *name) : proof.target() ? *proof.target() : proof.root();
+  return {goal, Builder(*goal.module, session).parse_term(tokens)};
+}
+
+void inspect_in_goal(Session& session, Reader& reader, const Token& keyword) {
+  const auto [goal, term] = read_term_in_goal(session, reader, keyword);
+  inspect_boolean(session, goal.module, term, keyword.span, keyword.is(":bgrind"));
+}
+
+void reduce_in_goal(Session& session, Reader& reader, const Token& keyword) {
+  const auto [goal, term] = read_term_in_goal(session, reader, keyword);
   const Printer printer(*goal.module);
-  const Expr term = Builder(*goal.module, session).parse_term(tokens);
   const ReduceOptions options{.transitions = keyword.is(":exec"),
                               .behavioural = keyword.is(":bred"),
                               .rewrite_limit = session.switches.rewrite_limit,
@@ -320,22 +336,23 @@ void embed_theorems(Session& session, Reader& reader, const Token& keyword) {
   if (!existing) reader.expect("as", "or `into`, and the name of a module");
   const Token name = reader.word("the name of a module");
   Theorems& theorems = session.state<State>().theorems;
-  ModulePtr module =
+  const ModulePtr source =
       existing ? session.library().find(name.text, name.span) : proof_of(session, keyword.span).context();
-  if (existing && module->from_prelude) throw Error(name.span, "a module of the prelude cannot be changed");
-  const Lemmas lemmas = theorems.labelled(*module, labels);
-  if (!existing) {
+  if (existing && source->from_prelude) throw Error(name.span, "a module of the prelude cannot be changed");
+  const Lemmas lemmas = theorems.labelled(*source, labels);
+  theorems.embed(tools_of(session), *source, lemmas, attributes, span_of(labels), [&] {
+    if (existing) return ModulePtr(source);
     session.console().line("-- defining module " + name.text.str());
     ModuleDecl decl;
     decl.name = name;
-    const ModulePtr context = std::exchange(module, session.library().define(std::move(decl)));
-    module->add_import({context});
-  }
-  theorems.embed(tools_of(session), module, lemmas, attributes, span_of(labels));
+    ModulePtr module = session.library().define(std::move(decl));
+    module->add_import({source});
+    return module;
+  });
   for (const Axiom& theorem : lemmas.axioms) {
     session.console().line(fmt::format("[:embed] adding {} into module {}\n  {}",
-                                       attributes ? "operator theory" : "axiom", module->title,
-                                       Printer(*module).axiom(theorem)));
+                                       attributes ? "operator theory" : "axiom", name.view(),
+                                       Printer(*source).axiom(theorem)));
   }
 }
 
@@ -457,10 +474,12 @@ std::span<const Command> citp_commands() {
        "Makes an instance of an axiom a premise of the goal's sentences.", apply_command},
       {":def :define", ":def NAME = {:ctf ... | :csp ... | :init ... | :imp ... | :ind {...} | (TACTIC ...)}",
        "Names a tactic for `:apply`.", define_tactic},
-      {":select :sel", ":select GOAL", "Makes a goal the target of the next tactic.", select_goal},
+      {":select", ":select GOAL", "Makes a goal the target of the next tactic.", select_goal},
       {":roll", ":roll back", "Undoes the step that made the target goal.", roll_back},
       {":red :lred :exec :bred", ":red [in GOAL :] TERM .", "Rewrites a term under the assumptions of a goal.",
        reduce_in_goal},
+      {":binspect :bgrind", ":binspect [in GOAL :] TERM .", "Like `binspect` and `bgrind`, in a goal.",
+       inspect_in_goal},
       {":cp", ":cp {[LABEL] | (AXIOM .)} >< {[LABEL] | (AXIOM .)}", "Finds the critical pairs of two equations.",
        find_critical_pairs},
       {":equation :rule :backward", ":equation | :rule | :backward {equation | rule}",

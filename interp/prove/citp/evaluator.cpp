@@ -19,7 +19,7 @@ std::optional<Comparison> comparison_in(const Signature& signature, const Axiom&
       !(is_true(axiom.rhs) || is_false(axiom.rhs))) {
     return std::nullopt;
   }
-  const Builtin head = axiom.lhs.op()->builtin();
+  const Builtin head = signature.symbol(signature.symbol_of(axiom.lhs)).builtin();
   const bool rising = head == Builtin::Less || head == Builtin::LessEqual;
   if (!rising && head != Builtin::Greater && head != Builtin::GreaterEqual) return std::nullopt;
   // A term of an error sort need not be a number, so it need not be ordered.
@@ -69,14 +69,29 @@ Expr formula_of(const Module& module, const Axiom& axiom) {
 Expr Evaluator::normal(const Expr& term, bool with_transitions) {
   const Reduction reduction =
       tools_.engine.reduce(module_, term, {.transitions = with_transitions, .rewrite_limit = tools_.rewrite_limit});
+  // If the engine kept only the first doubts, dispelling those says nothing of the rest.
+  const bool all_listed = tools_.engine.machine().wants_doubts();
   const Printer printer(module_);
-  for (const Doubt& doubt : reduction.doubts)
-    add_unique(doubts, Caveat{Caveat::Kind::Doubt, tools_.describe_doubt(printer, doubt)});
+  for (const Doubt& doubt : reduction.doubts) {
+    if (!all_listed || !is_dispelled(doubt))
+      add_unique(doubts, Caveat{Caveat::Kind::Doubt, tools_.describe_doubt(printer, doubt)});
+  }
   if (has_match(term) && !is_true(reduction.result)) {
     add_unique(doubts, Caveat{Caveat::Kind::Doubt, "a `:=` in " + quote(printer.term(term)) +
                                                        " may have been taken for false, which is not known"});
   }
   return reduction.result;
+}
+
+bool Evaluator::is_dispelled(const Doubt& doubt) const {
+  const auto is_cut = [](const Expr& part) { return part.is_literal() && part.value() == "..."; };
+  if (doubt.kind != Doubt::Kind::Comparison || any_subterm(doubt.term, is_cut) || any_subterm(doubt.other, is_cut) ||
+      !module_.signature().builtin_operator(Builtin::Equals)) {
+    return false;
+  }
+  const Reduction equality = tools_.engine.reduce(module_, logical(module_, Builtin::Equals, {doubt.term, doubt.other}),
+                                                  {.rewrite_limit = tools_.rewrite_limit});
+  return is_false(equality.result) && equality.doubts.empty();
 }
 
 Axiom Evaluator::normal(const Axiom& sentence) {

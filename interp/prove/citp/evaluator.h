@@ -45,6 +45,9 @@ class Evaluator {
   Caveats doubts;
 
  private:
+  // Whether two terms that `==` took to differ are known to, as by an assumption.
+  [[nodiscard]] bool is_dispelled(const Doubt& doubt) const;
+
   const Tools& tools_;
   const Module& module_;
 };

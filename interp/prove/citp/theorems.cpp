@@ -58,23 +58,23 @@ Lemmas Theorems::valid_in(const Module& module) const {
   return lemmas;
 }
 
-void Theorems::embed(const Tools& tools, const ModulePtr& module, const Lemmas& lemmas,
-                     const std::optional<Attributes>& attributes, Span where) {
+void Theorems::embed(const Tools& tools, const Module& source, const Lemmas& lemmas,
+                     const std::optional<Attributes>& attributes, Span where, FunctionRef<ModulePtr()> target) {
   Axioms axioms;
   std::vector<Operator> operators;
   for (Axiom theorem : lemmas.axioms) {
     if (!attributes) {
-      axioms.push_back(as_rule(*module, std::move(theorem)));
+      axioms.push_back(as_rule(source, std::move(theorem)));
       continue;
     }
-    if (!theorem.lhs.is_application()) throw Error(where, quoted(*module, theorem) + " is not a law of an operator");
-    operators.push_back(with_attributes(*module, *theorem.lhs.op(), *attributes, where));
+    if (!theorem.lhs.is_application()) throw Error(where, quoted(source, theorem) + " is not a law of an operator");
+    operators.push_back(with_attributes(source, *theorem.lhs.op(), *attributes, where));
     for (const Axiom& law : laws_of(*theorem.lhs.op(), *attributes, {})) {
-      if (!is_instance(tools, *module, law, theorem))
-        throw Error(where, fmt::format("{} does not state {}", quoted(*module, theorem), quoted(*module, law)));
+      if (!is_instance(tools, source, law, theorem))
+        throw Error(where, fmt::format("{} does not state {}", quoted(source, theorem), quoted(source, law)));
     }
   }
-  embeddings_.emplace_back(module, lemmas.caveats);
+  const ModulePtr module = embeddings_.emplace_back(target(), lemmas.caveats).first;
   for (Operator& op : operators) module->add_operator(std::move(op));
   module->add_axioms(std::move(axioms));
   module->restructure();

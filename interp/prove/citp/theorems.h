@@ -21,9 +21,10 @@ class Theorems {
   // The latest theorems with these labels. Throws unless each was proved in a module that `module` includes.
   [[nodiscard]] Lemmas labelled(const Module& module, TokenSpan labels) const;
   [[nodiscard]] Lemmas valid_in(const Module& module) const;
-  // Makes the theorems axioms of `module`; or, if there are `attributes`, gives their operators those instead.
-  void embed(const Tools& tools, const ModulePtr& module, const Lemmas& lemmas,
-             const std::optional<Attributes>& attributes, Span where);
+  // Makes theorems of `source` axioms of a module; or, if there are `attributes`, gives their operators those instead.
+  // `target` is asked for the module, which includes `source`, once nothing can fail.
+  void embed(const Tools& tools, const Module& source, const Lemmas& lemmas,
+             const std::optional<Attributes>& attributes, Span where, FunctionRef<ModulePtr()> target);
   // The caveats of all that was embedded in what `module` includes.
   [[nodiscard]] Caveats embedded_in(const Module& module) const;
 

@@ -1,0 +1,241 @@
+// What CITP tells a listener about true goals, and about false ones that CafeOBJ's tactics discharge.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "tests/support/catch.h"
+#include "tests/support/harness.h"
+
+namespace doppio::testing {
+namespace {
+
+struct Result : SessionListener {
+  void on_diagnostic(const Diagnostic& diagnostic) override {
+    if (diagnostic.severity == Severity::Error) errors += diagnostic.message + "\n";
+  }
+  void on_reduction(const ModulePtr& /*module*/, const Expr& /*term*/, const Reduction& /*reduction*/,
+                    Span /*span*/) override {}
+  void on_outcome(const Outcome& latest) override { outcome = latest; }
+
+  [[nodiscard]] bool is_discharged() const { return mentions(text, "** All goals are successfully discharged"); }
+  [[nodiscard]] bool is_proved() const { return outcome.verdict == Verdict::Proved; }
+  [[nodiscard]] bool is_unqualified() const { return is_proved() && outcome.trusted.empty(); }
+
+  Outcome outcome;
+  std::string errors;
+  std::string text;
+  bool failed = false;
+};
+
+Result attempt(const std::string& source) {
+  Result result;
+  Harness harness;
+  harness.session.listener = &result;
+  result.text = harness.run(source);
+  result.failed = harness.session.has_failed();
+  return result;
+}
+
+Result run(const std::string& source) {
+  Result result = attempt(source);
+  INFO(result.text);
+  REQUIRE(result.errors.empty());
+  return result;
+}
+
+void check_shown(const std::string& source) {
+  const Result result = run(source);
+  INFO(result.text);
+  CHECK(result.is_unqualified());
+  CHECK(mentions(result.text, "** All goals are successfully discharged.\n"));
+  CHECK_FALSE(result.failed);
+}
+
+void check_trusted(const std::string& source, std::string_view what) {
+  const Result result = run(source);
+  INFO(result.text);
+  CHECK(result.is_proved());
+  CHECK(mentions(fmt::format("{}", fmt::join(result.outcome.trusted, "\n")), what));
+  CHECK(mentions(result.text, "discharged, provided that what is taken on trust holds."));
+}
+
+void check_refused(const std::string& source, std::string_view why) {
+  const Result result = run(source);
+  INFO(result.text);
+  CHECK_FALSE(result.is_proved());
+  CHECK(mentions(result.outcome.detail, why));
+  CHECK(mentions(result.text, "discharged, but this is NOT a proof"));
+}
+
+// `s_` has the given attributes.
+std::string numbers(std::string_view attributes = "{constr}") {
+  return fmt::format(R"(mod! M {{ [N] op 0 : -> N {{constr}} op s_ : N -> N {} pred zero : N
+                          var X : N eq zero(0) = true . eq zero(s X) = false . }}
+                        mod* K {{ pr(M) ops m n : -> N pred q : N }} select K .
+                     )",
+                     attributes);
+}
+
+}  // namespace
+
+TEST_CASE("a split is shown to cover, refuted, or trusted", "[citp]") {
+  check_shown(numbers() +
+              ":goal {eq zero(n) or not zero(n) = true .} :def c = :csp {eq n = 0 . eq n = s m .} :apply (c rd)");
+  check_shown(numbers() + ":goal {eq n = n .} :def c = :csp {eq q(n) = true . eq q(n) = false .} :apply (c rd)");
+  const std::string partial = numbers() + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)";
+  check_refused(partial, "no case for `eq n = (s _:N)`");
+  CHECK(run(partial).failed);
+  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)", "no case for");
+  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :ctf [n .] :apply (c rd)", "`s_` makes values");
+}
+
+TEST_CASE("a constant that the goal speaks of does not stand for any value", "[citp]") {
+  const Result result = run(numbers() + R"(:goal {eq zero(n) or (n = s m) = true .}
+                                           :def c = :csp {eq n = 0 . eq n = s m .} :apply (c rd))");
+  CHECK(result.is_discharged());
+  CHECK_FALSE(result.is_unqualified());
+}
+
+TEST_CASE("an equation with variables is neither true nor false of all values", "[citp]") {
+  const Result result = run(numbers() + R"(:goal {eq q(m) = q(n) .} :def c = :ctf {eq q(X:N) = true .} :apply (c rd))");
+  CHECK(result.is_discharged());
+  CHECK_FALSE(result.is_unqualified());
+}
+
+TEST_CASE("an induction has to reach every value", "[citp]") {
+  const std::string by_constructors = " :ind on (X:N) :apply (si tc rd)";
+  check_refused(numbers("") + ":goal {eq zero(X:N) = true .}" + by_constructors, "`s_` makes values of N");
+  check_trusted(R"(mod* M { [N] op 0 : -> N {constr} op s_ : N -> N pred zero : N eq zero(0) = true . } select M .
+                   :goal {eq zero(X:N) = true .})" +
+                    by_constructors,
+                "`s_`, which is not marked `constr`");
+  check_refused(R"(mod! M { pr(NAT) [Nat < N] op none : -> N {constr} pred empty : N eq empty(none) = true . }
+                   select M . :goal {eq empty(X:N) = true .})" +
+                    by_constructors,
+                "have no case");
+  check_refused(R"(mod! M { [N] op s_ : N -> N {constr} ops a b : -> Bool } select M .
+                   :goal {eq X:N = X . eq a = b .})" +
+                    by_constructors,
+                "no base case");
+}
+
+TEST_CASE("a constructor with no recursive argument gets no hypothesis", "[citp]") {
+  const Result result = run(R"(mod* M { [E L] op one : E -> L {constr} pred p : L } select M .
+                               :goal {ceq true = false if X:L = X .} :ind on (X:L) :apply (si tc rd))");
+  CHECK_FALSE(result.is_discharged());
+}
+
+TEST_CASE("a scheme of induction has to cover and to descend", "[citp]") {
+  const std::string goal = numbers() + ":goal {eq zero(X:N) = true .} ";
+  check_refused(goal + ":def i = :ind {on (X) base (0 .) hypo (s X .) step (s X .)} :apply (i rd)", "not smaller");
+  check_refused(
+      numbers() + ":goal {eq zero(s X:N) = false .} :def i = :ind {on (X) base (0 .) step (s s X .)} :apply (i rd)",
+      "no case for `s 0`");
+}
+
+TEST_CASE("an equation of :init is shown, refuted, or trusted", "[citp]") {
+  const std::string lemma =
+      "mod* L { pr(K) eq [all :nonexec]: q(s X:N) = true . } select L . :goal {eq q(s n) = true .} ";
+  check_shown(numbers() + lemma + ":init [all] by {X:N <- n ;} :apply (rd)");
+  check_shown(numbers() + lemma + ":init (eq q(s Y:N) = true .) by {Y:N <- n ;} :apply (rd)");
+  check_trusted(numbers() + ":goal {eq q(n) = true .} :init (eq q(Y:N) = true .) by {Y:N <- n ;} :apply (rd)",
+                "`eq q(n) = true`");
+  check_refused(numbers() + ":goal {eq zero(n) = false .} :init (eq zero(Y:N) = false .) by {Y:N <- n ;} :apply (rd)",
+                "is false");
+}
+
+TEST_CASE("no proof rests on what was taken for false", "[citp]") {
+  const std::string goal = numbers() + ":goal {eq (X:N =/= 0) = true .} ";
+  check_refused(goal + ":apply (tc rd)", "were taken to differ");
+  check_refused(goal + ":apply (tc nf rd)", "were taken to differ");
+  check_refused(numbers() + ":goal {ceq q(X:N) = true if X == 0 .} :apply (tc ip rd)", "were taken to differ");
+  check_refused(R"(mod* M { [S] ops a bad : -> S op p : -> Bool ctrans a => bad if p . } select M .
+                   :goal {eq (a =(*,*)=>* bad) = false .} :apply (rd))",
+                "undecided condition");
+  check_shown(numbers() + ":goal {eq (m = n) or (m =/= n) = true .} :def c = :ctf [m = n .] :apply (c rd)");
+}
+
+TEST_CASE("a step that is rolled back leaves no caveat", "[citp]") {
+  check_shown(numbers() + ":goal {eq n = n .} :csp {eq n = 0 .} :roll back :apply (rd)");
+}
+
+TEST_CASE("a theorem hands on the caveats of its proof", "[citp]") {
+  const std::string wrong = numbers("") + ":goal {eq [all]: zero(X:N) = true .} :ind on (X:N) :apply (si rd) ";
+  CHECK_FALSE(run(wrong + ":goal {eq zero(n) = true .} :use (all) :apply (rd)").is_proved());
+  CHECK_FALSE(run(wrong + ":embed (all) as E select E . :goal {eq zero(n) = true .} :apply (rd)").is_proved());
+  CHECK(mentions(attempt(numbers() + R"(open K . eq q(n) = true . :goal {eq [l]: q(n) = true .} :apply (rd) close
+                                        select K . :goal {eq q(n) = true .} :use (l))")
+                     .errors,
+                 "does not import"));
+}
+
+TEST_CASE("an equation declared after the goal is trusted", "[citp]") {
+  check_trusted(numbers() + "open K . :goal {eq q(n) = true .} eq q(n) = true . :apply (rd) close", "after the goal");
+}
+
+TEST_CASE("a goal that is open, or opened again, is not proved", "[citp]") {
+  const Result open = run(numbers() + ":goal {eq q(n) = true .} :ctf [q(n) .] :apply (rd)");
+  CHECK_FALSE(open.is_proved());
+  CHECK(mentions(open.outcome.detail, "goal 2 is open"));
+  CHECK(mentions(open.outcome.detail, "eq q(n) = false ."));
+  CHECK_FALSE(run(numbers() + ":goal {eq X:N = X .} :apply (tc rd) :apply to root (tc)").is_proved());
+}
+
+TEST_CASE("a limit in the middle of a step loses no case", "[citp]") {
+  const Result result =
+      attempt(R"(mod* M { ops p q loop : -> Bool eq loop = not not loop . ceq p = true if q . ceq p = loop if not q . }
+                                   select M . set rwt limit 100 .
+                                   :spoiler on :goal {eq p = true .} :ctf [q .])");
+  CHECK(mentions(result.errors, "limit"));
+  CHECK_FALSE(result.is_proved());
+  CHECK(mentions(result.outcome.detail, "goal 2 is open"));
+}
+
+TEST_CASE("a split of an enumeration is unqualified exactly if it names every value", "[citp]") {
+  const unsigned seed = GENERATE(range(0U, seed_count(40)));
+  CAPTURE(seed);
+  std::mt19937 random(seed);
+  const std::vector<std::string> values{"a", "b", "c"};
+  std::vector<bool> covered(values.size() * values.size());
+  std::string cases;
+  for (unsigned count = 1 + random() % 5; count > 0; --count) {
+    const std::size_t left = random() % 5;
+    const std::size_t right = random() % 5;
+    cases += fmt::format("eq p = pair({}, {}) . ", left < 3 ? values[left] : "u", right < 3 ? values[right] : "v");
+    for (std::size_t i = 0; i < covered.size(); ++i)
+      covered[i] = covered[i] || ((left >= 3 || left == i / 3) && (right >= 3 || right == i % 3));
+  }
+  const Result result = run(R"(mod! M { [E P] ops a b c : -> E {constr} op pair : E E -> P {constr} }
+                               open M . op p : -> P . ops u v : -> E . :goal {eq p = p .}
+                               :def cases = :csp {)" +
+                            cases + "} :apply (cases rd)");
+  INFO(result.text);
+  CHECK(result.is_proved() == !contains(covered, false));
+  CHECK(result.outcome.trusted.empty());
+}
+
+TEST_CASE("CT finds a contradiction among comparisons exactly if no numbers satisfy them", "[citp]") {
+  const unsigned seed = GENERATE(range(0U, seed_count(60)));
+  CAPTURE(seed);
+  std::mt19937 random(seed);
+  const std::vector<std::string> names{"x", "y", "z"};
+  const std::vector<std::string> relations{"<", "<=", ">", ">="};
+  std::vector<bool> possible(27, true);
+  std::string script = "open INT . ops x y z : -> Int . op p : -> Bool . :goal {eq p = true .} ";
+  for (int count = 0; count < 4; ++count) {
+    const std::size_t left = random() % 3;
+    const std::size_t right = (left + 1 + random() % 2) % 3;
+    const std::size_t relation = random() % 4;
+    const bool affirmed = random() % 2 == 0;
+    script += fmt::format(":csp {{eq {} {} {} = {} .}} ", names[left], relations[relation], names[right], affirmed);
+    for (std::size_t i = 0; i < possible.size(); ++i) {
+      const std::array value{i % 3, i / 3 % 3, i / 9};
+      const std::array holds{value[left]<value[right], value[left] <= value[right], value[left]> value[right],
+                             value[left] >= value[right]};
+      possible[i] = possible[i] && holds[relation] == affirmed;
+    }
+  }
+  CHECK(run(script + ":apply (ct)").is_discharged() == !contains(possible, true));
+}
+
+}  // namespace doppio::testing
