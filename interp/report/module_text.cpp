@@ -20,9 +20,10 @@ std::string_view mode_name(ImportMode mode) {
 std::string theory_name(const Module& parameter) { return std::string(parameter.span.text()); }
 
 // The declaration with its precedence, and with its strategy unless that is the eager one.
-Operator with_defaults(const Operator& op, Strategies& strategies) {
+Operator with_defaults(const Signature& signature, const Operator& op, Strategies& strategies) {
   Operator shown = op;
-  shown.attributes.precedence = op.attributes.precedence.value_or(op.default_precedence());
+  const std::optional<int> inherited = signature.symbol(signature.symbol_of(&op)).attributes.precedence;
+  shown.attributes.precedence = op.attributes.precedence.value_or(inherited.value_or(op.default_precedence()));
   if (!shown.attributes.strategy) shown.attributes.strategy = strategies.computed(op);
   return shown;
 }
@@ -99,7 +100,7 @@ std::string ModuleText::signature(std::string_view margin) const {
   }
   Strategies strategies(module_);
   for (const Operator* op : declared_operators())
-    text += fmt::format("{}{}\n", margin, printer.declaration(with_defaults(*op, strategies)));
+    text += fmt::format("{}{}\n", margin, printer.declaration(with_defaults(module_.signature(), *op, strategies)));
   return text;
 }
 
@@ -161,7 +162,7 @@ std::string ModuleText::describe_operators(std::span<const Operator* const> oper
     text += dots + title + dots + "\n";
     const std::vector<Rank>& ranks = signature.symbol(symbol).ranks;
     for (auto rank = ranks.rbegin(); rank != ranks.rend(); ++rank) {
-      const std::string declaration = printer.declaration(with_defaults(*rank->op, strategies));
+      const std::string declaration = printer.declaration(with_defaults(signature, *rank->op, strategies));
       const std::string ranked = rank_text(printer, *rank->op);
       text += fmt::format("  * rank: {}\n    - attributes:  {}\n", ranked,
                           declaration.substr(declaration.find(ranked + " {") + ranked.size() + 1));

@@ -58,7 +58,7 @@ std::string describe_profile(const Printer& printer, const Profile& profile) {
   }
   if (entries.size() > kShown)
     row(others.seconds, std::to_string(others.rewrites), fmt::format("{} more", entries.size() - kShown));
-  row(tail, "", "built-in operations after the last rewrite, and building the result");
+  row(tail, "", "after the last rewrite: failed matches, built-ins, the result");
   return text;
 }
 

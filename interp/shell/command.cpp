@@ -6,6 +6,7 @@
 
 #include "shell/command_line.h"
 #include "shell/session.h"
+#include "syntax/declaration_reader.h"
 
 namespace doppio {
 namespace {
@@ -24,6 +25,8 @@ void help(Session& session, Reader& reader, const Token& /*keyword*/) {
     return session.console().line("`? COMMAND` says more about one.");
   }
   const Command* command = find_command(topic[0].text);
+  if (!command && is_declaration_keyword(topic[0].view()))
+    return session.console().line("It starts a declaration, in a module or between `open` and `close`.");
   if (!command) throw Error(topic[0].span, fmt::format("there is no command {}", quote(topic[0].view())));
   describe(session.console(), *command);
 }

@@ -7,6 +7,7 @@
 #include "report/reduction_text.h"
 #include "shell/command.h"
 #include "shell/subject.h"
+#include "shell/temporal_claim.h"
 #include "shell/watcher.h"
 #include "syntax/module_expr_reader.h"
 #include "syntax/term_parser.h"
@@ -70,6 +71,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
   }
   console.write(describe_caveats(printer, reduction));
   if (watcher) watcher->finish();
+  temporal::offer_search_picture(session);
   if (session.listener) session.listener->on_reduction(subject.module, subject.term, reduction, subject.span);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
   session.term_module = subject.module;
