@@ -236,6 +236,10 @@ Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction) {
   return test(left >= 2);
 }
 
+Term reopen(Machine& machine, Term* frame, const Instruction& instruction) {
+  return machine.suspend(to_expr(machine.terms(), instruction.a.in(frame)));
+}
+
 Term suspend_collection(Machine& machine, Term* frame, const Instruction& instruction) {
   const Term part = instruction.a.in(frame);
   return is_collection_of(instruction.symbol, part) ? suspend_elements(machine.terms(), part) : part;

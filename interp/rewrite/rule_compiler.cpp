@@ -37,6 +37,7 @@ class RuleCompiler {
     MatchCompiler matcher(code_, bindings_, !lists_steps() && !joiner);
     Label next = match(matcher, bindings_, exhausted);
     check_not_looping(next);
+    if (code_.program().is_behavioural()) reopen_states(axiom_.lhs, false);
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();
     Operand guard = Operand::constant(code_.terms().boolean(true));
     if (axiom_.condition && attempt_.role >= Role::GuardedSteps && !has_match()) {
@@ -114,6 +115,18 @@ class RuleCompiler {
       code_.jump(fail);
     });
     return again;
+  }
+
+  // A state that was evaluated where behavioural equations are barred may be moved to where they are not.
+  void reopen_states(const Expr& pattern, bool barred) {
+    for (std::size_t i = 0; i < pattern.args().size(); ++i) {
+      const Behaviour behaviour = code_.program().behaviour_of(code_.signature().symbol_of(pattern), i);
+      reopen_states(pattern.arg(i), behaviour == Behaviour::Inherit ? barred : behaviour == Behaviour::Forbid);
+    }
+    const std::optional<std::size_t> index = pattern.is_variable() ? bindings_.find(pattern) : std::nullopt;
+    if (!barred || !index || !pattern.sort()->hidden || !bindings_.variables[*index].needed) return;
+    const Value value = bindings_.read(code_, *index);
+    bindings_.bind(*index, {code_.helper({.a = value.at, .helper = helpers::reopen}), value.sort, true});
   }
 
   void suspend_parts() {
