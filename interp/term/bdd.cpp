@@ -84,9 +84,10 @@ BddNode Bdd::restrict(BddNode node, std::uint32_t index, bool value) {
   return result;
 }
 
-bool Bdd::is_monomial(BddNode node) const {
-  while (!is_constant(node) && low(node) == BddNode::False) node = high(node);
-  return node == BddNode::True;
+std::size_t Bdd::monomial_length(BddNode node) const {
+  std::size_t length = 0;
+  for (; !is_constant(node) && low(node) == BddNode::False; node = high(node)) ++length;
+  return node == BddNode::True ? length : 0;
 }
 
 bool Bdd::for_each_monomial(BddNode node, FunctionRef<bool(std::span<const std::uint32_t>)> visit) {

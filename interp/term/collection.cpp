@@ -245,6 +245,12 @@ Term join(Terms& terms, SymbolId symbol, Term a, Term b) {
   return terms.is_comm(symbol) ? merge(terms, trees, symbol, a, b) : concatenate(trees, symbol, a, b);
 }
 
+Term append(Terms& terms, SymbolId symbol, Term a, Term b) {
+  Trees trees(terms, symbol);
+  trees.expect_join(a, b);
+  return trees.concatenate(trees.as_tree(a), trees.as_tree(b));
+}
+
 Term make_collection(Terms& terms, SymbolId symbol, std::span<const Term> elements) {
   if (elements.size() < 2) return elements.empty() ? empty_collection(terms, symbol) : elements[0];
   return Trees(terms, symbol).build(elements);

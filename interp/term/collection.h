@@ -66,6 +66,8 @@ inline Term empty_collection(Terms& terms, SymbolId symbol) {
 
 // The elements of both: concatenated, or merged if the symbol is commutative.
 Term join(Terms& terms, SymbolId symbol, Term a, Term b);
+// The elements of `a` and then those of `b`, even if the symbol is commutative.
+Term append(Terms& terms, SymbolId symbol, Term a, Term b);
 // These elements, in just this order.
 Term make_collection(Terms& terms, SymbolId symbol, std::span<const Term> elements);
 Term slice(Terms& terms, SymbolId symbol, Term term, std::size_t begin, std::size_t end);

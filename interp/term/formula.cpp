@@ -46,11 +46,27 @@ Term monomial_of(Terms& terms, std::span<const std::uint32_t> atoms) {
   return factors.empty() ? terms.boolean(true) : make_collection(terms, SymbolId::And, as_span(factors));
 }
 
+Term conjoin_long_monomials(Terms& terms, Term a, Term b) {
+  constexpr std::size_t kLong = 32;
+  const Bdd& bdd = terms.store().bdd;
+  const auto atoms_in = [&](Term term) -> std::size_t {
+    if (term.symbol() == SymbolId::Formula) return bdd.monomial_length(diagram_of(terms, term));
+    return term.symbol() == SymbolId::And ? length(term) : static_cast<std::size_t>(term.symbol() != SymbolId::Xor);
+  };
+  const std::array sizes{atoms_in(a), atoms_in(b)};
+  if (std::min(sizes[0], sizes[1]) == 0 || std::max(sizes[0], sizes[1]) < kLong) return {};
+  a = written_out(terms, SymbolId::And, a);
+  b = written_out(terms, SymbolId::And, b);
+  const auto atom = [&](Term term, std::size_t index) { return bdd.top_variable(diagram_of(terms, element_at(SymbolId::And, term, index))); };
+  if (atom(a, sizes[0] - 1) < atom(b, 0)) return append(terms, SymbolId::And, a, b);
+  return atom(b, sizes[1] - 1) < atom(a, 0) ? append(terms, SymbolId::And, b, a) : Term();
+}
+
 Term written_out(Terms& terms, SymbolId symbol, Term term) {
   if (term.symbol() != SymbolId::Formula) return term;
   Bdd& bdd = terms.store().bdd;
   const BddNode diagram = diagram_of(terms, term);
-  if (symbol != (bdd.is_monomial(diagram) ? SymbolId::And : SymbolId::Xor)) return term;
+  if (symbol != (bdd.monomial_length(diagram) > 0 ? SymbolId::And : SymbolId::Xor)) return term;
   std::vector<Term> monomials;
   bdd.for_each_monomial(diagram, [&](std::span<const std::uint32_t> atoms) {
     monomials.push_back(monomial_of(terms, atoms));

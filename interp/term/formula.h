@@ -21,6 +21,9 @@ BddNode diagram_of(Terms& terms, Term term);
 Term formula_of(Terms& terms, BddNode diagram);
 // `term` written out, if it is a diagram whose top connective is `symbol`; otherwise `term`.
 Term written_out(Terms& terms, SymbolId symbol, Term term);
+// The conjunction of two conjunctions of atoms, if one is long and their atoms do not interleave; otherwise null.
+// It stays written out, since a diagram would copy the side whose atoms are newer, and so take quadratic time.
+Term conjoin_long_monomials(Terms& terms, Term a, Term b);
 // The conjunction of these atoms, written out.
 Term monomial_of(Terms& terms, std::span<const std::uint32_t> atoms);
 
