@@ -14,7 +14,7 @@ std::vector<const Axiom*> axioms_as_written(const Module& module) {
   for (const auto& axiom : module.own_axioms()) axioms.push_back(axiom.get());
   // A block keeps its latest batch first.
   if (module.base()) std::ranges::stable_sort(axioms, {}, [](const Axiom* axiom) { return axiom->span.begin; });
-  std::ranges::stable_partition(axioms, [](const Axiom* axiom) { return axiom->span.file != nullptr; });
+  std::stable_partition(axioms.begin(), axioms.end(), [](const Axiom* axiom) { return axiom->span.file != nullptr; });
   return axioms;
 }
 

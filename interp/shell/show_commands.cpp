@@ -192,7 +192,7 @@ void show_bindings(const Request& request) {
   const ModulePtr module = request.module();
   if (request.topic.is("context")) request.write("-- current context : " + module->title + "\n");
   std::vector<std::string_view> names = module->names();
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   for (const std::string_view name : names) {
     const Expr value = module->lookup(Name(name));
     const bool is_declared_variable = value && value.is_variable() && value.name() == name;
