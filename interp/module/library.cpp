@@ -122,7 +122,8 @@ void Library::depend_on(Name name, const Dependencies& inherited) {
   all.insert(all.end(), inherited.begin(), inherited.end());
   const auto key = [](const auto& used) { return used.first.id(); };
   std::ranges::sort(all, {}, key);
-  all.erase(std::ranges::unique(all, {}, key).begin(), all.end());
+  const auto same_name = [](const auto& one, const auto& other) { return one.first == other.first; };
+  all.erase(std::unique(all.begin(), all.end(), same_name), all.end());
 }
 
 ModulePtr Library::find(Name name, Span where) {
