@@ -36,13 +36,14 @@ std::string describe_whole_step(const Printer& printer, const TraceStep& step, s
 
 std::string describe_profile(const Printer& printer, const Profile& profile) {
   constexpr std::size_t kShown = 20;
-  const double tail = profile.seconds_since_last_rewrite();
+  const double tail = profile.seconds_since_last_event();
   const std::vector<Profile::Entry> entries = profile.entries();
   double total = tail;
   for (const Profile::Entry& entry : entries) total += entry.seconds;
-  std::string text = "-- profile:   time     rewrites  axiom\n";
-  const auto row = [&](double seconds, const std::string& rewrites, const std::string& what) {
-    text += fmt::format("-- {:14.1f}% {:>12}  {}\n", total > 0 ? 100 * seconds / total : 0, rewrites, what);
+  std::string text = "-- profile:   time     rewrites   conditions  axiom\n";
+  const auto row = [&](const Profile::Entry& entry, const std::string& what) {
+    text += fmt::format("-- {:14.1f}% {:>12} {:>12}  {}\n", total > 0 ? 100 * entry.seconds / total : 0, entry.rewrites,
+                        entry.conditions, what);
   };
   Profile::Entry others{nullptr};
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -50,15 +51,15 @@ std::string describe_profile(const Printer& printer, const Profile& profile) {
     if (i < kShown) {
       const Span span = entry.axiom->span;
       const std::string place = span.file ? fmt::format("{}:{}: ", span.file->name, position_of(span).line) : "";
-      row(entry.seconds, std::to_string(entry.rewrites), place + shortened(printer.axiom(*entry.axiom)));
+      row(entry, place + shortened(printer.axiom(*entry.axiom)));
     } else {
       others.rewrites += entry.rewrites;
+      others.conditions += entry.conditions;
       others.seconds += entry.seconds;
     }
   }
-  if (entries.size() > kShown)
-    row(others.seconds, std::to_string(others.rewrites), fmt::format("{} more", entries.size() - kShown));
-  row(tail, "", "after the last rewrite: failed matches, built-ins, the result");
+  if (entries.size() > kShown) row(others, fmt::format("{} more", entries.size() - kShown));
+  row({.axiom = nullptr, .seconds = tail}, "after the last of these: built-ins, and building the result");
   return text;
 }
 

@@ -310,6 +310,11 @@ Term count_rewrite(Machine& machine, Term* /*frame*/, const Instruction& instruc
   return kDone;
 }
 
+Term count_condition(Machine& machine, Term* /*frame*/, const Instruction& instruction) {
+  machine.observer->on_condition(instruction.payload<Axiom>());
+  return kDone;
+}
+
 Term trace_rewrite(Machine& machine, Term* frame, const Instruction& instruction) {
   const auto& rule = instruction.payload<TracedRule>();
   Substitution bindings;

@@ -69,8 +69,9 @@ Term behaviour_allowed(Machine& machine, Term* frame, const Instruction& instruc
 // ---- Reports
 Term assumption_failed(Machine& machine, Term* frame, const Instruction& instruction);
 Term doubt_condition(Machine& machine, Term* frame, const Instruction& instruction);  // a
-Term add_step(Machine& machine, Term* frame, const Instruction& instruction);       // an `Axiom`, result a, condition b
-Term count_rewrite(Machine& machine, Term* frame, const Instruction& instruction);  // an `Axiom`
+Term add_step(Machine& machine, Term* frame, const Instruction& instruction);  // an `Axiom`, result a, condition b
+Term count_condition(Machine& machine, Term* frame, const Instruction& instruction);  // an `Axiom`
+Term count_rewrite(Machine& machine, Term* frame, const Instruction& instruction);    // an `Axiom`
 struct TracedRule {
   const Axiom* axiom;
   Exprs variables;

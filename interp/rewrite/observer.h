@@ -33,6 +33,8 @@ class Observer {
   virtual ~Observer() = default;
   // With `ProgramOptions::counted`.
   virtual void on_rewrite(const Axiom& /*axiom*/) {}
+  // Likewise: the left side has matched, and the condition is next.
+  virtual void on_condition(const Axiom& /*axiom*/) {}
   // With `ProgramOptions::traced`.
   virtual void on_step(const TraceStep& /*step*/) {}
 };

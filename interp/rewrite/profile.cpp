@@ -2,13 +2,13 @@
 
 namespace doppio {
 
-void Profile::record(const Axiom& axiom) {
+Profile::Entry& Profile::charge(const Axiom& axiom) {
   const auto [place, is_new] = places_.try_emplace(&axiom, entries_.size());
   if (is_new) entries_.push_back({&axiom});
   Entry& entry = entries_[place->second];
   const Clock::time_point now = Clock::now();
-  ++entry.rewrites;
   entry.seconds += std::chrono::duration<double>(now - std::exchange(last_, now)).count();
+  return entry;
 }
 
 std::vector<Profile::Entry> Profile::entries() const {
@@ -23,6 +23,7 @@ std::vector<Profile::Entry> Profile::entries() const {
     }
     Entry& total = merged[place->second];
     total.rewrites += entry.rewrites;
+    total.conditions += entry.conditions;
     total.seconds += entry.seconds;
     if (total.axiom->derived) total.axiom = entry.axiom;
   }
@@ -30,8 +31,6 @@ std::vector<Profile::Entry> Profile::entries() const {
   return merged;
 }
 
-double Profile::seconds_since_last_rewrite() const {
-  return std::chrono::duration<double>(Clock::now() - last_).count();
-}
+double Profile::seconds_since_last_event() const { return std::chrono::duration<double>(Clock::now() - last_).count(); }
 
 }  // namespace doppio

@@ -38,6 +38,7 @@ class RuleCompiler {
     Label next = match(matcher, bindings_, exhausted);
     check_not_looping(next);
     if (code_.program().is_behavioural()) reopen_states(axiom_.lhs, false);
+    if (axiom_.condition && options().counted) code_.effect({.helper = helpers::count_condition, .data = &axiom_});
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();
     Operand guard = Operand::constant(code_.terms().boolean(true));
     if (axiom_.condition && attempt_.role >= Role::GuardedSteps && !has_match()) {

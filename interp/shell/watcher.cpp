@@ -57,11 +57,15 @@ void Watcher::finish() {
 
 void Watcher::on_rewrite(const Axiom& axiom) {
   const Switches& switches = session_.switches;
-  if (switches.profile) profile_.record(axiom);
+  if (switches.profile) profile_.record_rewrite(axiom);
   if (axiom.is_transition() && switches.transition_limit != 0 && ++transitions_ > switches.transition_limit) {
     throw Error(command_, fmt::format("stopped at the limit of {} transitions", switches.transition_limit),
                 "`set exec limit` sets it");
   }
+}
+
+void Watcher::on_condition(const Axiom& axiom) {
+  if (session_.switches.profile) profile_.record_condition(axiom);
 }
 
 void Watcher::on_step(const TraceStep& step) {

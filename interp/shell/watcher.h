@@ -20,6 +20,7 @@ class Watcher final : public Observer {
   void finish();
 
   void on_rewrite(const Axiom& axiom) override;
+  void on_condition(const Axiom& axiom) override;
   void on_step(const TraceStep& step) override;
 
  private:

@@ -91,13 +91,18 @@ class ShellTest(unittest.TestCase):
     def test_profile_counts_each_equation(self):
         self.write("work/p.cafe", PEANO + "set profile on\n")
         out = self.run_doppio("p", text="red add(s(s(s(0))), 0) .\n").stdout
-        self.assertCountEqual(re.findall(r"% +(\d+)  p\.cafe:(\d+):", out), [("1", "3"), ("3", "4")])
+        self.assertCountEqual(re.findall(r"% +(\d+) +0  p\.cafe:(\d+):", out), [("1", "3"), ("3", "4")])
+
+    def test_profile_counts_conditions_that_fail(self):
+        self.write("work/c.cafe", "mod C { pr(NAT) op f : Nat -> Nat\n ceq f(N:Nat) = 0 if N > 2 . }\nset profile on\n")
+        out = self.run_doppio("c", text="red in C : f(1) + f(2) + f(3) .\n").stdout
+        self.assertRegex(out, r"% +1 +3  c\.cafe:2:")
 
     def test_profile_shows_a_loop(self):
         self.write("work/p.cafe", PEANO + "set profile on\nset rwt limit 100000\n")
         result = self.run_doppio("p", text="red spin(0) .\n")
         self.assertEqual(result.returncode, 1)
-        self.assertRegex(result.stdout, r"\d{5}  p\.cafe:5: eq spin")
+        self.assertRegex(result.stdout, r"\d{5} +0  p\.cafe:5: eq spin")
 
 
 if __name__ == "__main__":
