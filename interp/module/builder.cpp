@@ -59,6 +59,8 @@ std::vector<Operator*> Builder::declare_operators(const OpDecl& decl) {
   if (attributes.builtin != Builtin::None && !module_.from_prelude) {
     throw Error(decl.names[0].span, "only the prelude can use the attribute `builtin:`");
   }
+  if (decl.bad_precedence)
+    sink_.warn(*decl.bad_precedence, fmt::format("a precedence is from 0 to {}; this one is ignored", kMaxPrecedence));
   const bool equational =
       attributes.assoc || attributes.comm || attributes.idem || attributes.identity_use != IdentityUse::None;
   if (equational && op.arity() != 2) {

@@ -18,16 +18,20 @@ Axiom instantiate(const Signature& signature, const Axiom& axiom, const Substitu
 }
 
 // The branches of a conditional are not evaluated at once, so they do not count.
-bool evaluates(const Signature& signature, const Expr& whole, const Expr& part) {
+bool evaluates(const Signature& signature, const Expr& whole, const Expr& part, bool instance_counts) {
   if (!whole) return false;
   budget::poll();
-  if (equivalent(signature, whole, part)) return true;
-  if (has_builtin_head(whole, Builtin::If)) return evaluates(signature, whole.arg(0), part);
-  return std::ranges::any_of(whole.args(), [&](const Expr& arg) { return evaluates(signature, arg, part); });
+  if (Substitution unused;
+      equivalent(signature, whole, part) || (instance_counts && match_shape(signature, part, whole, unused)))
+    return true;
+  if (has_builtin_head(whole, Builtin::If)) return evaluates(signature, whole.arg(0), part, instance_counts);
+  return std::ranges::any_of(whole.args(),
+                             [&](const Expr& arg) { return evaluates(signature, arg, part, instance_counts); });
 }
 
 bool loops(const Signature& signature, const Axiom& instance) {
-  return evaluates(signature, instance.rhs, instance.lhs) || evaluates(signature, instance.condition, instance.lhs);
+  return evaluates(signature, instance.rhs, instance.lhs, instance.lhs.is_application()) ||
+         evaluates(signature, instance.condition, instance.lhs, false);
 }
 
 void collect_vanishing(const Signature& signature, const Expr& pattern, Substitution& found) {

@@ -2,6 +2,7 @@
 
 #include "module/theory.h"
 #include "support/budget.h"
+#include "term/expr_theory.h"
 
 namespace doppio {
 namespace {
@@ -12,21 +13,6 @@ void add_closure(const Module* module, HashSet<const Module*>& seen, std::vector
   if (module->base()) add_closure(module->base().get(), seen, order);
   for (const Import& import : module->imports()) add_closure(import.module.get(), seen, order);
   order.push_back(module);
-}
-
-// Matching with no regard for equational attributes, which is all that `#define` does.
-bool match_shape(const Signature& signature, const Expr& pattern, const Expr& subject, Substitution& bindings) {
-  if (pattern.is_variable()) {
-    const auto bound = std::ranges::find(bindings, pattern, &Binding::variable);
-    if (bound != bindings.end()) return bound->value == subject;
-    bindings.push_back({pattern, subject});
-    return signature.sorts().leq(signature.sort_of(subject), signature.sort_of(pattern));
-  }
-  if (!pattern.is_application() || !subject.is_application()) return pattern == subject;
-  return signature.symbol_of(pattern) == signature.symbol_of(subject) &&
-         std::ranges::equal(pattern.args(), subject.args(), [&](const Expr& part, const Expr& arg) {
-           return match_shape(signature, part, arg, bindings);
-         });
 }
 
 Expr expand(const Signature& signature, std::span<const Macro* const> macros, const Expr& expr) {

@@ -38,9 +38,10 @@ void narrow_repeated_variable(Rule& rule) {
 
 class JoinCompiler {
  public:
-  JoinCompiler(CodeBuilder& code, SymbolId symbol)
+  JoinCompiler(CodeBuilder& code, SymbolId symbol, Operand swapped)
       : code_(code),
         symbol_(symbol),
+        swapped_(swapped),
         left_{Operand::slot(0), code.argument_sort(symbol, 0, false)},
         right_{Operand::slot(1), left_.sort} {}
 
@@ -129,8 +130,7 @@ class JoinCompiler {
 
   void anywhere(const Rule& rule) {
     const int first_free = code_.free_slot();
-    const Value whole{code_.helper({.symbol = symbol_, .a = left_.at, .b = right_.at, .helper = helpers::join}),
-                      left_.sort};
+    const Value whole{join_arguments(code_, symbol_, swapped_), left_.sort};
     const Label fail = code_.label();
     compile_attempt(
         code_, rule, {Role::Main, false},
@@ -157,15 +157,36 @@ class JoinCompiler {
 
   CodeBuilder& code_;
   SymbolId symbol_;
+  Operand swapped_;
   Value left_;
   Value right_;
 };
 
 }  // namespace
 
-void compile_join_rule(CodeBuilder& code, Rule rule) {
+Operand join_arguments(CodeBuilder& code, SymbolId symbol, Operand swapped) {
+  const Label as_written = code.label();
+  const Label done = code.label();
+  const int result = code.reserve();
+  const auto join = [&](int first, int second) {
+    code.effect({.symbol = symbol,
+                 .result = result,
+                 .a = Operand::slot(first),
+                 .b = Operand::slot(second),
+                 .helper = helpers::join});
+  };
+  code.branch(Opcode::JumpIfSame, swapped, Operand::number(0), as_written);
+  join(1, 0);
+  code.jump(done);
+  code.place(as_written);
+  join(0, 1);
+  code.place(done);
+  return Operand::slot(result);
+}
+
+void compile_join_rule(CodeBuilder& code, Rule rule, Operand swapped) {
   const SymbolId symbol = rule.lhs.symbol;
-  JoinCompiler(code, symbol).compile(std::move(rule));
+  JoinCompiler(code, symbol, swapped).compile(std::move(rule));
 }
 
 void compile_whole_rule(CodeBuilder& code, Rule rule, const Value& whole, Role role) {

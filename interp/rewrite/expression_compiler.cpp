@@ -83,9 +83,13 @@ void ExpressionCompiler::require_sort(Value& value, SortId sort) {
 }
 
 void ExpressionCompiler::in_argument(SymbolId symbol, std::size_t position, FunctionRef<void()> emit) {
-  const Behaviour behaviour =
-      code_.program().is_behavioural() ? code_.program().behaviour_of(symbol, position) : Behaviour::Inherit;
+  if (!code_.program().is_behavioural()) return emit();
+  Behaviour behaviour = code_.program().behaviour_of(symbol, position);
+  // CafeOBJ looks for a barring operator only as far up as the right side that a term came from.
+  const bool is_state = code_.sorts().is_hidden(code_.signature().symbol(symbol).top().arguments[position]);
+  if (behaviour == Behaviour::Inherit && is_state && body_ && !barred_) behaviour = Behaviour::Allow;
   if (behaviour == Behaviour::Inherit) return emit();
+  const ScopedValue barred(barred_, behaviour != Behaviour::Allow);
   const Operand saved = code_.helper({.a = Operand::number(index_of(behaviour)), .helper = helpers::enter_argument});
   emit();
   code_.effect({.a = saved, .helper = helpers::restore_context});

@@ -72,6 +72,7 @@ class ExpressionCompiler {
   Bindings& bindings_;
   Expr body_;
   std::optional<Label> speculation_;  // Where to go when what is being tried turns out not to be cheap.
+  bool barred_ = false;               // An operator above, in this right side, keeps behavioural equations out.
   bool unseen_ = false;               // The language would not evaluate this here, so variables must not show it.
 };
 

@@ -20,6 +20,11 @@ Value load_argument(CodeBuilder& code, SymbolId symbol, const Value& subject, bo
   if (inspected && Convention::has(convention.on_demand, position)) {
     code.force(slot, argument.at);
     argument.lazy = false;
+  } else if (inspected && Convention::has(convention.kept, position)) {
+    // Another occurrence of the suspension may have been evaluated since the term was built.
+    const Label unknown = code.label();
+    code.add({.opcode = Opcode::Peek, .result = slot, .a = argument.at}, unknown);
+    code.place(unknown);
   }
   return argument;
 }
@@ -34,7 +39,8 @@ Label MatchCompiler::match(const Tasks& tasks, Label fail) {
   budget::poll();
   Tasks postponed;
   for (const Task& task : tasks) match_structure(*task.pattern, task.subject, fail, postponed);
-  std::ranges::stable_partition(postponed, [](const Task& task) { return task.pattern->kind != Pattern::Kind::Bag; });
+  std::stable_partition(postponed.begin(), postponed.end(),
+                        [](const Task& task) { return task.pattern->kind != Pattern::Kind::Bag; });
   for (const auto& [pattern, subject] : postponed) {
     if (!has_plan(*pattern, subject)) {
       fail = match_generally(*pattern, subject, fail);

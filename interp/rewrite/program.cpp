@@ -64,13 +64,21 @@ void Program::synchronise() {
 }
 
 bool Program::is_rule(const Axiom& axiom) const {
-  return axiom.executable && (options_.transitions || !axiom.is_transition());
+  // As in CafeOBJ, a behavioural equation is not used if its left side has an operator that is not coherent.
+  const auto is_incoherent = [&](const Expr& part) {
+    for (std::size_t i = 0; i < part.args().size(); ++i) {
+      if (behaviour_of(signature().symbol_of(part), i) == Behaviour::Forbid) return true;
+    }
+    return false;
+  };
+  return axiom.executable && (options_.transitions || !axiom.is_transition()) &&
+         !(axiom.behavioural && any_subterm(axiom.lhs, is_incoherent));
 }
 
 std::vector<const Axiom*> Program::rules_among(std::span<const Axiom* const> axioms) const {
   std::vector<const Axiom*> rules;
   std::ranges::copy_if(axioms, std::back_inserter(rules), [&](const Axiom* axiom) { return is_rule(*axiom); });
-  if (options_.transitions) std::ranges::stable_partition(rules, &Axiom::is_transition);
+  if (options_.transitions) std::stable_partition(rules.begin(), rules.end(), std::mem_fn(&Axiom::is_transition));
   return rules;
 }
 

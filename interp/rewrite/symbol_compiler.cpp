@@ -122,16 +122,8 @@ class SymbolCompiler {
                    .a = Operand::number(static_cast<std::size_t>(!rules.empty())),
                    .b = swapped,
                    .helper = helpers::prepare_join});
-    for (Rule& rule : rules) compile_join_rule(code_, std::move(rule));
-    const Label as_written = code_.label();
-    code_.branch(Opcode::JumpIfSame, swapped, Operand::number(0), as_written);
-    return_join(operands_[1], operands_[0]);
-    code_.place(as_written);
-    return_join(operands_[0], operands_[1]);
-  }
-
-  void return_join(Operand a, Operand b) {
-    code_.return_value(code_.helper({.symbol = id_, .a = a, .b = b, .helper = helpers::join}));
+    for (Rule& rule : rules) compile_join_rule(code_, std::move(rule), swapped);
+    code_.return_value(join_arguments(code_, id_, swapped));
   }
 
   // No rule applied. The strategy goes on with the lazy arguments, and tries the top again if any was suspended.

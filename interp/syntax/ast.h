@@ -28,6 +28,7 @@ struct OpDecl {
   Token result;
   Attributes attributes;
   Tokens identity;
+  std::optional<Span> bad_precedence{};  // A number that is out of range.
 };
 
 struct VarDecl {

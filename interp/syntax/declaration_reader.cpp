@@ -93,7 +93,14 @@ SortDecl read_builtin_sort(Reader& reader) {
 void read_attribute_value(Reader& reader, const Token& name, OpDecl& decl) {
   Attributes& attributes = decl.attributes;
   if (name.is("prec") || name.is("precedence")) {
-    attributes.precedence = read_integer(reader, "a precedence", 0, kMaxPrecedence);
+    constexpr int kFarOut = 999'999;
+    const Span place = reader.peek().span;
+    const int precedence = read_integer(reader, "a number", -kFarOut, kFarOut);
+    if (precedence >= 0 && precedence <= kMaxPrecedence) {
+      attributes.precedence = precedence;
+    } else {
+      decl.bad_precedence = place;
+    }
   } else if (name.is("id") || name.is("idr")) {
     attributes.identity_use = name.is("id") ? IdentityUse::Matching : IdentityUse::Rewriting;
     const Token first = reader.next();

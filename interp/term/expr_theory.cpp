@@ -46,6 +46,21 @@ bool equivalent(const Signature& signature, const Expr& a, const Expr& b) {
   return unmatched.empty();
 }
 
+bool match_shape(const Signature& signature, const Expr& pattern, const Expr& subject, Substitution& bindings) {
+  if (pattern.is_variable()) {
+    const auto bound = std::ranges::find(bindings, pattern, &Binding::variable);
+    if (bound != bindings.end()) return bound->value == subject;
+    bindings.push_back({pattern, subject});
+    return signature.sorts().leq(signature.sort_of(subject), signature.sort_of(pattern));
+  }
+  if (!pattern.is_application() || !subject.is_application()) return pattern == subject;
+  budget::poll();
+  return signature.symbol_of(pattern) == signature.symbol_of(subject) &&
+         std::ranges::equal(pattern.args(), subject.args(), [&](const Expr& part, const Expr& arg) {
+           return match_shape(signature, part, arg, bindings);
+         });
+}
+
 Expr remove_identities(const Signature& signature, const Expr& expr) {
   if (!expr || expr.args().empty()) return expr;
   budget::poll();

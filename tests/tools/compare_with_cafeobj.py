@@ -27,7 +27,7 @@ def results(program: list[str], text: str) -> list[Result]:
     with tempfile.NamedTemporaryFile("w", suffix=".cafe") as script:
         script.write(text)
         script.flush()
-        output = subprocess.run([*program, "-batch", script.name], capture_output=True, text=True, timeout=300).stdout
+        output = subprocess.run([*program, "-batch", script.name], capture_output=True, text=True, timeout=20).stdout
     found = []
     for part in output.split("-- reduce in")[1:]:
         value = re.search(r"^(\(.*\):\S+)\n+\([\d.]+ sec", part, re.M | re.S)
@@ -51,8 +51,13 @@ def main() -> int:
         generate = [str(options.build / "tests/random-script"), str(seed)] + ["partial"] * options.partial
         text = subprocess.run(generate, capture_output=True, text=True, check=True).stdout
         commands = [line for line in text.splitlines() if line.startswith("red ")]
+        try:
+            reference = results(["cafeobj"], text)
+        except subprocess.TimeoutExpired:
+            print(f"seed {seed}: left out, as CafeOBJ does not finish")
+            continue
         portable = results([*doppio, "--no-native"], text)
-        for command, wanted, ours, also in zip(commands, results(["cafeobj"], text), results(doppio, text), portable):
+        for command, wanted, ours, also in zip(commands, reference, results(doppio, text), portable):
             compared += 1
             if ours == also == wanted:
                 continue

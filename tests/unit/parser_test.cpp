@@ -124,4 +124,16 @@ TEST_CASE("without parentheses, a term has one parse, none or several, exactly a
   }
 }
 
+TEST_CASE("a file as people save it gives the same result as a clean one") {
+  const std::string clean =
+      "mod! M { -- comment\n pr(STRING) op f : -> String\n eq f = \"a\nb\" .\n}\n--> echo\nred in M : length(f) .\nred "
+      "in M : g .\n";
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char byte : clean) saved += byte == '\n' ? "\r\n" : std::string(1, byte);
+  saved.replace(saved.find("comment"), 7, "\xFF\xFE 注釈 \"(");
+  const std::string expected = Harness().run(clean);
+  CHECK(mentions(expected, "(3):NzNat"));
+  CHECK(Harness().run(saved) == expected);
+}
+
 }  // namespace doppio::testing
