@@ -167,16 +167,16 @@ Step induct(const Tools& tools, Goal& goal) {
       step.caveats.push_back({Caveat::Kind::Fault, fmt::format("the induction over {} has no base case", sort)});
   }
   std::vector<Operators> cases = product(choices);
-  const auto steps = std::ranges::stable_partition(cases, [](const Operators& each) {
+  const auto steps = std::stable_partition(cases.begin(), cases.end(), [](const Operators& each) {
     return std::ranges::all_of(each, [](const Operator* op) { return op->arity() == 0; });
   });
-  for (auto base = cases.begin(); base != steps.begin(); ++base) {
+  for (auto base = cases.begin(); base != steps; ++base) {
     Exprs values;
     for (const Operator* op : *base) values.push_back(Expr::application(op));
     add_sentences(step.subgoals.empty() ? step.add(goal, {}) : *step.subgoals[0], pair_up(variables, values),
                   "INDUCTION-BASE");
   }
-  for (const Operators& each : steps) add_step_case(step.add(goal, {}), variables, each);
+  for (auto each = steps; each != cases.end(); ++each) add_step_case(step.add(goal, {}), variables, *each);
   return step;
 }
 
