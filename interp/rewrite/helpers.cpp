@@ -236,6 +236,12 @@ Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction) {
   return test(left >= 2);
 }
 
+Term reopen_top(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term term = instruction.a.in(frame);
+  if (term.is_suspended() || term.symbol() != instruction.symbol) return term;
+  return machine.terms().suspension(instruction.symbol, {term.slots(), term.arity()});
+}
+
 Term reopen(Machine& machine, Term* frame, const Instruction& instruction) {
   return machine.suspend(to_expr(machine.terms(), instruction.a.in(frame)));
 }

@@ -42,6 +42,7 @@ Term first_written(Machine& machine, Term* frame, const Instruction& instruction
 Term next_written(Machine& machine, Term* frame, const Instruction& instruction);
 Term skip_equal(Machine& machine, Term* frame, const Instruction& instruction);  // the next after b that differs
 Term leaves_two(Machine& machine, Term* frame, const Instruction& instruction);  // when operands are taken away
+Term reopen_top(Machine& machine, Term* frame, const Instruction& instruction);  // a, if it is headed by `symbol`
 Term reopen(Machine& machine, Term* frame, const Instruction& instruction);      // a, to be evaluated afresh
 Term suspend_collection(Machine& machine, Term* frame, const Instruction& instruction);
 

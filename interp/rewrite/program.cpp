@@ -52,6 +52,12 @@ void Program::synchronise() {
   resolved_.clear();
   if (conventions_.size() < signature().symbol_count()) conventions_.resize(signature().symbol_count());
   behavioural_ = theory_.has_behavioural_axioms();
+  const std::size_t first_new = epoch_ == 1 ? 0 : theory_.base_symbol_count();
+  std::erase_if(unfinished_, [&](SymbolId symbol) { return index_of(symbol) >= first_new; });
+  for (std::size_t index = first_new; index < signature().symbol_count(); ++index) {
+    const Attributes& attributes = signature().symbol(static_cast<SymbolId>(index)).attributes;
+    if (attributes.strategy && !attributes.assoc && !stages_of(*attributes.strategy).back().then_top) unfinished_.push_back(static_cast<SymbolId>(index));
+  }
   if (!options_.optimistic) return;
   const Strictness strictness = analyse_strictness(*this);
   keeps_suspensions_ = strictness.any_observed;

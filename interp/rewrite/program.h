@@ -49,7 +49,9 @@ class Program {
   [[nodiscard]] std::vector<const Axiom*> rules_among(std::span<const Axiom* const> axioms) const;
   // Whether a suspension has to keep its term after it has been evaluated.
   [[nodiscard]] bool keeps_suspensions() const { return keeps_suspensions_; }
-  [[nodiscard]] bool is_behavioural() const { return behavioural_; }
+  // Those with an explicit strategy that evaluates arguments after its last attempt at the top.
+ [[nodiscard]] std::span<const SymbolId> unfinished_symbols() const { return unfinished_; }
+ [[nodiscard]] bool is_behavioural() const { return behavioural_; }
   [[nodiscard]] Behaviour behaviour_of(SymbolId symbol, std::size_t position) const;
   // Whether terms with this head are certainly different from terms with another such head.
   bool is_rigid(SymbolId symbol);
@@ -83,7 +85,8 @@ class Program {
   std::vector<Known> conventions_;
   std::vector<std::unique_ptr<Procedure>> procedures_;
   std::vector<Procedure*> resolved_;
-  bool keeps_suspensions_ = true;
+  std::vector<SymbolId> unfinished_;
+ bool keeps_suspensions_ = true;
   bool behavioural_ = false;
 };
 

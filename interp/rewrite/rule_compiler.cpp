@@ -38,6 +38,7 @@ class RuleCompiler {
     Label next = match(matcher, bindings_, exhausted);
     check_not_looping(next);
     if (code_.program().is_behavioural()) reopen_states(axiom_.lhs, false);
+ reopen_unfinished();
     if (axiom_.condition && options().counted) code_.effect({.helper = helpers::count_condition, .data = &axiom_});
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();
     Operand guard = Operand::constant(code_.terms().boolean(true));
@@ -116,6 +117,19 @@ class RuleCompiler {
       code_.jump(fail);
     });
     return again;
+  }
+
+  // A term whose strategy does not end at the top is not in normal form for good: a right side evaluates it again.
+  void reopen_unfinished() {
+    for (const SymbolId symbol : code_.program().unfinished_symbols()) {
+      for (std::size_t index = 0; index < bindings_.variables.size(); ++index) {
+        const Bindings::Variable& variable = bindings_.variables[index];
+        const SortId result = code_.signature().symbol(symbol).top().result;
+        if (!variable.bound || !variable.needed || !code_.sorts().same_kind(variable.value.sort, result)) continue;
+        const Value value = bindings_.read(code_, index);
+        bindings_.bind(index, {code_.helper({.symbol = symbol, .a = value.at, .helper = helpers::reopen_top}), value.sort, true});
+      }
+    }
   }
 
   // A state that was evaluated where behavioural equations are barred may be moved to where they are not.

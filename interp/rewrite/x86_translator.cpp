@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 
+#include "rewrite/x86_arithmetic.h"
+#include "rewrite/x86_collections.h"
 #include "rewrite/x86_registers.h"
 
 namespace doppio {
@@ -167,16 +169,6 @@ class Translator : public asmjit::ErrorHandler {
 
   void test_tag(Operand operand, std::uint64_t tag) { out_.test(registers_.load(operand).r8(), tag); }
 
-  void load_sort(const Gp& to, const Gp& term) {
-    out_.movzx(to.r32(), x86::word_ptr(term));
-    out_.and_(to.r32(), header::kSortMask);
-  }
-
-  void load_symbol(const Gp& term) {
-    out_.mov(eax, x86::dword_ptr(term));
-    out_.shr(eax, header::kSymbolShift);
-  }
-
   void test_sort(const Instruction& instruction) {
     Gp term = registers_.load(instruction.a);
     const Label fits = out_.newLabel();
@@ -188,7 +180,7 @@ class Translator : public asmjit::ErrorHandler {
         out_.and_(rax, ~Term::kSuspendedTag);
         pointer = rax;
       }
-      load_sort(rax, pointer);
+      load_sort(out_, rax, pointer);
       out_.mov(rcx, address(instruction.data));
       out_.cmp(x86::byte_ptr(rcx, rax), 0);
       out_.je(misfit);
@@ -248,7 +240,7 @@ class Translator : public asmjit::ErrorHandler {
       out_.test(term.r8(), Term::kSmallTag);
       jump_if(CondCode::kNotZero, instruction.target);
     }
-    load_symbol(term);
+    load_symbol(out_, term);
     search_cases(eax, instruction.cases, instruction.target, true);
   }
 
@@ -303,154 +295,13 @@ class Translator : public asmjit::ErrorHandler {
         out_.jmp(found);
         out_.bind(pointer);
       }
-      load_sort(rcx, term);
+      load_sort(out_, rcx, term);
       out_.bind(found);
       out_.mov(rax, x86::qword_ptr(rax, rcx, 3));
       out_.test(rax, rax);
       out_.jz(slow);
     }
     construct(instruction);
-  }
-
-  // Goes to `slow` unless the term is a collection of the symbol; then the flags say whether it is a leaf.
-  void inspect_collection(const Gp& term, SymbolId symbol, Label slow) {
-    out_.test(term.r8(), Term::kSmallTag);
-    out_.jnz(slow);
-    load_symbol(term);
-    out_.cmp(eax, index_of(symbol));
-    out_.jne(slow);
-  }
-
-  void test_branch(const Gp& tree) {
-    static_assert((index_of(Layout::Branch) & 1) == 1 && (index_of(Layout::Leaf) & 1) == 0);
-    out_.test(x86::byte_ptr(tree, 7), 1 << (header::kLayoutShift - 56));
-  }
-
-  // Into rax, not tagged.
-  void load_length(const Gp& tree) {
-    const Label done = out_.newLabel();
-    const Label leaf = out_.newLabel();
-    test_branch(tree);
-    out_.jz(leaf);
-    out_.mov(rax, x86::qword_ptr(tree, 8));
-    out_.shr(rax, 8 + Term::kTagBits);
-    out_.jmp(done);
-    out_.bind(leaf);
-    out_.movzx(eax, x86::word_ptr(tree, 6));
-    out_.shr(eax, header::kSlotsShift - 48);
-    out_.movzx(eax, x86::al);
-    out_.dec(eax);
-    out_.bind(done);
-  }
-
-  void count(const Instruction& instruction, Label slow) {
-    const Gp term = registers_.load(instruction.a);
-    inspect_collection(term, instruction.symbol, slow);
-    load_length(term);
-    out_.lea(rax, x86::ptr(Term::kSmallTag, rax, Term::kTagBits));
-    registers_.define(instruction.result, rax);
-  }
-
-  void element(const Instruction& instruction, Label slow) {
-    const Gp term = registers_.load(instruction.a);
-    inspect_collection(term, instruction.symbol, slow);
-    out_.mov(rcx, term);
-    out_.mov(rdx, registers_.load(instruction.b));
-    out_.shr(rdx, Term::kTagBits);
-    const Gp result = registers_.fresh();
-    const Label descend = out_.newLabel();
-    const Label leaf = out_.newLabel();
-    out_.bind(descend);
-    test_branch(rcx);
-    out_.jz(leaf);
-    out_.mov(result, x86::qword_ptr(rcx, 32));
-    out_.mov(rcx, x86::qword_ptr(rcx, 24));
-    load_length(rcx);
-    out_.cmp(rdx, rax);
-    out_.jb(descend);
-    out_.sub(rdx, rax);
-    out_.mov(rcx, result);
-    out_.jmp(descend);
-    out_.bind(leaf);
-    out_.mov(result, x86::qword_ptr(rcx, rdx, 3, 16));
-    registers_.define(instruction.result, result);
-  }
-
-  void check_overflow(const Instruction& instruction) {
-    if (instruction.target != kNowhere) jump_if(CondCode::kOverflow, instruction.target);
-  }
-
-  // A small integer n is the word 4n + 1.
-  void add_or_multiply(const Instruction& instruction) {
-    const Gp x = registers_.load(instruction.a);
-    const bool immediate = X86Registers::is_immediate(instruction.b);
-    const std::int64_t constant = instruction.b.term().integer();
-    const Gp y = immediate ? x : registers_.load(instruction.b);
-    const Gp result = registers_.fresh();
-    if (immediate && instruction.opcode != Opcode::Multiply) {
-      out_.mov(result, x);
-      instruction.opcode == Opcode::Add ? out_.add(result, 4 * constant) : out_.sub(result, 4 * constant);
-      check_overflow(instruction);
-    } else if (instruction.opcode == Opcode::Add) {
-      out_.lea(result, x86::ptr(x, -1));
-      out_.add(result, y);
-      check_overflow(instruction);
-    } else {
-      if (instruction.opcode == Opcode::Subtract) {
-        out_.mov(result, x);
-        out_.sub(result, y);
-      } else if (immediate) {
-        out_.lea(result, x86::ptr(x, -1));
-        out_.imul(result, result, constant);
-      } else {
-        out_.lea(result, x86::ptr(x, -1));
-        out_.mov(rax, y);
-        out_.sar(rax, Term::kTagBits);
-        out_.imul(result, rax);
-      }
-      check_overflow(instruction);
-      out_.inc(result);
-    }
-    registers_.define(instruction.result, result);
-  }
-
-  // Division by a constant is a multiplication (Granlund and Montgomery, 1994).
-  void divide_by_constant(const Instruction& instruction, std::int64_t divisor) {
-    __extension__ using Wide = unsigned __int128;
-    const int bits = std::bit_width(static_cast<std::uint64_t>(divisor - 1));
-    const auto magic = static_cast<std::uint64_t>((Wide{1} << (61 + bits)) / static_cast<Wide>(divisor)) + 1;
-    const Gp x = registers_.load(instruction.a);
-    out_.lea(rcx, x86::ptr(x, -1));
-    out_.mov(rax, magic);
-    out_.imul(rdx, rax, rcx);
-    out_.sar(rdx, bits - 1);
-    out_.shr(rcx, 63);
-    out_.add(rdx, rcx);
-    if (instruction.opcode == Opcode::Quotient) {
-      out_.lea(rax, x86::ptr(Term::kSmallTag, rdx, Term::kTagBits));
-    } else {
-      out_.mov(rax, -4 * divisor);
-      out_.imul(rax, rdx);
-      out_.add(rax, x);
-    }
-    registers_.define(instruction.result, rax);
-  }
-
-  void divide(const Instruction& instruction) {
-    if (!instruction.b.is_slot() && instruction.b.term().is_small() && instruction.b.term().integer() >= 2) {
-      return divide_by_constant(instruction, instruction.b.term().integer());
-    }
-    out_.mov(rax, registers_.load(instruction.a));
-    out_.mov(rcx, registers_.load(instruction.b));
-    out_.sar(rax, Term::kTagBits);
-    out_.sar(rcx, Term::kTagBits);
-    jump_if(CondCode::kZero, instruction.target);
-    out_.cqo(rdx, rax);
-    out_.idiv(rdx, rax, rcx);
-    out_.imul(rax, instruction.opcode == Opcode::Quotient ? rax : rdx, 4);
-    check_overflow(instruction);
-    out_.inc(rax);
-    registers_.define(instruction.result, rax);
   }
 
   void peek(const Instruction& instruction) {
@@ -605,13 +456,13 @@ class Translator : public asmjit::ErrorHandler {
           move(instruction);
         });
       case Opcode::Peek: return peek(instruction);
-      case Opcode::Count: return with_slow_path(instruction, [&](Label slow) { count(instruction, slow); });
-      case Opcode::Element: return with_slow_path(instruction, [&](Label slow) { element(instruction, slow); });
+      case Opcode::Count: return with_slow_path(instruction, [&](Label slow) { X86Collections(out_, registers_).count(instruction, slow); });
+      case Opcode::Element: return with_slow_path(instruction, [&](Label slow) { X86Collections(out_, registers_).element(instruction, slow); });
       case Opcode::Add:
       case Opcode::Subtract:
-      case Opcode::Multiply: return add_or_multiply(instruction);
+      case Opcode::Multiply:
       case Opcode::Quotient:
-      case Opcode::Remainder: return divide(instruction);
+      case Opcode::Remainder: return translate_arithmetic(out_, registers_, instruction, [&](CondCode failed) { jump_if(failed, instruction.target); });
       case Opcode::Jump: return jump(place_at(instruction.target));
       case Opcode::JumpIfSame: return branch(instruction, CondCode::kEqual);
       case Opcode::JumpUnlessSame: return branch(instruction, CondCode::kNotEqual);
