@@ -7,9 +7,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json placed(const Place& place) { return {{"file", place.file}, {"line", place.line}, {"column", place.column}}; }
+Json placed(const SourcePlace& place) { return {{"file", place.file}, {"line", place.line}, {"column", place.column}}; }
 
-Place place_in(const Json& json) { return {json.at("file"), json.at("line"), json.at("column")}; }
+SourcePlace place_in(const Json& json) { return {json.at("file"), json.at("line"), json.at("column")}; }
 
 Json written(const ScoreReport& report) {
   Json obligations = Json::array();

@@ -92,7 +92,7 @@ ScoreReport check_score(const Score& score) {
       report.findings.push_back({FindingKind::Limit, {}, fmt::format("the audit stopped: {}", stopped.what())});
   }
   if (deadline.has_passed()) {
-    report.findings.push_back({FindingKind::Limit, Place::of(collector.stopped_at),
+    report.findings.push_back({FindingKind::Limit, SourcePlace::of(collector.stopped_at),
                                fmt::format("stopped at the time limit of {} s", budget::limits().seconds),
                                "`--timeout` sets it"});
   }

@@ -19,7 +19,7 @@ std::string shortened(std::string text) {
 
 void Audit::add_diagnostic(const Diagnostic& diagnostic) {
   report_.findings.push_back({diagnostic.severity == Severity::Error ? FindingKind::Error : FindingKind::Warning,
-                              Place::of(diagnostic.span), diagnostic.message, diagnostic.hint});
+                              SourcePlace::of(diagnostic.span), diagnostic.message, diagnostic.hint});
 }
 
 void Audit::add_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) {
@@ -28,7 +28,7 @@ void Audit::add_reduction(const ModulePtr& module, const Expr& term, const Reduc
   if (passage.is_obligation()) {
     for (const auto& axiom : module->own_axioms()) passage.axioms.push_back(axiom.get());
     const Printer printer(*module);
-    const Place place = Place::of(span);
+    const SourcePlace place = SourcePlace::of(span);
     const std::string claim = printer.term(term);
     report_.obligations.push_back({place, shortened(claim), passage.holds});
     if (!passage.holds) {
@@ -50,7 +50,7 @@ void Audit::add_outcome(const Outcome& outcome) {
 
 void Audit::list_obligations() {
   for (const Outcome& outcome : outcomes_) {
-    const Place place = Place::of(outcome.span);
+    const SourcePlace place = SourcePlace::of(outcome.span);
     report_.obligations.push_back({place, outcome.claim, outcome.verdict == Verdict::Proved});
     if (outcome.verdict != Verdict::Proved) {
       report_.findings.push_back({FindingKind::NotProved, place,
@@ -66,7 +66,7 @@ void Audit::judge() {
     if (!passage.holds || !passage.is_obligation()) continue;
     for (const Doubt& doubt : passage.doubts) {
       if (doubt.kind == Doubt::Kind::State) continue;
-      report_.findings.push_back({FindingKind::Undecided, Place::of(passage.span),
+      report_.findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
                                   "this `true` rests on a test that was not decided",
                                   Printer(*passage.module).term(doubt.term)});
     }

@@ -6,13 +6,13 @@
 
 namespace doppio {
 
-Place Place::of(Span span) {
+SourcePlace SourcePlace::of(Span span) {
   if (!span.file) return {};
   const Position position = position_of(span);
   return {span.file->name, position.line, position.column};
 }
 
-std::string Place::text() const { return fmt::format("{}:{}:{}", file, line, column); }
+std::string SourcePlace::text() const { return fmt::format("{}:{}:{}", file, line, column); }
 
 Weight Finding::weight() const {
   if (kind < FindingKind::Contradictory) return Weight::Failure;

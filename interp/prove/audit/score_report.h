@@ -9,15 +9,15 @@
 
 namespace doppio {
 
-struct Place {
+struct SourcePlace {
   std::string file;  // Empty for what concerns no line.
   std::size_t line = 0;
   std::size_t column = 0;
 
-  static Place of(Span span);
+  static SourcePlace of(Span span);
   // "file:line:column"
   [[nodiscard]] std::string text() const;
-  friend bool operator==(const Place&, const Place&) = default;
+  friend bool operator==(const SourcePlace&, const SourcePlace&) = default;
 };
 
 // Those that fail a file come first.
@@ -46,7 +46,7 @@ enum class Weight { Failure, Note, Trust };
 
 struct Finding {
   FindingKind kind = FindingKind::Error;
-  Place place;
+  SourcePlace place;
   std::string message;   // One line.
   std::string detail{};  // Any number of lines: the case, or a block to paste.
 
@@ -56,7 +56,7 @@ struct Finding {
 };
 
 struct Obligation {
-  Place place;
+  SourcePlace place;
   std::string claim;
   bool met = false;  // It gave `true` or `proved`; the audit may still have a finding about it.
 };
