@@ -1,9 +1,11 @@
 // How a proving command ends.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "prove/exhibit.h"
 #include "support/source.h"
 
 namespace doppio {
@@ -25,6 +27,8 @@ struct Outcome {
   Verdict verdict = Verdict::Unknown;
   std::vector<std::string> trusted{};  // What it takes on trust.
   std::string detail{};                // For a reader: the counterexample, or the open cases.
+  // Called only if a page is asked for, perhaps after the command has ended: it owns all that it needs.
+  std::function<exhibit::Exhibits()> exhibits{};
 };
 
 }  // namespace doppio
