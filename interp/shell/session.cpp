@@ -8,6 +8,7 @@
 #include "report/diagnostic_text.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
+#include "shell/installation.h"
 #include "syntax/declaration_reader.h"
 
 namespace doppio {
@@ -70,6 +71,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
     folders.push_back(fs::path(moved ? including.absolute : including.name).parent_path());
   }
   folders.insert(folders.end(), options_.library_path.begin(), options_.library_path.end());
+  std::ranges::copy(shipped_library_path(), std::back_inserter(folders));
   for (const fs::path& folder : folders) {
     for (const std::string_view extension : {"", ".cafe", ".mod"}) {
       const fs::path candidate = folder / std::string(path).append(extension);
@@ -82,7 +84,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
 
 void Session::load(std::string_view path, Span where) {
   const std::optional<std::string> found = locate(path);
-  std::optional<std::string> text = read_file(found.value_or(std::string(path)));
+  std::optional<std::string> text = options_.read_source(found.value_or(std::string(path)));
   if (!text || !found)
     return report({Severity::Error, where, fmt::format("cannot read {}: {}", quote(path), std::strerror(errno)), ""});
   std::error_code ignored;
@@ -163,6 +165,7 @@ void Session::run_lines(const std::function<std::optional<std::string>(const std
 }
 
 void Session::dispatch(Reader& reader, const Token& keyword) {
+  if (intercept && intercept(reader, keyword)) return;
   const std::string_view word = keyword.view();
   if (const Command* command = find_command(keyword.text)) return command->run(*this, reader, keyword);
   if (starts_comment(word)) {

@@ -19,6 +19,8 @@ struct SessionOptions {
   std::vector<std::string> library_path{};
   bool allow_shell = false;
   bool allow_writing = true;  // Of files, by `export`.
+  // Gives the text of a file that is loaded, as `read_file` does.
+  std::function<std::optional<std::string>(const std::string&)> read_source = read_file;
 };
 
 // Hears what a session does; `check` collects its obligations so.
@@ -82,6 +84,8 @@ class Session final : public DiagnosticSink {
   void conclude(const Outcome& outcome);
 
   SessionListener* listener = nullptr;
+  // Sees the keyword of each command and declaration first, and gives true if it has dealt with it.
+  std::function<bool(Reader&, const Token&)> intercept;
   // How `export` writes the last result, by format: "score", "json", "dot", "html".
   std::map<std::string, std::function<std::string()>> exports;
   Switches switches;
