@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 option(DOPPIO_TESTS "Build the tests" ON)
 option(DOPPIO_WERROR "Treat warnings as errors" OFF)
 option(DOPPIO_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DOPPIO_FUZZ "Build the libFuzzer targets of tests/fuzz, under the sanitizers; needs clang" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -26,7 +27,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These report code in Boost.Container and libstdc++ that cannot be reached.
   add_compile_options(-Wno-stringop-overread -Wno-stringop-overflow -Wno-restrict -Wno-array-bounds -fpch-preprocess)
 endif()
-if(DOPPIO_SANITIZE)
+if(DOPPIO_FUZZ)
+  if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    message(FATAL_ERROR "DOPPIO_FUZZ needs clang: add -DCMAKE_CXX_COMPILER=clang++")
+  endif()
+  # The macro is how gcc announces the address sanitizer.
+  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__=1)
+endif()
+if(DOPPIO_SANITIZE OR DOPPIO_FUZZ)
   set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
@@ -64,8 +72,12 @@ target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <
 
 add_executable(doppio interp/shell/main.cpp)
 target_link_libraries(doppio PRIVATE doppio-core)
+# The program looks for the libraries beside itself.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/specs ${PROJECT_BINARY_DIR}/specs SYMBOLIC)
 
-if(DOPPIO_TESTS)
+if(DOPPIO_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(DOPPIO_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

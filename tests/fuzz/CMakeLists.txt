@@ -1,0 +1,7 @@
+file(GLOB FUZZERS CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(path IN LISTS FUZZERS)
+  get_filename_component(name ${path} NAME_WE)
+  add_executable(${name} ${path})
+  target_link_libraries(${name} PRIVATE doppio-core)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
