@@ -16,6 +16,7 @@ struct Hypothesis {
   std::string name;
   Expr formula;
   Exprs bound;
+  bool is_proved = false;  // It follows from the module, so a counter-model need not be checked against it.
 };
 
 struct Question {
@@ -76,7 +77,9 @@ struct Effort {
   bool counter_model = true;
 };
 
+namespace symbolic {
 class Specification;
+}
 
 // For many questions on one module, which must not change meanwhile. Only `Stopped` is thrown.
 class Solver {
@@ -94,10 +97,10 @@ class Solver {
   // What the answers so far take on trust.
   [[nodiscard]] std::vector<std::string> trusted() const;
 
-  Specification& specification() { return *specification_; }
+  symbolic::Specification& specification() { return *specification_; }
 
  private:
-  std::unique_ptr<Specification> specification_;
+  std::unique_ptr<symbolic::Specification> specification_;
 };
 
 }  // namespace doppio

@@ -22,7 +22,9 @@ struct SymbolicSteps {
 };
 
 // One step for each rule and each place, at the top or below, where it can apply in a state of sort `state`.
-SymbolicSteps rule_steps(Solver& solver, const Sort* state);
+// The steps keep the variables of their rules.
+SymbolicSteps rule_steps(Solver& solver, const Sort* state, const Expr& initial_state = {});
+std::vector<const Axiom*> rules_of(const Module& module);
 // The label of a rule, or `line N` if it has none.
 std::string rule_name(const Axiom& rule);
 
@@ -35,19 +37,24 @@ struct System {
   SymbolicSteps moves{};
 };
 
+struct Verification;
+
 // The lemmas and invariants proved so far: `session.state<Knowledge>()`. They carry over to an importer unless it
 // adds something that could make them false: a rule, a constructor, or an equation for an operator that was there.
 class Knowledge {
  public:
-  void add_lemma(const ModulePtr& module, const Expr& formula, std::vector<std::string> trusted);
+  void add_lemma(const ModulePtr& module, const Expr& formula, std::shared_ptr<const Verification> proof);
   void add_invariant(const ModulePtr& module, const System& system, const Operator* predicate,
-                     std::vector<std::string> trusted);
+                     std::shared_ptr<const Verification> proof);
 
   // Named `lemma 1`, `lemma 2` and so on.
   [[nodiscard]] std::vector<Hypothesis> lemmas(const Module& module) const;
   // The predicates that hold in every state that is reachable from the initial states of `system`, of which only
   // those and the sort are looked at.
   [[nodiscard]] std::vector<const Operator*> invariants(const Module& module, const System& system) const;
+  // The proofs of the lemmas and invariants of this name that `module` may use.
+  [[nodiscard]] std::vector<std::shared_ptr<const Verification>> proofs_of(const Module& module,
+                                                                           std::string_view name) const;
   // What the proof of the lemma or the invariant of this name took on trust.
   [[nodiscard]] std::vector<std::string> trusted_by(const Module& module, std::string_view name) const;
 
@@ -57,12 +64,12 @@ class Knowledge {
     ModulePtr module;
     std::vector<const Axiom*> axioms;  // Those that the module had then.
     std::vector<const Operator*> operators;
-    std::vector<std::string> trusted;
+    std::shared_ptr<const Verification> proof;
     Expr formula{};
     const Operator* predicate = nullptr;
     System system{};
   };
-  Entry& add(std::string name, const ModulePtr& module, std::vector<std::string> trusted);
+  Entry& add(std::string name, const ModulePtr& module, std::shared_ptr<const Verification> proof);
   [[nodiscard]] static bool carries_over(const Entry& entry, const Module& module);
 
   std::vector<Entry> entries_;

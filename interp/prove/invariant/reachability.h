@@ -1,0 +1,57 @@
+// Breadth-first search of small instances of a system: a few elements of each loose sort, and small numbers.
+// States of an observational system count as one if all their observations agree.
+#pragma once
+
+#include "prove/invariant/obligations.h"
+
+namespace doppio::symbolic {
+
+class Reachability {
+ public:
+  explicit Reachability(Obligations& obligations);
+
+  // Visits states until `visit` says true, which it gives back, or until about `work` steps have been spent.
+  bool explore(std::uint64_t work, FunctionRef<bool(Id)> visit);
+  // A shortest way from some small initial state to a state in which a goal is false.
+  std::optional<Counterexample> find_violation(std::uint64_t work);
+
+  // These are for the instance that is being visited.
+  Normaliser& normaliser() { return normaliser_; }
+  ModelFinder& finder() { return finder_; }
+  [[nodiscard]] std::size_t elements() const { return elements_; }
+
+ private:
+  struct Reached {
+    Id state;
+    std::size_t parent;
+    const Axiom* rule;
+  };
+  using Successor = FunctionRef<void(Id, const Axiom*)>;
+
+  Ids arbitrary_constants();
+  bool explore_instance(std::uint64_t work, FunctionRef<bool(Id)> visit);
+  bool explore_from(Id start, std::uint64_t work, FunctionRef<bool(Id)> visit);
+  bool is_new(Id state);
+  void apply_rules(Id term, Successor visit);
+  void apply_actions(Id state, Successor visit);
+  std::vector<Snapshot> path_to(std::size_t index);
+
+  Obligations& obligations_;
+  Specification& specification_;
+  TermPool& terms_;
+  Normaliser normaliser_;
+  ModelFinder finder_;
+  std::vector<Equation> rules_;
+  std::vector<Id> actions_;  // On the state variable, with unknowns for their other arguments.
+  std::size_t elements_ = 0;
+  Replacements interpretation_;
+  std::vector<Id> observations_;
+  std::vector<Reached> reached_;
+  HashSet<std::vector<Id>> seen_;
+};
+
+// The observers on the state variable, with all small values for their other arguments.
+std::vector<Id> observations(Obligations& obligations, ModelFinder& finder, std::size_t elements);
+Snapshot snapshot(Obligations& obligations, Normaliser& normaliser, std::span<const Id> observed, Id state);
+
+}  // namespace doppio::symbolic

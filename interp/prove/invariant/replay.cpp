@@ -1,0 +1,108 @@
+#include "prove/invariant/replay.h"
+
+#include "explore/successors.h"
+#include "prove/solver/specification.h"
+#include "support/budget.h"
+#include "term/convert.h"
+#include "term/expr_theory.h"
+
+namespace doppio::symbolic {
+namespace {
+
+Axiom equation(Expr lhs, Expr rhs) {
+  Axiom axiom;
+  axiom.lhs = std::move(lhs);
+  axiom.rhs = std::move(rhs);
+  return axiom;
+}
+
+// The module with a constant for each element, in which `_=_` decides what the user's equations leave open.
+class Instance {
+ public:
+  Instance(Specification& specification, const Counterexample& counterexample)
+      : module_(Module::open(specification.shared_module())), engine_(specification.engine()) {
+    std::vector<Axiom> equations;
+    for (const Assumption& value : counterexample.values) {
+      if (value.left.is_application()) equations.push_back(equation(ground(value.left), ground(value.right)));
+    }
+    const SortOrder& sorts = specification.sorts();
+    const Signature& signature = specification.terms().signature();
+    for (std::size_t index = 1; index < sorts.size(); ++index) {
+      const auto kind = static_cast<SortId>(index);
+      if (!sorts.is_error(kind)) continue;
+      const Exprs sides{Expr::variable(Name("X"), sorts.sort(kind)), Expr::variable(Name("Y"), sorts.sort(kind))};
+      equations.push_back(equation(Expr::application(signature.builtin_operator(Builtin::Equals), sides),
+                                   Expr::application(signature.builtin_operator(Builtin::Identical), sides)));
+      equations.back().otherwise = true;
+    }
+    module_->add_axioms(std::move(equations));
+  }
+
+  Expr ground(const Expr& expr) {
+    for (const Expr& element : variables_of(expr)) {
+      if (std::ranges::find(constants_, element, &Binding::variable) == constants_.end())
+        constants_.push_back({element, module_->add_constant(element.name(), element.sort())});
+    }
+    return substitute(expr, constants_);
+  }
+
+  Expr reduce(const Expr& expr) {
+    return engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites}).result;
+  }
+  bool reduces_to(const Expr& expr, Builtin truth) { return has_builtin_head(reduce(expr), truth); }
+
+  bool steps(const Snapshot& from, const Snapshot& to) {
+    const Expr source = reduce(from.state);
+    const Expr target = reduce(to.state);
+    bool found = false;
+    engine_.run(*module_, {.rewrite_limit = kMostRewrites}, [&](Machine& machine, Term* frame) {
+      Successors successors(machine);
+      const Successors::Steps steps(machine);
+      successors.find(machine.force(machine.suspend(source), frame), frame);
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        found |= rule_name(*steps.transition(i)) == to.step &&
+                 equivalent(machine.terms().signature(), to_expr(machine.terms(), steps.state(i)), target);
+      }
+    });
+    return found;
+  }
+
+ private:
+  static constexpr std::uint64_t kMostRewrites = 200'000'000;
+  ModulePtr module_;
+  Engine& engine_;
+  Substitution constants_;
+};
+
+bool check(Specification& specification, const System* system, const Counterexample& counterexample) {
+  Instance instance(specification, counterexample);
+  Substitution values;
+  for (const Assumption& value : counterexample.values) {
+    if (value.left.is_variable()) values.push_back({value.left, value.right});
+  }
+  const std::vector<Snapshot>& states = counterexample.states;
+  if (system) {
+    values.push_back({Expr::variable(Name("state"), system->state), states.back().state});
+    const Operator* initial = system->initial_predicate;
+    if (initial && !instance.reduces_to(Expr::application(initial, {states[0].state}), Builtin::True)) return false;
+    for (std::size_t i = 1; i < states.size() && system->style == System::Style::Rules; ++i) {
+      if (!instance.steps(states[i - 1], states[i])) return false;
+    }
+  }
+  return instance.reduces_to(substitute(counterexample.violated, values), Builtin::False);
+}
+
+}  // namespace
+
+bool replays(Specification& specification, const System* system, const Counterexample& counterexample) {
+  bool confirmed = false;
+  try {
+    confirmed = check(specification, system, counterexample);
+  } catch (const Stopped& stop) {
+    if (stop.reason() != StopReason::Steps) throw;
+  }
+  specification.activate();
+  return confirmed;
+}
+
+}  // namespace doppio::symbolic

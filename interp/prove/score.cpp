@@ -1,0 +1,81 @@
+#include "prove/score.h"
+
+#include "prove/solver/arithmetic.h"
+#include "prove/solver/questions.h"
+#include "support/diagnostic.h"
+
+namespace doppio {
+namespace {
+
+using namespace symbolic;
+
+ScoreBlock block_of(Specification& specification, const Case& path, const CaseTree& leaf, const Expr& goal) {
+  TermPool& terms = specification.activate();
+  const auto intern = [&](const Expr& expr) { return terms.intern(expr, Shape::Unknown); };
+  Normaliser normaliser(specification, Normaliser::Mode::Symbolic);
+  CaseState state;
+  Ids premises;
+  std::optional<Fact> conflict;
+  for (std::size_t i = 0; i < path.size() && !conflict; ++i) {
+    state.decide(terms.same(intern(path[i].left), intern(path[i].right)), Reason::None);
+    conflict = state.settle(normaliser);
+  }
+  if (conflict) {
+    premises.push_back(conflict->origin);
+  } else {
+    for (const Fact& fact : state.facts) add_unique(premises, fact.origin);
+    for (const Expr& premise : leaf.premises) add_unique(premises, intern(premise));
+  }
+  Replacements free_steps;
+  normaliser.free_steps = &free_steps;
+  normaliser.forget();
+  const Id residue = normaliser.evaluate(terms.implies(terms.make(Shape::And, premises), intern(goal)));
+  ScoreBlock block{path, {}, to_case(terms, free_steps), {}, {}};
+  Ids numeric;
+  for (const Rule& rule : state.rules) {
+    block.equations.push_back({terms.to_expr(rule.left), terms.to_expr(rule.right)});
+    if (const Id formula = terms.same(rule.left, rule.right); specification.arithmetic().occurs_in(formula))
+      numeric.push_back(formula);
+  }
+  for (const Id premise : premises) block.premises.push_back(terms.to_expr(premise));
+  if (leaf.by_arithmetic && residue != Id::True) {
+    block.by_arithmetic =
+        terms.to_expr(numeric.empty() ? residue : terms.implies(terms.make(Shape::And, numeric), residue));
+  }
+  return block;
+}
+
+}  // namespace
+
+std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
+  std::vector<ScoreBlock> blocks;
+  Case path;
+  const auto walk = [&](const auto& self, const CaseTree& tree) -> void {
+    if (tree.branches.empty()) blocks.push_back(block_of(solver.specification(), path, tree, step.goal));
+    for (const CaseTree& branch : tree.branches) {
+      path.push_back(branch.assumption);
+      self(self, branch);
+      path.pop_back();
+    }
+  };
+  try {
+    walk(walk, step.cases);
+  } catch (const GiveUp& limit) {
+    throw Error({}, "the proof score cannot be written: " + limit.reason);
+  }
+  return blocks;
+}
+
+std::vector<Axiom> score_equations(Solver& solver) {
+  const Specification& specification = solver.specification();
+  std::vector<Axiom> equations;
+  for (const Axiom* axiom : specification.module().all_axioms()) {
+    if (!axiom->from_prelude && axiom->executable && !axiom->is_transition() && !specification.is_assumption(*axiom))
+      equations.push_back(*axiom);
+  }
+  std::stable_partition(equations.begin(), equations.end(), [](const Axiom& axiom) { return !axiom.otherwise; });
+  for (Axiom& equation : equations) equation.otherwise = false;
+  return equations;
+}
+
+}  // namespace doppio

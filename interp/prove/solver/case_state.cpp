@@ -1,0 +1,159 @@
+#include "prove/solver/case_state.h"
+
+#include "support/budget.h"
+
+namespace doppio::symbolic {
+namespace {
+
+Id atom_within(Normaliser& normaliser, Id term, Ids& path);
+
+Id leading_atom(Normaliser& normaliser, Id formula, Ids& path) {
+  const TermPool& terms = normaliser.terms();
+  while (terms[formula].is_connective()) formula = terms[formula].args[0];
+  const Id inner = atom_within(normaliser, formula, path);
+  return inner == Id::None ? formula : inner;
+}
+
+// `path` holds the terms whose conditions are being followed, since a condition may mention its own term.
+Id atom_within(Normaliser& normaliser, Id term, Ids& path) {
+  constexpr std::size_t kLongestPath = 32;
+  budget::poll();
+  const TermPool& terms = normaliser.terms();
+  for (const Id arg : terms[term].args) {
+    const bool is_condition = terms.is_boolean(arg) && terms[arg].shape != Shape::Truth;
+    const Id found = is_condition ? leading_atom(normaliser, arg, path) : atom_within(normaliser, arg, path);
+    if (found != Id::None) return found;
+  }
+  const Id obstacle = normaliser.obstacle(term);
+  if (obstacle == Id::None || obstacle == term || !terms.is_boolean(obstacle) ||
+      terms[obstacle].shape == Shape::Truth || contains(path, term) || path.size() > kLongestPath) {
+    return Id::None;
+  }
+  path.push_back(term);
+  const Id found = leading_atom(normaliser, obstacle, path);
+  path.pop_back();
+  return found == term ? Id::None : found;
+}
+
+bool is_literal(Normaliser& normaliser, const Fact& fact) {
+  const TermPool& terms = normaliser.terms();
+  const Id atom = terms[fact.formula].shape == Shape::Not ? terms[fact.formula].args[0] : fact.formula;
+  if (terms[atom].is_connective() || terms[atom].shape == Shape::If) return false;
+  const bool is_as_decided = fact.source == Fact::Source::Decision && fact.formula == fact.origin;
+  return is_as_decided || inner_atom(normaliser, atom) == Id::None;
+}
+
+}  // namespace
+
+Id first_atom(Normaliser& normaliser, Id formula) {
+  Ids path;
+  return leading_atom(normaliser, formula, path);
+}
+
+Id inner_atom(Normaliser& normaliser, Id term) {
+  Ids path;
+  return atom_within(normaliser, term, path);
+}
+
+Replacement orient(Normaliser& normaliser, Id literal) {
+  const TermPool& terms = normaliser.terms();
+  const Node& node = terms[literal];
+  if (node.shape == Shape::Not) return {node.args[0], Id::False};
+  if (node.shape != Shape::Same) return {literal, Id::True};
+  const Id older = node.args[0];
+  const Id newer = node.args[1];
+  if (terms.occurs(older, newer)) return {newer, older};
+  const auto is_data = [&](Id side) { return normaliser.is_built(side) || terms[side].shape == Shape::Literal; };
+  if (is_data(older) != is_data(newer)) return is_data(older) ? Replacement{newer, older} : Replacement{older, newer};
+  const auto is_collection = [&](Id side) { return normaliser.is_built(side) && terms.head(side).attributes.assoc; };
+  if (is_collection(older) || is_collection(newer) || terms[older].shape == Shape::Literal ||
+      terms[newer].shape == Shape::Literal) {
+    return {literal, Id::True};
+  }
+  // A lower sort says more. Otherwise the smaller term stays.
+  const bool older_fits = terms.sorts().leq(terms[older].sort, terms[newer].sort);
+  const bool newer_fits = terms.sorts().leq(terms[newer].sort, terms[older].sort);
+  const bool newer_stays = older_fits == newer_fits ? terms[newer].size < terms[older].size : newer_fits;
+  return newer_stays ? Replacement{older, newer} : Replacement{newer, older};
+}
+
+void CaseState::load(Normaliser& normaliser) const {
+  normaliser.retract_all();
+  for (const Rule& rule : rules) normaliser.assume(rule.left, {rule.right, rule.reason});
+}
+
+void CaseState::add_rule(Normaliser& normaliser, const Fact& literal) {
+  TermPool& terms = normaliser.terms();
+  const Replacement added = orient(normaliser, literal.formula);
+  std::erase_if(rules, [&](const Rule& rule) {
+    if (!terms.occurs(added.from, rule.left) && !terms.occurs(added.from, rule.right)) return false;
+    facts.push_back({terms.same(rule.left, rule.right), rule.origin, Fact::Source::Decision, rule.reason});
+    normaliser.retract(rule.left);
+    return true;
+  });
+  rules.push_back({added.from, added.to, literal.origin, literal.reason});
+  normaliser.assume(added.from, {added.to, literal.reason});
+}
+
+// Adds the parts of a fact that are not known yet. False if one is false; `fact` is then that part.
+bool CaseState::absorb(Normaliser& normaliser, Fact& fact) {
+  TermPool& terms = normaliser.terms();
+  const Node& node = terms[fact.formula];
+  const bool denies_all = node.shape == Shape::Not && terms[node.args[0]].shape == Shape::Or;
+  if (node.shape == Shape::And || denies_all) {
+    for (const Id arg : denies_all ? terms[node.args[0]].args : node.args) {
+      Fact part{denies_all ? terms.negate(arg) : arg, fact.origin, fact.source, fact.reason};
+      if (absorb(normaliser, part)) continue;
+      fact = part;
+      return false;
+    }
+    return true;
+  }
+  const Value value = normaliser.normalise(fact.formula);
+  const bool changed = value.term != fact.formula;
+  fact.formula = value.term;
+  fact.reason = normaliser.reasons.join(fact.reason, value.reason);
+  if (terms[value.term].shape == Shape::Truth) return value.term == Id::True;
+  if (changed) return absorb(normaliser, fact);
+  facts.push_back(fact);
+  return true;
+}
+
+std::optional<Fact> CaseState::settle(Normaliser& normaliser, Forced forced) {
+  constexpr std::size_t kMostRounds = 2000;
+  for (std::size_t round = 0; round < kMostRounds; ++round) {
+    for (Fact& fact : std::exchange(facts, {})) {
+      if (!absorb(normaliser, fact)) return fact;
+    }
+    const auto literals = std::stable_partition(facts.begin(), facts.end(),
+                                                [&](const Fact& fact) { return !is_literal(normaliser, fact); });
+    if (literals == facts.end()) return std::nullopt;
+    std::vector<Fact> pending(literals, facts.end());
+    facts.erase(literals, facts.end());
+    std::stable_partition(pending.begin(), pending.end(),
+                          [](const Fact& fact) { return fact.source == Fact::Source::Decision; });
+    for (Fact& literal : pending) {
+      if (normaliser.normalise(literal.formula).term != literal.formula) {
+        facts.push_back(literal);
+        continue;
+      }
+      if (literal.source != Fact::Source::Decision) {
+        literal.reason = forced(literal);
+        literal.origin = literal.formula;
+      }
+      add_rule(normaliser, literal);
+    }
+  }
+  throw GiveUp{"the assumptions of a case do not settle"};
+}
+
+std::vector<Id> CaseState::formulas(TermPool& terms) const {
+  std::vector<Id> all;
+  for (const Rule& rule : rules) {
+    if (terms[rule.left].shape != Shape::Unknown) all.push_back(terms.same(rule.left, rule.right));
+  }
+  for (const Fact& fact : facts) add_unique(all, fact.formula);
+  return all;
+}
+
+}  // namespace doppio::symbolic

@@ -1,0 +1,55 @@
+// What is known in one case of a proof. Invariant, once it is settled: the rules are ground, no left side occurs in
+// another rule, and the facts are normal under the rules. Facts are kept apart, never multiplied out.
+#pragma once
+
+#include "prove/solver/normaliser.h"
+
+namespace doppio::symbolic {
+
+struct Fact {
+  enum class Source : std::uint8_t { Goal, Given, Decision };
+  Id formula;
+  Id origin;  // The formula that it is left over from.
+  Source source;
+  Reason reason = Reason::None;
+};
+
+struct Rule {
+  Id left;
+  Id right;
+  Id origin;
+  Reason reason;
+};
+
+class CaseState {
+ public:
+  // Is told of a literal that a fact forces, and gives the reason that the literal is to carry.
+  using Forced = FunctionRef<Reason(const Fact&)>;
+
+  void decide(Id literal, Reason reason) { facts.push_back({literal, literal, Fact::Source::Decision, reason}); }
+  // Makes the normaliser's assumptions these rules.
+  void load(Normaliser& normaliser) const;
+  // Turns the facts that are literals into rules. Gives a fact that has become false, if there is one.
+  std::optional<Fact> settle(Normaliser& normaliser, Forced forced);
+  std::optional<Fact> settle(Normaliser& normaliser) {
+    return settle(normaliser, [](const Fact& fact) { return fact.reason; });
+  }
+  // The rules and the facts as formulas, but for the rules that only say what an unknown is.
+  std::vector<Id> formulas(TermPool& terms) const;
+
+  std::vector<Rule> rules;
+  std::vector<Fact> facts;
+
+ private:
+  bool absorb(Normaliser& normaliser, Fact& fact);
+  void add_rule(Normaliser& normaliser, const Fact& literal);
+};
+
+// The two sides of a literal, the one to be rewritten first.
+Replacement orient(Normaliser& normaliser, Id literal);
+// The atom to decide first in a normal formula: conditions inside an atom come before the atom.
+Id first_atom(Normaliser& normaliser, Id formula);
+// The first condition inside a normal term; None if it has none.
+Id inner_atom(Normaliser& normaliser, Id term);
+
+}  // namespace doppio::symbolic

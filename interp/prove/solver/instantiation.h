@@ -1,0 +1,35 @@
+// Chooses the instances of a quantified hypothesis that bear on a case.
+#pragma once
+
+#include "prove/solver/case_state.h"
+
+namespace doppio::symbolic {
+
+class Instantiator {
+ public:
+  // `Matched` takes the instances whose calls the case already mentions. `Guessed` also tries the terms in scope for
+  // the variables that this leaves open.
+  enum class Reach { Matched, Guessed };
+
+  Instantiator(Normaliser& normaliser, const CaseState& state, Reach reach);
+  std::vector<Id> instances(Id hypothesis);
+
+ private:
+  void match_from(const Replacements& bindings);
+  void guess(Replacements bindings);
+  Ids candidates(SortId sort);
+
+  Normaliser& normaliser_;
+  TermPool& terms_;
+  Reach reach_;
+  std::vector<Id> calls_;
+  std::vector<Id> values_;
+  // Of the hypothesis at hand.
+  Id hypothesis_ = Id::None;
+  std::vector<Id> variables_;
+  std::vector<Id> triggers_;
+  std::vector<Id> found_;
+  HashSet<Id> visited_;
+};
+
+}  // namespace doppio::symbolic

@@ -1,0 +1,135 @@
+#include "report/proof_text.h"
+
+#include <fmt/core.h>
+
+#include "report/proof_printer.h"
+
+namespace doppio {
+namespace {
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool needs_arithmetic(const CaseTree& tree) {
+  return tree.by_arithmetic || std::ranges::any_of(tree.branches, needs_arithmetic);
+}
+
+std::string describe_definitions(const Module& module, std::string_view heading,
+                                 const std::vector<Axiom>& definitions) {
+  std::string text = definitions.empty() ? "" : fmt::format("{}:\n", heading);
+  for (const Axiom& definition : definitions) {
+    text += fmt::format("  {} .\n  {} .\n", Printer(module).declaration(*definition.lhs.op()),
+                        ProofPrinter(module).axiom(definition));
+  }
+  return text;
+}
+
+// The titles of the steps of one predicate begin with its name and a comma.
+std::string describe_steps(const std::vector<ProvedStep>& steps) {
+  std::string text;
+  std::string_view group;
+  for (const ProvedStep& step : steps) {
+    const std::string_view title = step.title;
+    const std::size_t comma = title.find(", ");
+    const std::string cases =
+        fmt::format("{}{}", step.cases.leaf_count(), needs_arithmetic(step.cases) ? " (with Z3)" : "");
+    const bool continues = !text.empty() && title.substr(0, comma) == group;
+    group = title.substr(0, comma);
+    text += continues ? "," : fmt::format("{}cases for {}:", text.empty() ? "" : "\n", group);
+    text += comma == std::string_view::npos ? " " + cases : fmt::format(" {} {}", title.substr(comma + 2), cases);
+  }
+  return text.empty() ? text : text + "\n";
+}
+
+std::string describe_proof(const Verification& proof) {
+  const Module& module = *proof.module;
+  std::string text = describe_definitions(module, "inferred lemmas", proof.inferred) + describe_steps(proof.steps);
+  for (const InductiveLemma& lemma : proof.lemmas) {
+    ProofPrinter printer(module);
+    text += fmt::format("by induction on {}: {}\n", printer.term(lemma.variable), printer.term(lemma.formula));
+  }
+  std::string used;
+  for (const std::string& name : proof.used) used += (used.empty() ? "" : ", ") + name;
+  return used.empty() ? text : fmt::format("{}proved earlier: {}\n", text, used);
+}
+
+std::string describe_values(ProofPrinter& printer, const Case& values) {
+  std::string text;
+  for (const Assumption& value : values) {
+    text +=
+        fmt::format("{}{} = {}", text.empty() ? "" : ", ", printer.operand(value.left), printer.operand(value.right));
+  }
+  return text;
+}
+
+std::string describe_states(ProofPrinter& printer, const std::vector<Snapshot>& states) {
+  std::string text;
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    const Snapshot& state = states[i];
+    std::string step = i == 0 ? "start" : state.step;
+    for (std::size_t k = 0; k < state.arguments.size() && i > 0; ++k) {
+      step += fmt::format("{}{}{}", k == 0 ? "(" : ",", printer.operand(state.arguments[k]),
+                          k + 1 == state.arguments.size() ? ")" : "");
+    }
+    Case changed = state.observations;
+    std::erase_if(changed, [&](const Assumption& now) {
+      return i > 0 && std::ranges::any_of(states[i - 1].observations, [&](const Assumption& before) {
+               return before.left == now.left && before.right == now.right;
+             });
+    });
+    const std::string shown =
+        state.observations.empty() ? printer.term(state.state) : describe_values(printer, changed);
+    text += fmt::format("  {}. {}: {}\n", i, step, shown.empty() ? "no change to these" : shown);
+  }
+  return text;
+}
+
+std::string describe_counterexample(const Verification& result) {
+  const Counterexample& found = *result.counterexample;
+  ProofPrinter printer(*result.module);
+  const std::string values = describe_values(printer, found.values);
+  if (found.states.empty())
+    return values.empty() ? "it reduces to false\n" : fmt::format("it is false for {}\n", values);
+  const std::string heading =
+      result.verdict == Verdict::Refuted
+          ? fmt::format("a counterexample of {}", count_of(found.states.size() - 1, "step"))
+          : "a step from a state in which every predicate holds, and which was not found to be reachable";
+  return fmt::format("{}{}:\n{}in the last state, {} is false\n", heading, values.empty() ? "" : ", with " + values,
+                     describe_states(printer, found.states), printer.term(found.violated));
+}
+
+std::string describe_open_steps(const Verification& result) {
+  std::string text = result.steps.empty() ? "" : fmt::format("{} proved\n", count_of(result.steps.size(), "step"));
+  for (const OpenStep& step : result.open_steps) {
+    ProofPrinter printer(*result.module);
+    text += fmt::format("open: {}: {}\n", step.title, printer.term(step.goal));
+    for (const Assumption& assumption : step.assumptions)
+      text += fmt::format("  where {}\n", printer.assumption(assumption));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_case(const Module& module, const Case& assumptions) {
+  ProofPrinter printer(module);
+  std::string text;
+  for (const Assumption& assumption : assumptions) text += (text.empty() ? "" : ", ") + printer.assumption(assumption);
+  return text.empty() ? "no assumptions" : text;
+}
+
+std::string describe_verification(const Verification& verification) {
+  if (verification.verdict == Verdict::Proved) return describe_proof(verification);
+  if (verification.verdict == Verdict::Refuted) return describe_counterexample(verification);
+  std::string text =
+      verification.verdict == Verdict::Unknown
+          ? describe_open_steps(verification)
+          : describe_counterexample(verification) +
+                describe_definitions(*verification.module, "candidate lemmas, true in small reachable states",
+                                     verification.candidates);
+  for (const std::string& note : verification.notes) text += fmt::format("note: {}\n", note);
+  return text;
+}
+
+}  // namespace doppio

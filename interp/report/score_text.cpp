@@ -1,0 +1,136 @@
+#include "report/score_text.h"
+
+#include <fmt/core.h>
+
+#include "prove/score.h"
+#include "report/proof_printer.h"
+#include "report/proof_text.h"
+
+namespace doppio {
+namespace {
+
+// A string literal may hold a line break, which must not end the comment.
+std::string comment(std::string text) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  return fmt::format("-- {}\n", text);
+}
+
+class ScoreWriter {
+ public:
+  ScoreWriter(const Verification& proof, Engine& engine, std::string name)
+      : proof_(proof),
+        module_(*proof.module),
+        solver_(proof.module, engine),
+        printer_(module_),
+        name_(std::move(name)) {}
+
+  std::string write() {
+    text_ = comment(proof_.claim);
+    for (const std::string& trusted : proof_.trusted) text_ += comment("Taken on trust: " + trusted);
+    write_module();
+    for (const InductiveLemma& lemma : proof_.lemmas) {
+      text_ += "\n" + comment(fmt::format("Lemma, by induction on {}: {}", printer_.term(lemma.variable),
+                                          printer_.formula(lemma.formula)));
+      for (const ProvedStep& step : lemma.steps) write_step(step, "the lemma for " + step.title);
+    }
+    for (const ProvedStep& step : proof_.steps) write_step(step, step.title);
+    return std::move(text_);
+  }
+
+ private:
+  void write_module() {
+    const Printer printer(module_);
+    text_ += fmt::format("mod* {} {{\n", name_);
+    std::vector<const Operator*> operators;
+    for (const Module* part : module_.closure()) {
+      if (part->from_prelude) {
+        if (!is_one_of(part->name.view(), {"TRUTH-VALUE", "TRUTH", "EQL", "BOOL", "RWL"}))
+          text_ += fmt::format("  pr({})\n", part->name.view());
+        continue;
+      }
+      for (const auto& op : part->own_operators()) operators.push_back(op.get());
+    }
+    for (const Module* part : module_.closure()) {
+      if (part->from_prelude) continue;
+      for (const auto& sort : part->own_sorts())
+        text_ += fmt::format("  {0}[{1}]{0}\n", sort->hidden ? "*" : "", printer.sort(sort.get()));
+      for (const Subsort& order : part->own_subsorts()) {
+        text_ += fmt::format("  {0}[{1} < {2}]{0}\n", order.lower->hidden ? "*" : "", printer.sort(order.lower),
+                             printer.sort(order.upper));
+      }
+    }
+    std::stable_partition(operators.begin(), operators.end(), [](const Operator* op) { return op->arity() == 0; });
+    for (const Operator* op : operators) text_ += fmt::format("  {} .\n", printer.declaration(*op));
+    for (const Axiom& equation : score_equations(solver_)) text_ += fmt::format("  {} .\n", printer_.axiom(equation));
+    text_ += "}\n";
+  }
+
+  void write_equations(const Case& equations) {
+    for (const Assumption& equation : equations) {
+      text_ += fmt::format("  eq {} = {} .\n", printer_.operand(equation.left), printer_.operand(equation.right));
+    }
+  }
+
+  void write_constants(const ScoreBlock& block, const Expr& goal) {
+    Exprs constants = variables_of(goal);
+    for (const Expr& premise : block.premises) collect_variables(premise, constants);
+    collect_variables(block.by_arithmetic, constants);
+    for (const Case* equations : {&block.equations, &block.by_freeness}) {
+      for (const Assumption& equation : *equations) {
+        collect_variables(equation.left, constants);
+        collect_variables(equation.right, constants);
+      }
+    }
+    for (const Expr& constant : constants) {
+      text_ += fmt::format("  op {} : -> {} .\n", constant.name().view(), Printer(module_).sort(constant.sort()));
+    }
+  }
+
+  void write_step(const ProvedStep& step, const std::string& title) {
+    for (const ScoreBlock& block : score_blocks(solver_, step)) {
+      text_ +=
+          "\n" +
+          comment(block.path.empty() ? title : fmt::format("{}, where {}", title, describe_case(module_, block.path)));
+      text_ += fmt::format("open {} .\n", name_);
+      write_constants(block, step.goal);
+      write_equations(block.equations);
+      if (!block.by_freeness.empty()) text_ += "  -- The constructors of a tight module are free.\n";
+      write_equations(block.by_freeness);
+      std::string claim;
+      if (block.by_arithmetic) {
+        text_ += "  -- ASSUMED: the first premise is a fact of arithmetic, which Z3 has shown.\n";
+        claim = printer_.operand(block.by_arithmetic) + "\n    implies ";
+      }
+      for (const Expr& premise : block.premises) claim += printer_.operand(premise) + " implies ";
+      text_ += fmt::format("  red {}{} .\nclose\n", claim, printer_.operand(step.goal));
+    }
+  }
+
+  const Verification& proof_;
+  const Module& module_;
+  Solver solver_;
+  ProofPrinter printer_;
+  std::string name_;
+  std::string text_;
+};
+
+void add_in_order(const Verification& proof, std::vector<const Verification*>& order) {
+  if (contains(order, &proof)) return;
+  for (const auto& earlier : proof.earlier) add_in_order(*earlier, order);
+  order.push_back(&proof);
+}
+
+}  // namespace
+
+std::string score_text(const Verification& proof, Engine& engine) {
+  std::vector<const Verification*> order;
+  add_in_order(proof, order);
+  std::string text = "-- A proof score written by doppio. Every reduction gives true.\n";
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    text += "\n" + ScoreWriter(*order[i], engine, fmt::format("PROOF-{}", i + 1)).write();
+  }
+  return text;
+}
+
+}  // namespace doppio
