@@ -30,7 +30,8 @@ class Deadline {
 
 class Collector final : public SessionListener {
  public:
-  Collector(Audit& audit, const Deadline& deadline) : audit_(audit), deadline_(deadline) {}
+  Collector(Searcher& searcher, audit::Audit& auditor, const Deadline& deadline)
+      : searcher_(searcher), audit_(auditor), deadline_(deadline) {}
 
   void on_diagnostic(const Diagnostic& diagnostic) override {
     if (deadline_.has_passed()) {
@@ -40,6 +41,7 @@ class Collector final : public SessionListener {
     audit_.add_diagnostic(diagnostic);
   }
   void on_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) override {
+    const ScopedValue<SearchListener*> unheard(searcher_.listener, nullptr);
     audit_.add_reduction(module, term, reduction, span);
   }
   void on_outcome(const Outcome& outcome) override {
@@ -52,7 +54,8 @@ class Collector final : public SessionListener {
   Span stopped_at;
 
  private:
-  Audit& audit_;
+  Searcher& searcher_;
+  audit::Audit& audit_;
   const Deadline& deadline_;
 };
 
@@ -71,8 +74,8 @@ ScoreReport check_score(const Score& score) {
     if (deadline.has_passed()) throw Stopped(StopReason::Time);
   });
   ScoreReport report{score.name};
-  Audit audit(session.engine(), report);
-  Collector collector(audit, deadline);
+  audit::Audit auditor(session.engine(), report);
+  Collector collector(session.searcher(), auditor, deadline);
   session.listener = &collector;
   for (const std::string& file : score.files) {
     try {
@@ -82,10 +85,10 @@ ScoreReport check_score(const Score& score) {
     }
   }
   session.listener = nullptr;
-  audit.list_obligations();
+  auditor.list_obligations();
   try {
     budget::begin_command();
-    if (!deadline.has_passed()) audit.judge();
+    if (!deadline.has_passed()) auditor.judge();
   } catch (const Stopped& stopped) {
     if (stopped.reason() == StopReason::Interrupt) throw;
     if (!deadline.has_passed())

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "prove/audit/comparisons.h"
+#include "prove/audit/lemmas.h"
+#include "prove/audit/splits.h"
 #include "syntax/printer.h"
 
-namespace doppio {
+namespace doppio::audit {
 namespace {
 
 std::string shortened(std::string text) {
@@ -15,6 +18,21 @@ std::string shortened(std::string text) {
   return text.substr(0, end) + " ...";
 }
 
+// In the order of the text, and each once: a block with several reductions, or a conjunction, may be found out twice.
+void tidy(std::vector<Finding>& findings) {
+  std::vector<std::string> files;
+  for (const Finding& finding : findings) add_unique(files, finding.place.file);
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    return std::tuple(std::ranges::find(files, finding.place.file) - files.begin(), finding.place.line,
+                      finding.place.column);
+  });
+  HashSet<std::string> seen;
+  std::erase_if(findings, [&](const Finding& finding) {
+    const bool once = finding.kind == FindingKind::Undecided;
+    return !seen.insert(finding.place.text() + (once ? "" : finding.message)).second;
+  });
+}
+
 }  // namespace
 
 void Audit::add_diagnostic(const Diagnostic& diagnostic) {
@@ -22,21 +40,60 @@ void Audit::add_diagnostic(const Diagnostic& diagnostic) {
                               SourcePlace::of(diagnostic.span), diagnostic.message, diagnostic.hint});
 }
 
+void Audit::add_obligation(const Passage& passage, const Expr& result) {
+  const Printer printer(*passage.module);
+  const SourcePlace place = SourcePlace::of(passage.span);
+  const std::string claim = printer.term(passage.term);
+  report_.obligations.push_back({place, shortened(claim), passage.holds});
+  if (passage.holds) return;
+  std::string detail = fmt::format("it gives: {}\n", shortened(printer.term(result)));
+  for (const Axiom* axiom : passage.axioms) detail += fmt::format("under: {} .\n", printer.axiom(*axiom));
+  report_.findings.push_back(
+      {FindingKind::NotTrue, place, fmt::format("{} does not reduce to true", quote(claim)), detail});
+}
+
+// A block that declares a constant of the module again gets that constant, and all that is known of it.
+void Audit::check_freshness(const Passage& passage) {
+  const Module& block = *passage.module;
+  for (const auto& op : block.own_operators()) {
+    if (op->arity() > 0 || op->attributes.constr) continue;
+    const Symbol& symbol = block.signature().symbol(block.signature().symbol_of(op.get()));
+    const auto old = std::ranges::find_if(symbol.ranks, [](const Rank& rank) { return !rank.op->scratch; });
+    if (old == symbol.ranks.end()) continue;
+    const auto is_it = [&](const Expr& part) { return part.op() == op.get() || part.op() == old->op; };
+    const auto says_something = [&](const Axiom* axiom) {
+      return !contains(passage.axioms, axiom) &&
+             (any_subterm(axiom->lhs, is_it) || any_subterm(axiom->condition, is_it));
+    };
+    const auto assumes_it = [&](const Axiom* axiom) {
+      return any_subterm(axiom->lhs, is_it) || any_subterm(axiom->rhs, is_it);
+    };
+    if (!any_subterm(passage.term, is_it) && std::ranges::none_of(passage.axioms, assumes_it)) continue;
+    if (!Generators(block).is_constructor(old->op) && std::ranges::none_of(block.all_axioms(), says_something))
+      continue;
+    report_.findings.push_back({FindingKind::NotFresh, SourcePlace::of(op->span),
+                                fmt::format("{} is not fresh: it is the constant that {} declares at {}",
+                                            quote(op->name.view()), old->op->module.view(), location_of(old->op->span)),
+                                "give it another name"});
+  }
+}
+
 void Audit::add_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) {
+  // A long search from a ground state is not run again: it has no doubts, and it is no pattern of a cover.
+  constexpr std::uint64_t kLongSearch = 100'000;
+  const bool searches = std::exchange(searches_seen_, engine_.machine().side_effects) != engine_.machine().side_effects;
   if (!module->signature().is_boolean(term)) return;
-  Passage passage{module, {}, term, reduction.doubts, span, has_builtin_head(reduction.result, Builtin::True)};
+  Passage passage{module, {}, term, span, has_builtin_head(reduction.result, Builtin::True), searches};
   if (passage.is_obligation()) {
     for (const auto& axiom : module->own_axioms()) passage.axioms.push_back(axiom.get());
-    const Printer printer(*module);
-    const SourcePlace place = SourcePlace::of(span);
-    const std::string claim = printer.term(term);
-    report_.obligations.push_back({place, shortened(claim), passage.holds});
-    if (!passage.holds) {
-      std::string detail = fmt::format("it gives: {}\n", shortened(printer.term(reduction.result)));
-      for (const Axiom* axiom : passage.axioms) detail += fmt::format("under: {} .\n", printer.axiom(*axiom));
-      report_.findings.push_back(
-          {FindingKind::NotTrue, place, fmt::format("{} does not reduce to true", quote(claim)), detail});
-    }
+    add_obligation(passage, reduction.result);
+    if (passage.holds) check_freshness(passage);
+  }
+  if (!searches) {
+    if (passage.holds) add_presumptions(engine_, passage, reduction.doubts, report_.findings);
+  } else if ((passage.is_obligation() && !reduction.doubts.empty()) || reduction.rewrites < kLongSearch) {
+    searches_.add(passage);
+    searches_seen_ = engine_.machine().side_effects;
   }
   passages_.push_back(std::move(passage));
 }
@@ -62,15 +119,14 @@ void Audit::list_obligations() {
 }
 
 void Audit::judge() {
-  for (const Passage& passage : passages_) {
-    if (!passage.holds || !passage.is_obligation()) continue;
-    for (const Doubt& doubt : passage.doubts) {
-      if (doubt.kind == Doubt::Kind::State) continue;
-      report_.findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
-                                  "this `true` rests on a test that was not decided",
-                                  Printer(*passage.module).term(doubt.term)});
-    }
-  }
+  std::vector<Finding>& findings = report_.findings;
+  searches_.judge_covers();
+  std::deque<Stage> stages;
+  std::vector<Goal> goals = read_goals(passages_, engine_, stages);
+  const std::vector<Induction> inductions = audit_inductions(goals, findings);
+  audit_lemmas(goals, inductions, findings);
+  audit_splits(goals, findings);
+  tidy(findings);
 }
 
-}  // namespace doppio
+}  // namespace doppio::audit

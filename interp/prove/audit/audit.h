@@ -1,19 +1,23 @@
 // Collects what a proof score does as it runs, and then judges it.
 #pragma once
 
-#include "prove/audit/passage.h"
-#include "prove/audit/score_report.h"
+#include "prove/audit/searches.h"
 #include "prove/verdict.h"
 #include "rewrite/engine.h"
 #include "support/diagnostic.h"
 
-namespace doppio {
+namespace doppio::audit {
 
 class Audit {
  public:
-  Audit(Engine& engine, ScoreReport& report) : engine_(engine), report_(report) {}
+  Audit(Engine& engine, ScoreReport& report)
+      : engine_(engine),
+        report_(report),
+        searches_(engine, report.findings),
+        searches_seen_(engine.machine().side_effects) {}
 
   void add_diagnostic(const Diagnostic& diagnostic);
+  // It may run the reduction again, so nobody should be listening to searches.
   void add_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span);
   // It replaces an earlier outcome at the same place.
   void add_outcome(const Outcome& outcome);
@@ -24,10 +28,15 @@ class Audit {
   void judge();
 
  private:
+  void add_obligation(const Passage& passage, const Expr& result);
+  void check_freshness(const Passage& passage);
+
   Engine& engine_;
   ScoreReport& report_;
+  SearchAudit searches_;
+  std::uint64_t searches_seen_;
   std::vector<Passage> passages_;
   std::vector<Outcome> outcomes_;
 };
 
-}  // namespace doppio
+}  // namespace doppio::audit

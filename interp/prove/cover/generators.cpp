@@ -37,17 +37,19 @@ const std::vector<const Operator*>& Generators::own_constructors(SortId sort) co
     };
     if (signature.symbol(id).attributes.constr) {
       marked.push_back(op);
-    } else if (op->builtin() == Builtin::None && !op->scratch && (op->arity() > 0 || op->module == declared->module) &&
+    } else if (op->builtin() == Builtin::None && !op->scratch &&
+               ((op->arity() > 0 && declared->hidden) || op->module == declared->module) &&
                std::ranges::all_of(module_.theory().axioms(id), [&](const Axiom* axiom) {
                  return !defines_its_head(axiom) || is_idempotence(axiom);
                })) {
       undefined.push_back(op);
     }
   }
-  // In a loose sort, one marked constant is a name, such as that of the intruder, and not the only value.
-  const bool loose = is_loose(declared);
-  if (loose && marked.size() == 1 && marked[0]->arity() == 0) marked.clear();
-  if (marked.empty() && declared->role == SortRole::None && (!loose || declared->hidden)) marked = std::move(undefined);
+  if (marked.empty() && declared->role == SortRole::None && (!is_loose(declared) || declared->hidden))
+    marked = std::move(undefined);
+  // By custom a lone constant is a name, such as that of the intruder among the principals, and not the only value.
+  if (marked.size() == 1 && marked[0]->arity() == 0 && (is_loose(declared) || largest_subsorts(sort).empty()))
+    marked.clear();
   return *(constructors_[sort] = std::make_unique<std::vector<const Operator*>>(std::move(marked)));
 }
 

@@ -39,7 +39,4 @@ class Generators {
   std::size_t variables_ = 0;
 };
 
-// Whether the variable was made by `Generators::new_variable`.
-inline bool is_generated(const Expr& variable) { return variable.name().view().starts_with(' '); }
-
 }  // namespace doppio

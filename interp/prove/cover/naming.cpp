@@ -52,7 +52,8 @@ std::string Naming::pattern_text(const ValuePattern& pattern, std::string remark
     Exprs candidates;
     for (const StatePattern& state : given_) {
       for (const Binding& constant : state.constants) {
-        if (constant.variable.sort() == variable.sort()) add_unique(candidates, constant.value);
+        if (constant.variable.sort() == variable.sort() && !constant.value.is_variable())
+          add_unique(candidates, constant.value);
       }
     }
     for (const Operator& op : made_) {
@@ -76,9 +77,9 @@ std::string Naming::pattern_text(const ValuePattern& pattern, std::string remark
                      remark);
 }
 
-std::string Naming::declarations() const {
+std::string Naming::declarations(std::string_view indent) const {
   std::string text;
-  for (const Operator& op : made_) text += Printer(module_).declaration(op) + " .\n";
+  for (const Operator& op : made_) text += fmt::format("{}{} .\n", indent, Printer(module_).declaration(op));
   return text;
 }
 

@@ -18,7 +18,7 @@ class Naming {
   // The pattern, and a comment on what must differ in it. Its variables are unrelated to those of other calls.
   std::string pattern_text(const ValuePattern& pattern, std::string remark = {});
   // One line `op c : -> S .` for each constant that was made.
-  [[nodiscard]] std::string declarations() const;
+  [[nodiscard]] std::string declarations(std::string_view indent = {}) const;
 
  private:
   Expr new_constant(const Expr& variable);

@@ -1,0 +1,100 @@
+#include "prove/audit/comparisons.h"
+
+#include "module/theory.h"
+#include "prove/audit/formula.h"
+#include "prove/cover/generators.h"
+#include "prove/solver.h"
+
+namespace doppio::audit {
+namespace {
+
+using Pairs = std::vector<std::pair<Expr, Expr>>;
+
+Denotation denotation_of(const Module& module, const Operator* op) {
+  const auto owner = std::ranges::find_if(
+      module.closure(), [&](const Module* part) { return !part->base() && part->name == op->module; });
+  return op->scratch || owner == module.closure().end() ? Denotation::Loose : (*owner)->denotation;
+}
+
+// In an initial model, a normal form with nothing arbitrary in it is a value of its own.
+bool is_value(const Module& module, const Expr& term) {
+  const Generators generators(module);
+  return !any_subterm(term, [&](const Expr& part) {
+    if (!part.is_application()) return !part.is_literal();
+    const Denotation denotation = denotation_of(module, part.op());
+    return denotation != Denotation::Tight && !generators.is_constructor(part.op()) &&
+           (denotation == Denotation::Loose || generators.is_arbitrary(part));
+  });
+}
+
+// A constant such as `err : -> ?Elt`, or one of a supersort that was added to hold it.
+bool is_exception_to(const Module& module, const Expr& constant, const Expr& other) {
+  if (!constant.is_application() || !constant.args().empty() || constant.op()->scratch) return false;
+  const Signature& signature = module.signature();
+  const SortId sort = signature.sort_of(constant);
+  return sort != signature.sort_of(other) && signature.sorts().leq(signature.sort_of(other), sort) &&
+         (signature.sorts().is_error(sort) || !Generators(module).is_arbitrary(constant));
+}
+
+// Constants of a subsort such as `PidLt < Pid`, on which `eq (A:PidLt = B:PidLt) = (A == B)` makes spelling decide.
+bool are_literals(const Module& module, const Expr& a, const Expr& b) {
+  if (!is_constant(a) || !is_constant(b)) return false;
+  const Signature& signature = module.signature();
+  const SortOrder& sorts = signature.sorts();
+  return std::ranges::any_of(module.all_axioms(), [&](const Axiom* axiom) {
+    if (!is_equality(axiom->lhs) || !axiom->lhs.arg(0).is_variable() ||
+        !has_builtin_head(axiom->rhs, Builtin::Identical))
+      return false;
+    const SortId literals = signature.sort_of(axiom->lhs.arg(0));
+    const auto is_wider = [&](const Sort* sort) {
+      return sorts.id(sort) != literals && sorts.leq(literals, sorts.id(sort)) &&
+             Generators(module).is_open(sorts.id(sort));
+    };
+    return sorts.leq(signature.sort_of(a), literals) && sorts.leq(signature.sort_of(b), literals) &&
+           std::ranges::any_of(sorts.declared(), is_wider);
+  });
+}
+
+}  // namespace
+
+bool are_meant_to_differ(const Module& module, const Expr& a, const Expr& b) {
+  return (is_value(module, a) && is_value(module, b)) || is_exception_to(module, a, b) ||
+         is_exception_to(module, b, a) || are_literals(module, a, b);
+}
+
+// The solver reads `==` as equality, so it tells which of the doubtful comparisons the result needs.
+void add_presumptions(Engine& engine, Passage& passage, const std::vector<Doubt>& doubts,
+                      std::vector<Finding>& findings) {
+  constexpr Effort kEffort{.cases = 500, .induction = false, .counter_model = false};
+  const bool are_all_known = engine.machine().wants_doubts();
+  Pairs meant;
+  Pairs& presumed = passage.presumed;
+  for (const Doubt& doubt : doubts) {
+    if (doubt.kind != Doubt::Kind::Comparison || contains(presumed, std::pair(doubt.other, doubt.term))) continue;
+    (are_meant_to_differ(*passage.module, doubt.term, doubt.other) ? meant : presumed)
+        .emplace_back(doubt.term, doubt.other);
+  }
+  if (presumed.empty()) return;
+  const Operator* differ = passage.module->signature().builtin_operator(Builtin::NotIdentical);
+  Solver solver(passage.module, engine);
+  const auto suffice = [&](Pairs pairs) {
+    Question question{passage.term};
+    pairs.insert(pairs.end(), meant.begin(), meant.end());
+    for (const auto& [a, b] : pairs) question.assumptions.push_back(Expr::application(differ, {a, b}));
+    return solver.ask(question, kEffort).proved();
+  };
+  if (suffice({})) return presumed.clear();
+  if (!suffice(presumed)) {
+    if (are_all_known || !passage.is_obligation()) return;
+    presumed.clear();
+    return findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
+                               "this `true` rests on many comparisons by `==` that were not decided"});
+  }
+  for (std::size_t i = presumed.size(); i-- > 0 && presumed.size() > 1;) {
+    Pairs fewer = presumed;
+    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+    if (suffice(fewer)) presumed = std::move(fewer);
+  }
+}
+
+}  // namespace doppio::audit

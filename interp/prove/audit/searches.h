@@ -1,0 +1,39 @@
+// Judges the reductions that search. A search matches where it would have to unify, and takes an undecided condition
+// for false, so "there is no such step" from a state with arbitrary constants needs reasons that it does not check.
+#pragma once
+
+#include "prove/audit/passage.h"
+#include "prove/audit/score_report.h"
+#include "prove/audit/search_watch.h"
+#include "prove/cover/state_cover.h"
+
+namespace doppio::audit {
+
+class SearchAudit {
+ public:
+  SearchAudit(Engine& engine, std::vector<Finding>& findings) : engine_(engine), findings_(findings) {}
+
+  // While the passage's block is still as it was.
+  void add(const Passage& passage);
+  // At the end: whether the one-step searches for each property, taken together, cover every rule.
+  void judge_covers();
+
+ private:
+  struct Pool {
+    std::string key;
+    ModulePtr module;
+    Span span;  // Of the first obligation that needs the cover; nowhere if none does.
+    std::vector<StatePattern> patterns{};
+  };
+  using Pairs = std::vector<std::pair<Expr, Expr>>;
+
+  void add_pattern(const Passage& passage, const SeenSearch& search, const Pairs& distinct, bool is_needed);
+  void judge(const Passage& passage, const SeenSearch& search);
+  void report(const Passage& passage, FindingKind kind, std::string message, std::string detail = {});
+
+  Engine& engine_;
+  std::vector<Finding>& findings_;
+  std::vector<Pool> pools_;
+};
+
+}  // namespace doppio::audit

@@ -1,0 +1,272 @@
+"""The audit of hand-written scores: faulty ones are refused for the right reason, and sound ones raise no alarm."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+DOPPIO = os.path.abspath(os.environ["DOPPIO"])
+ROOT = Path(os.environ["DOPPIO_ROOT"]).resolve()
+QLOCK = re.sub(r"(?m)^in .*$", lambda _: (ROOT / "specs/qlock.cafe").read_text(),
+               (ROOT / "proofscores/qlock/by-hand.cafe").read_text())
+
+PEANO = """
+mod! PNAT { [Nat] op 0 : -> Nat {constr}  op s : Nat -> Nat {constr}  op _+_ : Nat Nat -> Nat
+  preds even zero : Nat  vars X Y : Nat
+  eq 0 + Y = Y .  eq s(X) + Y = s(X + Y) .  eq (0 = s(X)) = false .  eq (s(X) = s(Y)) = (X = Y) .
+  eq even(0) = true .  eq even(s(X)) = not even(X) .  eq zero(X) = (X == 0) . }
+"""
+
+LOCK = """
+mod! LABEL { [Label] ops rs ws cs : -> Label {constr}
+  eq (rs = ws) = false . eq (rs = cs) = false . eq (ws = cs) = false . }
+mod* PID { [Pid] }
+mod* LOCK { pr(LABEL + PID) [Sys]
+  op init : -> Sys {constr}  ops enter leave : Sys Pid -> Sys {constr}
+  op pc : Sys Pid -> Label  pred held : Sys  pred inv1 : Sys Pid Pid  pred inv2 : Sys Pid
+  var S : Sys  vars I J : Pid
+  eq pc(init, I) = rs .  eq held(init) = false .
+  ceq pc(enter(S, I), J) = (if I = J then cs else pc(S, J) fi) if not held(S) .
+  ceq held(enter(S, I)) = true if not held(S) .
+  ceq enter(S, I) = S if held(S) .
+  ceq pc(leave(S, I), J) = (if I = J then rs else pc(S, J) fi) if pc(S, I) = cs .
+  ceq held(leave(S, I)) = false if pc(S, I) = cs .
+  ceq leave(S, I) = S if not (pc(S, I) = cs) .
+  eq inv1(S, I, J) = (pc(S, I) = cs and pc(S, J) = cs implies I = J) .
+  eq inv2(S, I) = (pc(S, I) = cs implies held(S)) . }
+"""
+
+
+def block(module, constants, *lines):
+    return f"open {module} . {constants} " + " ".join(f"{line} ." for line in lines) + " close\n"
+
+
+def nat(*lines):
+    return block("PNAT", "ops x y : -> Nat .", *lines)
+
+
+def lock(*lines):
+    return block("LOCK", "op s : -> Sys . ops i j k : -> Pid .", *lines)
+
+
+ENTER = "red inv2(s, i) implies inv2(enter(s, k), i)"
+LEAVE = "red inv1(s, i, k) implies inv2(s, i) implies inv2(leave(s, k), i)"
+LOCK_BLOCKS = [
+    lock("red inv2(init, i)"),
+    lock("eq held(s) = true", ENTER),
+    lock("eq held(s) = false", ENTER),
+    lock("eq pc(s, k) = cs", "eq i = k", LEAVE),
+    lock("eq pc(s, k) = cs", "eq (i = k) = false", LEAVE),
+    lock("eq pc(s, k) = rs", LEAVE),
+    lock("eq pc(s, k) = ws", LEAVE),
+]
+BASE = nat("red 0 + 0 = 0")
+STEP = nat("eq x + 0 = x", "red s(x) + 0 = s(x)")
+
+
+def audit(score):
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "score.cafe").write_text(score)
+        done = subprocess.run([DOPPIO, "check", "--json", "report.json", "score.cafe"], cwd=folder,
+                              capture_output=True, text=True, timeout=120)
+        findings = json.loads((Path(folder) / "report.json").read_text())["files"][0]["findings"]
+    assert done.returncode == any(finding["weight"] == "failure" for finding in findings), done.stdout
+    return findings
+
+
+class Audit(unittest.TestCase):
+    def expect(self, score, *kinds, saying=""):
+        findings = audit(score)
+        self.assertEqual({finding["kind"] for finding in findings}, set(kinds), findings)
+        self.assertIn(saying, " ".join(finding["message"] + " " + finding["detail"] for finding in findings))
+        return findings
+
+
+class Splits(Audit):
+    def test_a_complete_score_only_lists_its_lemma(self):
+        self.expect(LOCK + "".join(LOCK_BLOCKS), "lemma", saying="inv1(s,i,k)")
+
+    def test_any_block_left_out_is_missed_and_can_be_pasted_back(self):
+        for index in range(len(LOCK_BLOCKS)):
+            with self.subTest(index):
+                score = LOCK + "".join(LOCK_BLOCKS[:index] + LOCK_BLOCKS[index + 1:])
+                findings = self.expect(score, "lemma", "missing-case")
+                blocks = [finding["detail"] for finding in findings if finding["kind"] == "missing-case"]
+                self.assertEqual(len(blocks), 1)
+                self.expect(score + blocks[0], "lemma")
+
+    def test_an_action_left_out(self):
+        self.expect(LOCK + "".join(LOCK_BLOCKS[:3]), "missing-case", saying="leave(")
+
+    def test_a_step_for_one_process_only(self):
+        special = [text.replace("enter(s, k)", "enter(s, i)") for text in LOCK_BLOCKS]
+        self.expect(LOCK + "".join(special), "lemma", "missing-case", saying="enter(")
+
+    def test_constants_may_be_named_anew_in_each_block(self):
+        renamed = re.sub(r"\bk\b", "other", LOCK_BLOCKS[4])
+        self.expect(LOCK + "".join(LOCK_BLOCKS[:4] + [renamed] + LOCK_BLOCKS[5:]), "lemma")
+
+    def test_a_case_may_be_written_into_the_goal(self):
+        same = lock("eq pc(s, k) = cs", "red inv2(s, k) implies inv2(leave(s, k), k)")
+        kinds = {finding["kind"] for finding in audit(LOCK + "".join(LOCK_BLOCKS[:3] + [same] + LOCK_BLOCKS[4:]))}
+        self.assertLessEqual(kinds, {"lemma", "assumption"})
+
+    def test_a_named_step_and_successor_state(self):
+        steps = "mod ISTEP { pr(LOCK) ops s s' : -> Sys  ops i k : -> Pid  pred istep : Pid " \
+                "eq istep(I:Pid) = inv2(s, I) implies inv2(s', I) . }\n"
+        cases = [block("ISTEP", "", f"eq held(s) = {value}", "eq s' = enter(s, k)", "red istep(i)")
+                 for value in ("true", "false")]
+        rest = LOCK + steps + "".join(LOCK_BLOCKS[:1] + LOCK_BLOCKS[3:])
+        self.expect(rest + "".join(cases), "lemma")
+        self.expect(rest + cases[0], "lemma", "missing-case", saying="held(s) = false")
+
+    def test_constructor_cases(self):
+        goal = "red x = 0 or not (0 = x)"
+        zero, positive = nat("eq x = 0", goal), nat("eq x = s(y)", goal)
+        self.expect(PEANO + zero + positive)
+        self.expect(PEANO + zero + nat("eq x = s(s(y))", goal), "missing-case", saying="x = s(0)")
+        self.expect(PEANO + positive, "assumption", saying="x = s(y)")
+
+    def test_a_witness_that_the_goal_mentions(self):
+        goal = "red even(x + y) or not even(x + y)"
+        self.expect(PEANO + nat("eq x = 0", goal) + nat("eq x = s(y)", goal), "not-fresh", saying="`y`")
+
+    def test_a_constant_that_the_module_has(self):
+        self.expect(PEANO + block("PNAT", "op 0 : -> Nat .", "red even(0)"), "not-fresh")
+
+    def test_built_in_arithmetic(self):
+        cases = [block("INT", "ops m n : -> Int . pred p : Int Int .", f"eq {case}", "red p(m, n) or not p(m, n)")
+                 for case in ("m < n = true", "m = n", "n < m = true")]
+        self.expect("".join(cases))
+        self.expect("".join(cases[:2]), "missing-case")
+
+    def test_values_of_a_loose_sort_are_taken_on_trust(self):
+        spec = "mod* C { [C] ops red green : -> C pred p : C }\n"
+        cases = [block("C", "op c : -> C .", f"eq c = {colour}", "red p(c) or not p(c)") for colour in ("red", "green")]
+        self.expect(spec + "".join(cases), "unjudged")
+
+    def test_notes(self):
+        impossible = lock("eq held(s) = true", "eq i = k", "eq (i = k) = false", ENTER)
+        self.expect(LOCK + "".join(LOCK_BLOCKS) + impossible, "lemma", "contradictory")
+        self.expect(LOCK + "".join(LOCK_BLOCKS) + lock("eq held(s) = true", "eq i = k", ENTER), "lemma", "redundant")
+
+
+class Inductions(Audit):
+    def test_base_and_step(self):
+        self.expect(PEANO + BASE + STEP)
+        self.expect(PEANO + STEP, "missing-case", saying="red (0 + 0) = 0 .")
+        self.expect(PEANO + "red in PNAT : 0 + 0 == 0 .\n" + STEP)
+
+    def test_both_in_one_block(self):
+        self.expect(PEANO + nat("eq x + 0 = x", "red 0 + 0 = 0", "red s(x) + 0 = s(x)"))
+
+    def test_cases_written_as_equations(self):
+        self.expect(PEANO + nat("eq x = 0", "red x + 0 = x") + nat("eq x = s(y)", "eq y + 0 = y", "red x + 0 = x"))
+
+    def test_a_hypothesis_for_all_values_is_circular(self):
+        self.expect(PEANO + BASE + nat("eq X + 0 = X", "red s(x) + 0 = s(x)"), "circular")
+
+    def test_an_invariant_assumed_of_the_next_state(self):
+        cheat = lock("red inv2(enter(s, k), i) implies inv2(enter(s, k), i)")
+        self.expect(LOCK + "".join(LOCK_BLOCKS[:1] + [cheat] + LOCK_BLOCKS[3:]), "lemma", "circular")
+
+    def test_a_theorem_that_looks_like_a_step(self):
+        self.expect(PEANO + nat("red even(0)") + nat("red even(x) implies even(s(s(x)))"), "unjudged")
+
+    def test_lemmas_are_trusted_unless_proved(self):
+        use = nat("eq X + 0 = X", "red even(x + 0) = even(x)")
+        self.expect(PEANO + use, "lemma")
+        self.expect(PEANO + use + BASE + STEP)
+
+    def test_lemmas_that_prove_each_other(self):
+        spec = "mod* M { [S] preds p q : S var X : S }\n"
+        self.expect(spec + block("M", "op a : -> S .", "eq q(X) = true", "eq p(X) = q(X)", "red p(a)")
+                    + block("M", "op a : -> S .", "eq p(X) = true", "eq q(X) = p(X)", "red q(a)"), "circular", "lemma")
+
+    def test_a_lemma_hidden_in_a_module(self):
+        self.expect(PEANO + "mod CHEAT { pr(PNAT) eq even(N:Nat) = true . }\n"
+                    + block("CHEAT", "op x : -> Nat .", "red even(x + x)"), "lemma", saying="eq even(N:Nat) = true")
+
+
+class Comparisons(Audit):
+    def test_a_true_that_needs_constants_to_differ(self):
+        self.expect(PEANO + nat("red not zero(x)"), "undecided")
+        self.expect(PEANO + nat("red x =/= y"), "undecided")
+
+    def test_a_comparison_that_does_not_matter(self):
+        self.expect(PEANO + nat("red zero(x) or not zero(x)"))
+        self.expect(PEANO + nat("red s(x) =/= 0"))
+
+    def test_the_other_case_has_a_block(self):
+        goal = "red zero(x) implies p(x)"
+        differs = nat("pred p : Nat", goal)
+        self.expect(PEANO + differs, "undecided", saying="eq x = 0 .")
+        self.expect(PEANO + differs + nat("pred p : Nat", "eq x = 0", "eq [lemma] : p(0) = true", goal), "lemma")
+
+    def test_more_comparisons_than_are_kept(self):
+        names = [f"c{i}" for i in range(12)]
+        harmless = " and ".join(f"(zero({name}) or not zero({name}))" for name in names)
+        self.expect(PEANO + block("PNAT", f"ops z {' '.join(names)} : -> Nat .", f"red ({harmless}) and-also not zero(z)"),
+                    "undecided")
+
+
+class Searches(Audit):
+    BLOCKS = list(re.finditer(r"(?ms)^open (CHECK|STEP) .*?^close\n", QLOCK))
+
+    def with_rule(self, rule):
+        return QLOCK.replace("mod STEP { pr(QLOCK + CHECK) }", f"mod STEP {{ pr(QLOCK + CHECK) {rule} }}")
+
+    def test_qlock(self):
+        self.expect(QLOCK)
+
+    def test_qlock_without_one_block(self):
+        self.assertEqual(len(self.BLOCKS), 5)
+        for index, found in enumerate(self.BLOCKS):
+            with self.subTest(index):
+                self.expect(QLOCK[:found.start()] + QLOCK[found.end():], "assumption" if index < 3 else "missing-case")
+
+    def test_qlock_without_a_step_of_a_lemma(self):
+        score = QLOCK.replace("red lem1(as) implies lem1((lb[c]: ws) as) .", "")
+        self.expect(score, "missing-case", saying=": ws)")
+
+    def test_a_rule_on_two_processes(self):
+        self.expect(self.with_rule("trans[follow]: (Q:Qu $ ((lb[A:Aid]: cs) (lb[B:Aid]: ws) AS:Aobs))"
+                                   " => (Q $ ((lb[A]: cs) (lb[B]: cs) AS)) ."), "missing-pattern", saying="`follow`")
+
+    def test_a_stuck_condition(self):
+        self.expect(self.with_rule("ctrans ((A:Aid & Q:Qu) $ ((lb[B:Aid]: ws) AS:Aobs))"
+                                   " => ((A & Q) $ ((lb[B]: cs) AS)) if top?(B, Q) ."), "undecided", saying="top?(")
+
+    def test_a_pattern_left_out(self):
+        self.expect(QLOCK.replace("and inv-c(s9, SS)", ""), "missing-pattern", saying="`ty`")
+
+    def search(self, goal):
+        return QLOCK + block("QLOCK + PROP", "ops p1 p2 : -> Aid . op rest : -> Aobs .", f"red {goal}")
+
+    def test_a_longer_search_from_a_state_with_a_rest(self):
+        both = "(Q:Qu $ ((lb[A:Aid]: cs) (lb[B:Aid]: cs) AS:Aobs))"
+        self.expect(self.search(f"not ((empQ $ ((lb[p1]: rs) rest)) =(*,*)=>* {both})"), "undecided", saying="`rest`")
+        self.expect(self.search(f"not ((empQ $ ((lb[p1]: rs) (lb[p2]: rs))) =(*,*)=>* {both})"), "assumption")
+
+    def test_a_search_that_finds_something(self):
+        found = "((empQ $ ((lb[p1]: rs) rest)) =(1,*)=>* (Q:Qu $ ((lb[p1]: cs) AS:Aobs)))"
+        self.expect(self.search(found))
+        self.expect(self.search(f"{found} or ((empQ $ rest) =(1,*)=>+ S:State)"))
+
+    def test_conditions_handed_to_the_search(self):
+        spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} pred small : Nat ctrans c(N:Nat) => c(N + 1) if small(N) . " \
+               "pred ok : C Bool eq ok(c(N:Nat), B:Bool) = B or not B . }\n"
+        guarded = "red not (c(n) =(*,1)=>+ S:C if CC:Bool suchThat not (ok(S, CC) == true) {S})"
+        self.expect(spec + block("UP", "op n : -> Nat .", guarded))
+        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", saying="small(n)")
+
+    def test_a_comparison_in_a_rule(self):
+        spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} ctrans c(N:Nat) => c(0) if N == 7 . }\n"
+        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", saying="`==`")
+
+
+if __name__ == "__main__":
+    unittest.main()
