@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "report/proof_text.h"
+
 namespace doppio::citp {
 namespace {
 
@@ -180,6 +182,19 @@ void ProofPrinter::on_premise(const Goal& goal, std::string_view tactic, const A
 
 void ProofPrinter::on_contradiction(const Goal& goal, std::string_view tactic, const Axiom& assumption) {
   console_.line(fmt::format("[{}] contradiction:\n    {}", tactic, Printer(*goal.module).axiom(assumption)));
+}
+
+void ProofPrinter::on_unsolved(const Goal& goal, const Axiom& sentence, const Answer& answer) {
+  constexpr std::size_t kMostCases = 5;
+  const bool refuted = answer.status == Answer::Status::Refuted;
+  Lines cases;
+  for (const Case& each : refuted ? std::vector<Case>{answer.counter_model} : answer.open_cases) {
+    if (!each.empty() && cases.size() < kMostCases) cases.push_back(describe_case(*goal.context(), each));
+  }
+  console_.write(fmt::format("[solve] {}:\n  {}\n", refuted ? "false in this goal" : "not shown",
+                             Printer(*goal.module).axiom(sentence)) +
+                 section("  ", refuted ? "counterexample:" : "open case{}:", cases) +
+                 section("  ", "note{}:", answer.notes));
 }
 
 // CafeOBJ words this differently for each tactic, and programs that read its output count these lines.

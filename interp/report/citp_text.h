@@ -28,6 +28,7 @@ class ProofPrinter final : public ProofListener {
   void on_assumption(const Goal& goal, const Axiom& assumption) override;
   void on_premise(const Goal& goal, std::string_view tactic, const Axiom& sentence) override;
   void on_contradiction(const Goal& goal, std::string_view tactic, const Axiom& assumption) override;
+  void on_unsolved(const Goal& goal, const Axiom& sentence, const Answer& answer) override;
   void on_discharge(const Goal& goal, std::string_view tactic, const Axiom& sentence) override;
 
  private:

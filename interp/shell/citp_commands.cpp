@@ -8,6 +8,7 @@
 #include "module/builder.h"
 #include "prove/citp/induction.h"
 #include "report/citp_text.h"
+#include "report/proof_text.h"
 #include "report/reduction_text.h"
 #include "shell/citp_reader.h"
 #include "shell/command.h"
@@ -43,7 +44,12 @@ struct State {
 };
 
 Tools tools_of(Session& session) {
-  return {session.engine(), session, describe_doubt, session.switches.rewrite_limit, session.state<State>().flags};
+  return {session.engine(),
+          session,
+          describe_doubt,
+          describe_case,
+          session.switches.rewrite_limit,
+          session.state<State>().flags};
 }
 
 // An `open` block may have gained equations since the goal was stated, which the proof then assumes.
@@ -459,7 +465,8 @@ std::span<const Command> citp_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {":goal", ":goal { AXIOM . ... }", "Begins a CITP proof of the sentences in the current module.", begin_proof},
       {":apply", ":apply [to GOAL] (TACTIC ...)",
-       "Applies SI, CA, TC, IP, IP+, RD, RD-, NF, CT or defined tactics, each to all goals that the last one made.",
+       "Applies SI, CA, TC, IP, IP+, RD, RD-, NF, CT, SOLVE or defined tactics, each to all goals that the last one "
+       "made.",
        apply_tactics},
       {":auto", ":auto", "Applies (SI CA TC IP RD), with the spoiler on.", apply_automatically},
       {":ind",

@@ -135,6 +135,7 @@ std::span<const Tactic> built_in_tactics() {
       {"si", Rule::Induction},         {"ca", Rule::CaseAnalysis},       {"tc", Rule::Constants},
       {"ip", Rule::Implication},       {"ip+", Rule::ImplicationAsTerm}, {"rd", Rule::Reduction},
       {"rd-", Rule::ReductionInPlace}, {"nf", Rule::NormalForm},         {"ct", Rule::Contradiction},
+      {"solve", Rule::Solver},
   };
   return tactics;
 }

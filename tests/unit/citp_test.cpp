@@ -138,8 +138,9 @@ TEST_CASE("an equation of :init is shown, refuted, or trusted", "[citp]") {
       "mod* L { pr(K) eq [all :nonexec]: q(s X:N) = true . } select L . :goal {eq q(s n) = true .} ";
   check_shown(numbers() + lemma + ":init [all] by {X:N <- n ;} :apply (rd)");
   check_shown(numbers() + lemma + ":init (eq q(s Y:N) = true .) by {Y:N <- n ;} :apply (rd)");
-  check_trusted(numbers() + ":goal {eq q(n) = true .} :init (eq q(Y:N) = true .) by {Y:N <- n ;} :apply (rd)",
-                "`eq q(n) = true`");
+  check_refused(numbers() + ":goal {eq q(n) = true .} :init (eq q(Y:N) = true .) by {Y:N <- n ;} :apply (rd)",
+                "is false");
+  check_trusted(numbers() + ":goal {eq zero(n) = false .} :init (eq n = s m .) :apply (rd)", "`eq n = (s m)`");
   check_refused(numbers() + ":goal {eq zero(n) = false .} :init (eq zero(Y:N) = false .) by {Y:N <- n ;} :apply (rd)",
                 "is false");
 }
@@ -153,6 +154,35 @@ TEST_CASE("no proof rests on what was taken for false", "[citp]") {
                    :goal {eq (a =(*,*)=>* bad) = false .} :apply (rd))",
                 "undecided condition");
   check_shown(numbers() + ":goal {eq (m = n) or (m =/= n) = true .} :def c = :ctf [m = n .] :apply (c rd)");
+}
+
+TEST_CASE("a catch-all equation does not decide an unknown value", "[citp]") {
+  const std::string last = GENERATE("eq one(X:N) = false .", "eq one(X:N) = false {owise} .");
+  const std::string module = numbers() + "mod* C { pr(K) pred one : N eq one(s 0) = true . " + last + " } select C . ";
+  check_refused(module + ":goal {eq one(X:N) = false .} :apply (tc rd)", "an equation before it may apply");
+  check_shown(module + ":goal {eq one(s s X:N) = false .} :apply (tc rd)");
+}
+
+TEST_CASE("the solver judges the conditions of CA", "[citp]") {
+  const auto proof = [](int least) {
+    return fmt::format(R"(mod* M {{ pr(NAT) op f : Nat -> Nat var N : Nat
+                            ceq [CA-1]: f(N) = 1 if N <= 4 . ceq [CA-2]: f(N) = 1 if {} <= N . }}
+                          select M . :goal {{eq f(N) = 1 .}} :apply (tc ca rd))",
+                       least);
+  };
+  check_shown(proof(5));
+  check_refused(proof(6), "no case of the split applies");
+}
+
+TEST_CASE("SOLVE uses the assumptions of its goal, and refuses what is false", "[citp]") {
+  check_shown(numbers() + ":goal {ceq X:N = 0 if zero(X) .} :apply (solve)");
+  const Result half = run(numbers() + ":goal {eq q(n) = true .} :def c = :ctf [q(n) .] :apply (c solve)");
+  CHECK(mentions(half.text, "[solve] discharged goal \"1\""));
+  CHECK(mentions(half.outcome.detail, "goal 2 is open"));
+  for (const std::string claim : {"eq zero(X:N) = true .", "eq (X:N =/= 0) = true .", "eq s X:N = X ."}) {
+    CHECK_FALSE(run(numbers() + ":goal {" + claim + "} :apply (solve)").is_discharged());
+    CHECK_FALSE(run(numbers() + ":goal {" + claim + "} :ind on (X:N) :apply (si tc solve)").is_discharged());
+  }
 }
 
 TEST_CASE("a step that is rolled back leaves no caveat", "[citp]") {

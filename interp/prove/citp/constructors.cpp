@@ -142,7 +142,7 @@ bool Constructors::is_defined(const Operator& op) const {
     for (const Axiom& other : all) {
       if (other.condition && other.lhs == axiom.lhs) conditions.push_back(other.condition);
     }
-    if (!axiom.condition || Evaluator(tools_, *module_).surely(joined(*module_, Builtin::Or, conditions)))
+    if (!axiom.condition || Evaluator(tools_, module_).surely(joined(*module_, Builtin::Or, conditions)))
       patterns.push_back({axiom.lhs});
   }
   return find_gaps(tools_.engine, module_, any_application(op), patterns).is_covered();
@@ -185,23 +185,6 @@ Caveats Constructors::judge_marked(const Sort* sort) const {
                                                                       sort->name.view(), lower->name.view())});
   }
   return caveats;
-}
-
-Exprs Constructors::samples(const Sort* sort, int depth) const {
-  constexpr std::size_t kMostPerOperator = 3;
-  Exprs values;
-  for (const Operator* op : generators(sort)) {
-    if (op->arity() > 0 && depth == 0) continue;
-    std::vector<Exprs> choices;
-    for (const Sort* argument : op->arguments) choices.push_back(samples(argument, depth - 1));
-    if (std::ranges::any_of(choices, &Exprs::empty)) continue;
-    for (std::size_t i = 0; i < kMostPerOperator; ++i) {
-      Exprs args;
-      for (const Exprs& choice : choices) args.push_back(choice[i % choice.size()]);
-      add_unique(values, Expr::application(op, std::move(args)));
-    }
-  }
-  return values;
 }
 
 }  // namespace doppio::citp

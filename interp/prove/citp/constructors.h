@@ -26,8 +26,6 @@ class Constructors {
   [[nodiscard]] Caveats judge_marked(const Sort* sort) const;
   // The variables of a pattern stand for any value of their sorts.
   [[nodiscard]] Coverage cover(const Sort* sort, const Exprs& patterns) const;
-  // Some small ground values of the sort.
-  [[nodiscard]] Exprs samples(const Sort* sort, int depth) const;
 
  private:
   [[nodiscard]] bool leq(const Sort* lower, const Sort* upper) const;

@@ -2,11 +2,21 @@
 
 #include <gmpxx.h>
 
+#include "prove/citp/overlaps.h"
+#include "prove/citp/solving.h"
 #include "support/budget.h"
 #include "term/expr_theory.h"
 
 namespace doppio::citp {
 namespace {
+
+struct FiredEquations final : Observer {
+  void on_rewrite(const Axiom& axiom) override {
+    if (seen.insert(&axiom).second) fired.push_back(&axiom);
+  }
+  HashSet<const Axiom*> seen;
+  std::vector<const Axiom*> fired;
+};
 
 struct Comparison {
   Expr lower;
@@ -67,11 +77,13 @@ Expr formula_of(const Module& module, const Axiom& axiom) {
 }
 
 Expr Evaluator::normal(const Expr& term, bool with_transitions) {
-  const Reduction reduction =
-      tools_.engine.reduce(module_, term, {.transitions = with_transitions, .rewrite_limit = tools_.rewrite_limit});
+  FiredEquations observer;
+  const Reduction reduction = tools_.engine.reduce(
+      *module_, term,
+      {.transitions = with_transitions, .counted = true, .observer = &observer, .rewrite_limit = tools_.rewrite_limit});
   // If the engine kept only the first doubts, dispelling those says nothing of the rest.
   const bool all_listed = tools_.engine.machine().wants_doubts();
-  const Printer printer(module_);
+  const Printer printer(*module_);
   for (const Doubt& doubt : reduction.doubts) {
     if (!all_listed || !is_dispelled(doubt))
       add_unique(doubts, Caveat{Caveat::Kind::Doubt, tools_.describe_doubt(printer, doubt)});
@@ -80,17 +92,31 @@ Expr Evaluator::normal(const Expr& term, bool with_transitions) {
     add_unique(doubts, Caveat{Caveat::Kind::Doubt, "a `:=` in " + quote(printer.term(term)) +
                                                        " may have been taken for false, which is not known"});
   }
+  if (doubts.empty()) check_catch_alls(observer.fired, term, reduction.result);
   return reduction.result;
+}
+
+void Evaluator::check_catch_alls(const std::vector<const Axiom*>& fired, const Expr& term, const Expr& result) {
+  const auto suspect = std::ranges::find_if(
+      fired, [&](const Axiom* axiom) { return may_be_catch_all(tools_.engine, *module_, *axiom); });
+  if (suspect == fired.end()) return;
+  const Question same{logical(*module_, Builtin::Equals, {term, result})};
+  if (Solver(module_, tools_.engine)
+          .ask(same, {.cases = kSmallEffort.cases, .induction = false, .counter_model = false})
+          .proved())
+    return;
+  doubts.push_back(
+      {Caveat::Kind::Doubt, quoted(*module_, **suspect) + " was used where an equation before it may apply"});
 }
 
 bool Evaluator::is_dispelled(const Doubt& doubt) const {
   const auto is_cut = [](const Expr& part) { return part.is_literal() && part.value() == "..."; };
   if (doubt.kind != Doubt::Kind::Comparison || any_subterm(doubt.term, is_cut) || any_subterm(doubt.other, is_cut) ||
-      !module_.signature().builtin_operator(Builtin::Equals)) {
+      !module_->signature().builtin_operator(Builtin::Equals)) {
     return false;
   }
-  const Reduction equality = tools_.engine.reduce(module_, logical(module_, Builtin::Equals, {doubt.term, doubt.other}),
-                                                  {.rewrite_limit = tools_.rewrite_limit});
+  const Reduction equality = tools_.engine.reduce(
+      *module_, logical(*module_, Builtin::Equals, {doubt.term, doubt.other}), {.rewrite_limit = tools_.rewrite_limit});
   return is_false(equality.result) && equality.doubts.empty();
 }
 
@@ -105,14 +131,14 @@ bool Evaluator::surely(const Expr& formula) const {
 
 bool Evaluator::holds(const Axiom& sentence) {
   if (sentence.condition && !is_true(sentence.condition)) return false;
-  if (equivalent(module_.signature(), sentence.lhs, sentence.rhs)) return true;
+  if (equivalent(module_->signature(), sentence.lhs, sentence.rhs)) return true;
   Evaluator trial(tools_, module_);
   bool met = false;
   if (sentence.is_transition()) {
     const Expr reached = trial.normal(sentence.lhs, true);
-    met = equivalent(module_.signature(), reached, sentence.rhs);
-  } else if (module_.signature().builtin_operator(Builtin::Equals)) {
-    met = is_true(trial.normal(logical(module_, Builtin::Equals, {sentence.lhs, sentence.rhs})));
+    met = equivalent(module_->signature(), reached, sentence.rhs);
+  } else if (module_->signature().builtin_operator(Builtin::Equals)) {
+    met = is_true(trial.normal(logical(*module_, Builtin::Equals, {sentence.lhs, sentence.rhs})));
   }
   if (met) append(doubts, trial.doubts);
   return met;
@@ -132,7 +158,7 @@ std::optional<Axiom> Evaluator::contradiction(const Axioms& assumptions) {
 
 bool Evaluator::has_order_cycle(const Axioms& assumptions) {
   enum class Below : std::uint8_t { Unknown, Weakly, Strictly };
-  const Signature& signature = module_.signature();
+  const Signature& signature = module_->signature();
   Exprs terms;
   const auto index = [&](const Expr& term) {
     const auto known =
@@ -178,11 +204,11 @@ Axioms Evaluator::assumptions_of(const Expr& condition, std::string_view label) 
     const bool matches = has_builtin_head(part, Builtin::Match);
     const bool equates = matches || has_builtin_head(part, Builtin::Equals);
     Expr lhs = normal(equates ? part.arg(0) : part);
-    Expr rhs = equates ? normal(part.arg(1)) : logical(module_, Builtin::True);
+    Expr rhs = equates ? normal(part.arg(1)) : logical(*module_, Builtin::True);
     // A rule cannot start with a value, and must not give back its own left side.
     if (equates && (matches || lhs.is_literal() || is_true(lhs) || is_false(lhs) || occurs_in(lhs, rhs)))
       std::swap(lhs, rhs);
-    if (!equivalent(module_.signature(), lhs, rhs)) assumptions.push_back(equation(lhs, rhs, label));
+    if (!equivalent(module_->signature(), lhs, rhs)) assumptions.push_back(equation(lhs, rhs, label));
   }
   return assumptions;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "prove/citp/goal.h"
+#include "prove/solver.h"
 #include "rewrite/engine.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
@@ -21,13 +22,14 @@ struct Tools {
   Engine& engine;
   DiagnosticSink& sink;
   std::string (*describe_doubt)(const Printer&, const Doubt&);
+  std::string (*describe_case)(const Module&, const Case&);
   std::uint64_t rewrite_limit;
   Flags flags;
 };
 
 class Evaluator {
  public:
-  Evaluator(const Tools& tools, const Module& module) : tools_(tools), module_(module) {}
+  Evaluator(const Tools& tools, ModulePtr module) : tools_(tools), module_(std::move(module)) {}
 
   Expr normal(const Expr& term, bool with_transitions = false);
   Axiom normal(const Axiom& sentence);
@@ -47,9 +49,11 @@ class Evaluator {
  private:
   // Whether two terms that `==` took to differ are known to, as by an assumption.
   [[nodiscard]] bool is_dispelled(const Doubt& doubt) const;
+  // A catch-all among the equations that fired has to be confirmed by the solver, which waits for those before it.
+  void check_catch_alls(const std::vector<const Axiom*>& fired, const Expr& term, const Expr& result);
 
   const Tools& tools_;
-  const Module& module_;
+  ModulePtr module_;
 };
 
 inline bool is_true(const Expr& term) { return has_builtin_head(term, Builtin::True); }

@@ -6,6 +6,13 @@
 #include "term/expr_theory.h"
 
 namespace doppio::citp {
+namespace {
+
+bool axiom_mentions(const Axiom& axiom, const Operator& op) {
+  return mentions(axiom.lhs, op) || mentions(axiom.rhs, op) || mentions(axiom.condition, op);
+}
+
+}  // namespace
 
 void append(Caveats& caveats, const Caveats& more) {
   for (const Caveat& caveat : more) add_unique(caveats, caveat);
@@ -37,6 +44,16 @@ Axioms Goal::all_assumptions() const {
   Axioms all;
   for (const Goal* goal : path()) all.insert(all.end(), goal->assumptions.begin(), goal->assumptions.end());
   return all;
+}
+
+bool Goal::states(const Operator& op) const {
+  return std::ranges::any_of(sentences, [&](const Axiom& sentence) { return axiom_mentions(sentence, op); });
+}
+
+bool Goal::constrains(const Operator& op) const {
+  return std::ranges::any_of(module->all_axioms(), [&](const Axiom* axiom) { return axiom_mentions(*axiom, op); }) ||
+         std::ranges::any_of(module->signature().operators(),
+                             [&](const Operator* other) { return mentions(other->identity, op); });
 }
 
 std::vector<Goal*> Goal::subtree() {
@@ -83,6 +100,15 @@ Axiom with_label(Axiom axiom, std::string_view label) {
 
 Axiom instance_of(const Axiom& axiom, const Substitution& substitution) {
   return axiom.transformed([&](const Expr& part) { return substitute(part, substitution); });
+}
+
+bool mentions(const Expr& term, const Operator& op) {
+  return any_subterm(term, [&](const Expr& part) { return part.is_application() && part.op()->name == op.name; });
+}
+
+bool has_sort(const Module& module, const Expr& term, const Sort* sort) {
+  const Signature& signature = module.signature();
+  return signature.sorts().leq(signature.sort_of(term), signature.sorts().id(sort));
 }
 
 std::string quoted(const Module& module, Axiom axiom) {

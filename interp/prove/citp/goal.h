@@ -55,6 +55,9 @@ struct Goal {
   [[nodiscard]] Axioms all_assumptions() const;
   // The module in which the proof began.
   [[nodiscard]] const ModulePtr& context() const { return path().front()->module->base(); }
+  // Whether `op` occurs in one of its sentences; in one of its axioms, assumptions or identity elements.
+  [[nodiscard]] bool states(const Operator& op) const;
+  [[nodiscard]] bool constrains(const Operator& op) const;
   // This goal and all below it, each before its subgoals.
   [[nodiscard]] std::vector<Goal*> subtree();
 
@@ -70,6 +73,9 @@ Axiom executable(Axiom axiom);
 Axiom equation(Expr lhs, Expr rhs, std::string_view label);
 Axiom with_label(Axiom axiom, std::string_view label);
 Axiom instance_of(const Axiom& axiom, const Substitution& substitution);
+// Whether `op`, or a namesake, occurs in the term.
+bool mentions(const Expr& term, const Operator& op);
+bool has_sort(const Module& module, const Expr& term, const Sort* sort);
 // In backquotes and without labels, for a message.
 std::string quoted(const Module& module, Axiom axiom);
 

@@ -47,11 +47,6 @@ void add_hypotheses(Goal& subgoal, const Substitution& substitution) {
     subgoal.assume(with_label(executable(instance_of(sentence, substitution)), "SI"));
 }
 
-bool has_sort(const Module& module, const Expr& term, const Sort* sort) {
-  const Signature& signature = module.signature();
-  return signature.sorts().leq(signature.sort_of(term), signature.sorts().id(sort));
-}
-
 void add_step_case(Goal& subgoal, const Exprs& variables, const Operators& constructors) {
   Exprs values;
   std::vector<Exprs> at_most;  // For each variable: the parts of its value, then the value itself.

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include "module/builder.h"
-#include "prove/citp/constructors.h"
 #include "prove/citp/induction.h"
-#include "prove/citp/splits.h"
-#include "support/budget.h"
+#include "prove/citp/overlaps.h"
+#include "prove/citp/solving.h"
 #include "term/expr_theory.h"
 
 namespace doppio::citp {
@@ -36,105 +35,16 @@ Caveats judge_otherwise(const Goal& goal, const Axiom& axiom) {
   return {{Caveat::Kind::Trusted, "no other equation comes before " + quoted(*goal.module, axiom)}};
 }
 
-bool fits(const Module& module, const Expr& value, const Expr& variable) {
-  const Signature& signature = module.signature();
-  return signature.sorts().leq(signature.sort_of(value), signature.sort_of(variable));
-}
-
 Expr parse_value(const Tools& tools, const Goal& goal, const Expr& variable, TokenSpan tokens, Caveats& caveats) {
   Module& module = *goal.module;
   Expr value = Builder(module, tools.sink).parse_term(tokens, module.signature().sort_of(variable));
-  if (fits(module, value, variable)) return value;
-  Evaluator evaluator(tools, module);
-  if (!fits(module, evaluator.normal(value), variable) || !evaluator.doubts.empty()) {
+  if (has_sort(module, value, variable.sort())) return value;
+  Evaluator evaluator(tools, goal.module);
+  if (!has_sort(module, evaluator.normal(value), variable.sort()) || !evaluator.doubts.empty()) {
     caveats.push_back({Caveat::Kind::Trusted, fmt::format("{} has the sort {}", quote(Printer(module).term(value)),
                                                           variable.sort()->name.view())});
   }
   return value;
-}
-
-// Values for the unknowns of the sentence under which it equates `true` and `false`. Under assumptions that would
-// only show that the case is impossible, which is what lemmas are for.
-std::optional<Substitution> refute(const Tools& tools, const Goal& goal, const Axiom& sentence) {
-  constexpr int kDepth = 2;
-  constexpr std::size_t kMostTrials = 64;
-  const bool in_a_case =
-      !goal.all_assumptions().empty() || (goal.context()->base() && !goal.context()->own_axioms().empty());
-  if (sentence.is_transition() || in_a_case) return std::nullopt;
-  const Expr claim = formula_of(*goal.module, sentence);
-  Exprs unknowns = variables_of(claim);
-  any_subterm(claim, [&](const Expr& part) {
-    if (is_unconstrained(tools, goal, part)) add_unique(unknowns, part);
-    return false;
-  });
-  std::vector<Exprs> choices;
-  for (const Expr& unknown : unknowns) {
-    choices.push_back(
-        Constructors(tools, goal).samples(unknown.is_variable() ? unknown.sort() : unknown.op()->result, kDepth));
-    if (choices.back().empty()) choices.back().push_back(unknown);
-  }
-  for (std::size_t trial = 0; trial < kMostTrials; ++trial) {
-    Substitution values;
-    std::size_t digits = trial;
-    for (std::size_t i = 0; i < unknowns.size(); digits /= choices[i++].size())
-      values.push_back({unknowns[i], choices[i][digits % choices[i].size()]});
-    if (digits > 0) break;
-    const Expr instance = replace_subterms(claim, [&](const Expr& part) {
-      const auto value = std::ranges::find(values, part, &Binding::variable);
-      return value == values.end() ? Expr() : value->value;
-    });
-    if (Evaluator(tools, *goal.module).surely(logical(*goal.module, Builtin::Not, {instance}))) return values;
-  }
-  return std::nullopt;
-}
-
-// Syntactic unification. A variable is bound only to a term of its sort.
-bool unify(const Module& module, const Expr& one, const Expr& other, Substitution& unifier) {
-  budget::poll();
-  const Expr a = substitute(one, unifier);
-  const Expr b = substitute(other, unifier);
-  if (equivalent(module.signature(), a, b)) return true;
-  for (const auto& [variable, value] : {std::pair(a, b), std::pair(b, a)}) {
-    if (!variable.is_variable() || occurs_in(variable, value) || !fits(module, value, variable)) continue;
-    for (Binding& binding : unifier) binding.value = substitute(binding.value, {{variable, value}});
-    unifier.push_back({variable, value});
-    return true;
-  }
-  const Signature& signature = module.signature();
-  if (!a.is_application() || !b.is_application() || signature.symbol_of(a) != signature.symbol_of(b)) return false;
-  return std::ranges::equal(a.args(), b.args(),
-                            [&](const Expr& x, const Expr& y) { return unify(module, x, y, unifier); });
-}
-
-Axiom renamed_apart(const Axiom& axiom, const Axiom& other) {
-  Exprs taken = other.variables();
-  for (const Expr& variable : axiom.variables()) add_unique(taken, variable);
-  Substitution renaming;
-  for (const Expr& variable : axiom.variables()) {
-    if (!contains(other.variables(), variable)) continue;
-    Expr fresh = variable;
-    while (contains(taken, fresh)) fresh = Expr::variable(Name(fresh.name().str() + "'"), fresh.sort());
-    renaming.push_back({variable, taken.emplace_back(fresh)});
-  }
-  return instance_of(axiom, renaming);
-}
-
-// Where `inner` rewrites a part of the left side of `outer`: its result there, equated with the right side of `outer`.
-Axioms overlaps(const Module& module, const Axiom& inner, const Axiom& outer) {
-  Axioms pairs;
-  any_subterm(outer.lhs, [&](const Expr& part) {
-    Substitution unifier;
-    if (part.is_variable() || !unify(module, inner.lhs, part, unifier)) return false;
-    Axiom pair =
-        equation(replace_subterms(outer.lhs, [&](const Expr& each) { return each == part ? inner.rhs : Expr(); }),
-                 outer.rhs, "CP");
-    pair.condition = inner.condition && outer.condition
-                         ? logical(module, Builtin::And, {inner.condition, outer.condition})
-                         : (inner.condition ? inner.condition : outer.condition);
-    pairs.push_back(instance_of(pair, unifier));
-    return false;
-  });
-  return pairs;
 }
 
 Axiom overlapping_equation(const Tools& tools, const Goal& goal, const AxiomReference& reference, Caveats& caveats) {
@@ -174,10 +84,10 @@ Caveats judge_lemma(const Tools& tools, const Goal& goal, const Axiom& sentence)
   const Module& module = *goal.module;
   const auto states = [&](const Axiom* axiom) { return is_instance(tools, module, sentence, *axiom); };
   if (std::ranges::any_of(module.all_axioms(), states)) return {};
-  if (!sentence.is_transition() && Evaluator(tools, module).surely(formula_of(module, sentence))) return {};
-  if (const std::optional<Substitution> values = refute(tools, goal, sentence)) {
-    return {{Caveat::Kind::Fault, fmt::format("the assumption {} is false{}", quoted(module, sentence),
-                                              values->empty() ? "" : " for " + Printer(module).substitution(*values))}};
+  if (!sentence.is_transition() && Evaluator(tools, goal.module).surely(formula_of(module, sentence))) return {};
+  if (!sentence.is_transition()) {
+    const std::string fault = "the assumption " + quoted(module, sentence) + " is false";
+    if (std::optional<Caveats> settled = settle(tools, goal, formula_of(module, sentence), fault)) return *settled;
   }
   return {{Caveat::Kind::Trusted, quoted(module, sentence) + ", which is not an instance of an axiom"}};
 }
@@ -252,7 +162,7 @@ Lemmas critical_pairs(const Tools& tools, const Goal& goal, const AxiomReference
     std::swap(pair.lhs, pair.rhs);
     pairs.push_back(pair);
   }
-  Evaluator evaluator(tools, module);
+  Evaluator evaluator(tools, goal.module);
   for (const Axiom& pair : pairs) {
     Axiom normal = evaluator.normal(pair);
     if (normal.condition && is_true(normal.condition)) normal.condition = {};

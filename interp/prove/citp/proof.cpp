@@ -4,6 +4,7 @@
 
 #include "module/builder.h"
 #include "prove/citp/induction.h"
+#include "prove/citp/solving.h"
 #include "prove/citp/splits.h"
 #include "support/budget.h"
 
@@ -34,6 +35,7 @@ class Application {
       case Rule::Reduction: return reduce();
       case Rule::ReductionInPlace: discharge(goal_); return;
       case Rule::NormalForm: return normalise();
+      case Rule::Solver: return hand_to_solver();
       case Rule::Contradiction:
         if (!discharge_absurd(goal_)) discharge_unordered(goal_, name_);
     }
@@ -48,7 +50,7 @@ class Application {
   void operator()(const Instantiation& instantiation) {
     Lemmas lemmas = instantiate(tools_, goal_, instantiation);
     if (instantiation.as_premise) return add_premises(lemmas);
-    Evaluator evaluator(tools_, *goal_.module);
+    Evaluator evaluator(tools_, goal_.module);
     for (Axiom& instance : lemmas.axioms) {
       if (!tools_.flags.normalise_instances) break;
       if (tools_.flags.normalise_left_sides) instance.lhs = evaluator.normal(instance.lhs);
@@ -99,7 +101,7 @@ class Application {
   }
 
   bool discharge_absurd(Goal& goal) {
-    Evaluator evaluator(tools_, *goal.module);
+    Evaluator evaluator(tools_, goal.module);
     const std::optional<Axiom> absurd = evaluator.contradiction(goal.all_assumptions());
     if (!absurd) return false;
     append(goal.caveats, evaluator.doubts);
@@ -109,7 +111,7 @@ class Application {
   }
 
   bool discharge_unordered(Goal& goal, std::string_view tactic) {
-    if (!Evaluator(tools_, *goal.module).has_order_cycle(goal.all_assumptions())) return false;
+    if (!Evaluator(tools_, goal.module).has_order_cycle(goal.all_assumptions())) return false;
     while (!goal.sentences.empty()) discharge_sentence(goal, 0, tactic);
     return true;
   }
@@ -118,7 +120,7 @@ class Application {
     Residue residue;
     if (discharge_absurd(goal)) return residue;
     for (std::size_t index = 0; index < goal.sentences.size();) {
-      Evaluator evaluator(tools_, *goal.module);
+      Evaluator evaluator(tools_, goal.module);
       const Axiom normal = evaluator.normal(goal.sentences[index]);
       if (evaluator.holds(normal)) {
         append(goal.caveats, evaluator.doubts);
@@ -143,17 +145,32 @@ class Application {
   void reduce() { continue_with(discharge(goal_)); }
 
   void normalise() {
-    Evaluator evaluator(tools_, *goal_.module);
+    Evaluator evaluator(tools_, goal_.module);
     Axioms sentences;
     for (const Axiom& sentence : goal_.sentences) sentences.push_back(evaluator.normal(sentence));
     continue_with({sentences, evaluator.doubts});
+  }
+
+  void hand_to_solver() {
+    for (std::size_t index = 0; index < goal_.sentences.size();) {
+      const Axiom& sentence = goal_.sentences[index];
+      if (sentence.is_transition()) throw Error(sentence.span, "SOLVE proves equations, and not transitions");
+      const auto [answer, caveats] = solve(tools_.engine, goal_, formula_of(*goal_.module, sentence), {});
+      if (answer.proved()) {
+        append(goal_.caveats, caveats);
+        discharge_sentence(goal_, index, name_);
+      } else {
+        listener_.on_unsolved(goal_, sentence, answer);
+        ++index;
+      }
+    }
   }
 
   void analyse() {
     analysing_ = true;
     Step step = analyse_cases(tools_, goal_);
     if (step.subgoals.empty() && tools_.flags.spoiler) {
-      Evaluator trial(tools_, *goal_.module);
+      Evaluator trial(tools_, goal_.module);
       if (trial.holds(trial.normal(goal_.sentences[0]))) step.add(goal_, goal_.sentences);
     }
     attach(std::move(step), Spoiling::KeepingSentences);
@@ -177,7 +194,7 @@ class Application {
 
   Step move_conditions(bool into_term) {
     Step step;
-    Evaluator evaluator(tools_, *goal_.module);
+    Evaluator evaluator(tools_, goal_.module);
     for (Axiom sentence : goal_.sentences) {
       const bool movable =
           sentence.condition && sentence.condition.is_ground() && !(into_term && sentence.is_transition());

@@ -15,6 +15,7 @@ class ProofListener {
   virtual void on_assumption(const Goal& goal, const Axiom& assumption) = 0;
   virtual void on_premise(const Goal& goal, std::string_view tactic, const Axiom& sentence) = 0;
   virtual void on_contradiction(const Goal& goal, std::string_view tactic, const Axiom& assumption) = 0;
+  virtual void on_unsolved(const Goal& goal, const Axiom& sentence, const Answer& answer) = 0;
   // The goal has no sentences left if this was its last.
   virtual void on_discharge(const Goal& goal, std::string_view tactic, const Axiom& sentence) = 0;
 };

@@ -5,21 +5,19 @@
 #include "module/builder.h"
 #include "prove/citp/constructors.h"
 #include "prove/citp/induction.h"
+#include "prove/citp/solving.h"
 #include "support/budget.h"
 
 namespace doppio::citp {
 namespace {
 
 // What one subgoal assumes.
-using Case = Axioms;
+using Branch = Axioms;
 
-bool mentions(const Expr& term, const Expr& constant) {
-  return any_subterm(term,
-                     [&](const Expr& part) { return part.is_application() && part.op()->name == constant.op()->name; });
-}
-
-bool mentions(const Axiom& axiom, const Expr& constant) {
-  return mentions(axiom.lhs, constant) || mentions(axiom.rhs, constant) || mentions(axiom.condition, constant);
+// Whether `term` is a constant that may stand for any value of its sort.
+bool is_unconstrained(const Tools& tools, const Goal& goal, const Expr& term) {
+  return term.is_application() && term.args().empty() && term.op()->builtin() == Builtin::None &&
+         !Constructors(tools, goal).generates(*term.op()) && !goal.constrains(*term.op());
 }
 
 bool is_plain_equation(const Axiom& axiom) { return !axiom.is_transition() && axiom.variables().empty(); }
@@ -30,14 +28,15 @@ const Sort* sort_of(const Goal& goal, const Expr& term) {
 }
 
 // Whether the cases that read `subject = pattern` cover. A constant that occurs nowhere else stands for any value.
-Coverage cover_by_patterns(const Tools& tools, const Goal& goal, const Expr& subject, const std::vector<Case>& cases) {
+Coverage cover_by_patterns(const Tools& tools, const Goal& goal, const Expr& subject,
+                           const std::vector<Branch>& cases) {
   const auto as_variable = [&](const Expr& part) {
-    const bool fresh = is_unconstrained(tools, goal, part) && !mentions(subject, part) &&
-                       std::ranges::none_of(goal.sentences, [&](const Axiom& each) { return mentions(each, part); });
+    const bool fresh =
+        is_unconstrained(tools, goal, part) && !mentions(subject, *part.op()) && !goal.states(*part.op());
     return fresh ? Expr::variable(part.op()->name, part.op()->result) : Expr();
   };
   Exprs patterns;
-  for (const Case& each : cases) {
+  for (const Branch& each : cases) {
     if (each.size() == 1 && is_plain_equation(each[0]) && !each[0].condition && each[0].lhs == subject)
       patterns.push_back(replace_subterms(each[0].rhs, as_variable));
   }
@@ -46,12 +45,12 @@ Coverage cover_by_patterns(const Tools& tools, const Goal& goal, const Expr& sub
   return exact || coverage.kind == Coverage::Kind::Complete ? coverage : Coverage();
 }
 
-Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Case>& cases) {
+Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Branch>& cases) {
   const Module& module = *goal.module;
   Exprs alternatives;
   Exprs subjects;
   std::vector<std::string> shown;
-  for (const Case& each : cases) {
+  for (const Branch& each : cases) {
     Exprs parts;
     std::vector<std::string> texts;
     for (const Axiom& axiom : each) {
@@ -64,7 +63,7 @@ Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Case
     shown.push_back(fmt::format("{}", fmt::join(texts, " with ")));
   }
   const Expr some_case = joined(module, Builtin::Or, alternatives);
-  if (Evaluator(tools, module).surely(some_case)) return {};
+  if (Evaluator(tools, goal.module).surely(some_case)) return {};
   for (const Expr& subject : subjects) {
     const Coverage coverage = cover_by_patterns(tools, goal, subject, cases);
     if (coverage.kind == Coverage::Kind::Complete) return coverage.caveats;
@@ -73,11 +72,15 @@ Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Case
                "the split has no case for " + quoted(module, equation(subject, coverage.missing, ""))}};
     }
   }
+  if (alternatives.size() == cases.size()) {
+    if (std::optional<Caveats> settled = settle(tools, goal, some_case, "no case of the split applies"))
+      return *settled;
+  }
   return {{Caveat::Kind::Trusted, fmt::format("one of these cases holds: {}", fmt::join(shown, ", "))}};
 }
 
-void add_cases(Step& step, Goal& goal, const Axioms& sentences, const std::vector<Case>& cases) {
-  for (const Case& each : cases) {
+void add_cases(Step& step, Goal& goal, const Axioms& sentences, const std::vector<Branch>& cases) {
+  for (const Branch& each : cases) {
     Goal& subgoal = step.add(goal, sentences);
     for (const Axiom& axiom : each) subgoal.assume(axiom);
   }
@@ -125,7 +128,8 @@ bool guides_analysis(const Axiom& axiom) {
 
 class CaseFinder {
  public:
-  CaseFinder(const Tools& tools, const Goal& goal) : tools_(tools), module_(*goal.module), evaluator(tools, module_) {
+  CaseFinder(const Tools& tools, const Goal& goal)
+      : tools_(tools), module_(*goal.module), evaluator(tools, goal.module) {
     for (const Axiom* axiom : module_.all_axioms()) {
       if (guides_analysis(*axiom)) guides_.push_back(axiom);
     }
@@ -149,7 +153,7 @@ class CaseFinder {
     }
     if (conditions.empty()) return false;
     terms_.push_back(term);
-    std::vector<Case>& cases = alternatives.emplace_back();
+    std::vector<Branch>& cases = alternatives.emplace_back();
     for (const Expr& condition : conditions) cases.push_back(evaluator.assumptions_of(condition, "CA"));
     return true;
   }
@@ -162,27 +166,27 @@ class CaseFinder {
 
  public:
   Evaluator evaluator;
-  std::vector<std::vector<Case>> alternatives;  // For each term, in the order of the equations.
+  std::vector<std::vector<Branch>> alternatives;  // For each term, in the order of the equations.
 };
 
 // Scripts rely on CafeOBJ's numbering: the second case, then the others from the last to the first.
-std::vector<Case> in_reference_order(std::vector<Case> cases) {
+std::vector<Branch> in_reference_order(std::vector<Branch> cases) {
   std::ranges::reverse(cases);
   if (cases.size() > 2) std::rotate(cases.begin(), cases.end() - 2, cases.end() - 1);
   return cases;
 }
 
-std::vector<Case> combine(const std::vector<std::vector<Case>>& alternatives) {
+std::vector<Branch> combine(const std::vector<std::vector<Branch>>& alternatives) {
   if (alternatives.empty()) return {{}};
   if (alternatives.size() == 1) return in_reference_order(alternatives[0]);
-  std::vector<Case> combined = alternatives[0];
-  for (const std::vector<Case>& next : std::span(alternatives).subspan(1)) {
-    std::vector<Case> earlier = std::exchange(combined, {});
-    for (const Case& outer : in_reference_order(next)) {
+  std::vector<Branch> combined = alternatives[0];
+  for (const std::vector<Branch>& next : std::span(alternatives).subspan(1)) {
+    std::vector<Branch> earlier = std::exchange(combined, {});
+    for (const Branch& outer : in_reference_order(next)) {
       if (combined.size() == earlier.size()) std::ranges::reverse(earlier);
-      for (const Case& inner : earlier) {
+      for (const Branch& inner : earlier) {
         budget::poll();
-        Case& both = combined.emplace_back(outer);
+        Branch& both = combined.emplace_back(outer);
         both.insert(both.end(), inner.begin(), inner.end());
       }
     }
@@ -192,19 +196,10 @@ std::vector<Case> combine(const std::vector<std::vector<Case>>& alternatives) {
 
 }  // namespace
 
-bool is_unconstrained(const Tools& tools, const Goal& goal, const Expr& term) {
-  if (!term.is_application() || !term.args().empty() || term.op()->builtin() != Builtin::None) return false;
-  const Module& module = *goal.module;
-  return !Constructors(tools, goal).generates(*term.op()) &&
-         std::ranges::none_of(module.all_axioms(), [&](const Axiom* axiom) { return mentions(*axiom, term); }) &&
-         std::ranges::none_of(module.signature().operators(),
-                              [&](const Operator* op) { return mentions(op->identity, term); });
-}
-
 Step split(const Tools& tools, Goal& goal, const Split& how) {
   if (how.kind == Split::Kind::ByConstructors) return split_by_constructors(tools, goal, how.term);
   const bool by_truth = how.kind == Split::Kind::ByTruth;
-  std::vector<Case> cases;
+  std::vector<Branch> cases;
   for (const AxiomDecl& decl : how.cases) {
     Axiom axiom = Builder(*goal.module, tools.sink).parse_axiom(decl);
     axiom.labels.emplace_back(by_truth ? "CTF" : "CSP");
@@ -214,7 +209,7 @@ Step split(const Tools& tools, Goal& goal, const Split& how) {
   if (by_truth) {
     const Axiom affirmed = cases[0][0];
     // That a transition is impossible cannot be written as an axiom, so its second case assumes nothing.
-    cases.push_back(affirmed.is_transition() ? Case{} : Case{negation(*goal.module, affirmed)});
+    cases.push_back(affirmed.is_transition() ? Branch{} : Branch{negation(*goal.module, affirmed)});
   }
   if (!by_truth || !cases[0][0].variables().empty()) step.caveats = judge_cover(tools, goal, cases);
   add_cases(step, goal, goal.sentences, cases);
@@ -227,7 +222,7 @@ Step analyse_cases(const Tools& tools, Goal& goal) {
     CaseFinder finder(tools, goal);
     for (const Expr& part : {sentence.lhs, sentence.rhs, sentence.condition}) finder.visit(part);
     if (finder.alternatives.empty() && goal.sentences.size() == 1) break;
-    for (const std::vector<Case>& cases : finder.alternatives) append(step.caveats, judge_cover(tools, goal, cases));
+    for (const std::vector<Branch>& cases : finder.alternatives) append(step.caveats, judge_cover(tools, goal, cases));
     append(step.caveats, finder.evaluator.doubts);
     add_cases(step, goal, {sentence}, combine(finder.alternatives));
   }

@@ -11,7 +11,4 @@ Step split(const Tools& tools, Goal& goal, const Split& how);
 // match its innermost ground terms.
 Step analyse_cases(const Tools& tools, Goal& goal);
 
-// Whether `term` is a constant that may stand for any value of its sort: no axiom of the goal speaks of it.
-bool is_unconstrained(const Tools& tools, const Goal& goal, const Expr& term);
-
 }  // namespace doppio::citp

@@ -15,6 +15,7 @@ enum class Rule {
   ReductionInPlace,   // RD-
   NormalForm,         // NF
   Contradiction,      // CT
+  Solver,             // SOLVE
 };
 
 // `:ctf [t .]`, `:ctf {eq ... .}` or `:csp {eq ... . eq ... .}`.
