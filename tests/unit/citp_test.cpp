@@ -85,8 +85,15 @@ TEST_CASE("a split is shown to cover, refuted, or trusted", "[citp]") {
   const std::string partial = numbers() + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)";
   check_refused(partial, "no case for `eq n = (s _:N)`");
   CHECK(run(partial).failed);
-  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)", "no case for");
+  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)", "no case");
   check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :ctf [n .] :apply (c rd)", "`s_` makes values");
+}
+
+TEST_CASE("a split that names only a subsort of a loose sort is trusted", "[citp]") {
+  check_trusted(R"(mod* I { [Literal < Id] } mod! M { pr(I) [Box] op box : Id -> Box {constr} }
+                   open M . op b : -> Box . op i : -> Literal .
+                   :goal {eq b = b .} :def c = :csp {eq b = box(i) .} :apply (c rd))",
+                "one of these cases holds");
 }
 
 TEST_CASE("a constant that the goal speaks of does not stand for any value", "[citp]") {

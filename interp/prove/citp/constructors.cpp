@@ -83,13 +83,16 @@ Operators Constructors::forgotten(const Sort* sort) const {
 Coverage Constructors::cover(const Sort* sort, const Exprs& patterns) const {
   std::vector<ValuePattern> usable;
   std::vector<const Sort*> sorts{sort};
+  bool narrowed = false;  // A variable has a subsort of a loose sort, which may or may not hold more values.
   for (const Expr& pattern : patterns) {
     const bool computed = any_subterm(pattern, [&](const Expr& part) {
       if (!part.is_application()) return part.is_backquoted();
       if (!module_->signature().has(part.op()) || !Generators(*module_).is_constructor(part.op())) return true;
       for (std::size_t i = 0; i < part.args().size(); ++i) {
-        if (!part.arg(i).is_variable() || !leq(part.op()->arguments[i], part.arg(i).sort()))
-          add_unique(sorts, part.op()->arguments[i]);
+        const Sort* place = part.op()->arguments[i];
+        if (part.arg(i).is_variable() && leq(place, part.arg(i).sort())) continue;
+        add_unique(sorts, place);
+        narrowed |= part.arg(i).is_variable() && !place->tight;
       }
       return false;
     });
@@ -99,10 +102,9 @@ Coverage Constructors::cover(const Sort* sort, const Exprs& patterns) const {
   }
   if (sort->proper) return {};
   // An equation on a constructor, or a pattern that was set aside, may cover what seems to be missing.
-  const bool exact =
-      usable.size() == patterns.size() && std::ranges::all_of(sorts, [&](const Sort* each) {
-        return std::ranges::all_of(generators(each), [&](const Operator* op) { return equations(*op).empty(); });
-      });
+  const bool exact = !narrowed && usable.size() == patterns.size() && std::ranges::all_of(sorts, [&](const Sort* each) {
+    return std::ranges::all_of(generators(each), [&](const Operator* op) { return equations(*op).empty(); });
+  });
   const Gaps gaps = find_gaps(tools_.engine, module_, Expr::variable(Name(" _"), sort), usable);
   if (!gaps.missing.empty() && exact && gaps.missing[0].distinct.empty())
     return {Coverage::Kind::Incomplete, {}, with_wildcards(gaps.missing[0].term)};
