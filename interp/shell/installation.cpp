@@ -4,11 +4,11 @@
 
 namespace doppio {
 
-std::vector<std::string> shipped_library_path() {
+std::vector<std::string> shipped_folders(const char* name) {
   std::error_code failure;
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", failure).parent_path();
   if (failure) return {};
-  return {folder / "specs", folder.parent_path() / "share/doppio/specs"};
+  return {folder / name, folder.parent_path() / "share/doppio" / name};
 }
 
 }  // namespace doppio

@@ -6,7 +6,7 @@
 
 namespace doppio {
 
-// The folders that may hold `specs/`: that of a build, and that of an installation.
-std::vector<std::string> shipped_library_path();
+// Where `specs` or `prelude` may be: in a build, and in an installation.
+std::vector<std::string> shipped_folders(const char* name);
 
 }  // namespace doppio

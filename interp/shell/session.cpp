@@ -71,7 +71,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
     folders.push_back(fs::path(moved ? including.absolute : including.name).parent_path());
   }
   folders.insert(folders.end(), options_.library_path.begin(), options_.library_path.end());
-  std::ranges::copy(shipped_library_path(), std::back_inserter(folders));
+  std::ranges::copy(shipped_folders("specs"), std::back_inserter(folders));
   for (const fs::path& folder : folders) {
     for (const std::string_view extension : {"", ".cafe", ".mod"}) {
       const fs::path candidate = folder / std::string(path).append(extension);
