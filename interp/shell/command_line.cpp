@@ -8,6 +8,7 @@
 
 #include "shell/arguments.h"
 #include "shell/check.h"
+#include "shell/lsp/lsp.h"
 #include "shell/repl.h"
 
 namespace doppio {
@@ -15,8 +16,10 @@ namespace {
 
 constexpr std::string_view kUsage = R"(Usage: doppio [OPTION]... [FILE]...
        doppio check PATH...
+       doppio lsp
 Reads CafeOBJ files, and then commands from standard input.
 `doppio check` runs proof scores as a test suite; see `doppio check --help`.
+`doppio lsp` is a language server for editors.
 
   -batch             exit after the files
   -l DIRS, +l DIRS   set the library path, or add to it; DIRS is a:b:c
@@ -139,6 +142,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   ExitStatus status = ExitStatus::Success;
   try {
     if (argc > 1 && std::string_view(argv[1]) == "check") return run_check(argc - 1, argv + 1);
+    if (argc > 1 && std::string_view(argv[1]) == "lsp") return run_language_server(argc - 1, argv + 1);
     const Invocation invocation = parse_arguments(argc, argv);
     budget::set_limits(invocation.limits);
     console.write(invocation.message);
