@@ -72,8 +72,29 @@ target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <
 
 add_executable(doppio interp/shell/main.cpp)
 target_link_libraries(doppio PRIVATE doppio-core)
-# The program looks for the libraries beside itself.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/specs ${PROJECT_BINARY_DIR}/specs SYMBOLIC)
+# The program finds these from its own path: beside it here, and in ../share/doppio once it is installed.
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+  foreach(folder specs prelude)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
+  endforeach()
+endif()
+install(TARGETS doppio DESTINATION bin)
+install(DIRECTORY specs prelude proofscores DESTINATION share/doppio)
+install(DIRECTORY manual DESTINATION share/doc/doppio PATTERN doppio.1 EXCLUDE)
+install(FILES manual/doppio.1 DESTINATION share/man/man1)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The doppio project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "interpreter and proof checker for CafeOBJ specifications")
+set(CPACK_PACKAGE_DESCRIPTION "doppio runs order-sorted equational and transition specifications,\nand checks proofs of their invariants and temporal properties.")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These two are looked for only when a proof needs arithmetic, or a page needs a picture.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libz3-4, graphviz")
+include(CPack)
 
 if(DOPPIO_FUZZ)
   add_subdirectory(tests/fuzz)
