@@ -148,6 +148,17 @@ class Splits(Audit):
         cases = [block("C", "op c : -> C .", f"eq c = {colour}", "red p(c) or not p(c)") for colour in ("red", "green")]
         self.expect(spec + "".join(cases), "unjudged")
 
+    def test_a_lone_constant_is_not_the_only_value(self):
+        spec = "mod! P { [Prin] op intruder : -> Prin {constr} preds a b : Prin }\n"
+        cases = [block("P", "op p : -> Prin .", *lines, "red a(p) or not a(p)") for lines in (
+            ["eq b(p) = true"], ["eq b(p) = false", "eq p = intruder"], ["eq b(p) = false", "eq (p = intruder) = false"])]
+        self.expect(spec + "".join(cases))
+        self.expect(spec + "".join(cases[:2]), "missing-case", saying="(p = intruder) = false")
+
+    def test_facts_about_one_example_are_no_split(self):
+        self.expect(PEANO + nat("eq even(x) = true", "eq (x = y) = false", "eq even(y) = true", "red even(x) = even(y)",
+                                "red even(y) = even(x)"), "assumption")
+
     def test_notes(self):
         impossible = lock("eq held(s) = true", "eq i = k", "eq (i = k) = false", ENTER)
         self.expect(LOCK + "".join(LOCK_BLOCKS) + impossible, "lemma", "contradictory")
@@ -159,6 +170,18 @@ class Inductions(Audit):
         self.expect(PEANO + BASE + STEP)
         self.expect(PEANO + STEP, "missing-case", saying="red (0 + 0) = 0 .")
         self.expect(PEANO + "red in PNAT : 0 + 0 == 0 .\n" + STEP)
+
+    def test_built_in_numbers(self):
+        spec = "mod! F { pr(NAT) op f : Nat -> Nat eq f(0) = 0 . eq f(N:Nat + 1) = f(N) . }\n"
+        step = block("F", "op n : -> Nat .", "eq f(n) = 0", "red f(n + 1) = 0")
+        self.expect(spec + block("F", "", "red f(0) = 0") + step)
+        self.expect(spec + step, "missing-case", saying="f(0) = 0")
+
+    def test_constructors_with_laws_between_them(self):
+        spec = "mod! Z { [Z] op 0 : -> Z ops s p : Z -> Z pred ok : Z var I : Z eq s(p(I)) = I . eq p(s(I)) = I . " \
+               "eq ok(0) = true . eq ok(s(I)) = ok(I) . }\n"
+        self.expect(spec + block("Z", "", "red ok(0)") + block("Z", "op i : -> Z .", "red ok(i) implies ok(s(i))"),
+                    "missing-case", saying="ok(p(")
 
     def test_both_in_one_block(self):
         self.expect(PEANO + nat("eq x + 0 = x", "red 0 + 0 = 0", "red s(x) + 0 = s(x)"))

@@ -87,7 +87,9 @@ class Check(unittest.TestCase):
     def test_a_score_cannot_write_or_run_anything(self):
         self.write(a="! touch made\n" + GOOD,
                    b='mod! M { [S] op a : -> S {constr} trans a => a . }\nred in M : a =(*,*)=>* a .\nexport dot "made" .\n')
-        self.assertIn("0 passed, 2 failed", self.check(".").stdout)
+        printed = self.check(".").stdout
+        self.assertIn("cannot run a shell command", printed)
+        self.assertIn("may not write files", printed)
         self.assertFalse((self.folder / "made").exists())
 
     def test_reports_keep_odd_text_as_text(self):

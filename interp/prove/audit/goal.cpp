@@ -376,7 +376,15 @@ std::vector<Goal> read_goals(std::span<const Passage> passages, Engine& engine, 
   std::vector<std::vector<Reading>> grouped;
   for (const auto& [passage, stage] : staged) {
     for (Reading& reading : PassageReader(*passage, *stage).read()) {
-      const auto [entry, is_new] = index_by_key.emplace(key_of(reading), grouped.size());
+      std::string key = key_of(reading);
+      // Under one set of equations, `p(a)` and `p(b)` are two facts about an example, and no two cases of one goal.
+      if (const auto known = index_by_key.find(key); known != index_by_key.end()) {
+        const Passage& last = *grouped[known->second].back().in.passage;
+        if (last.module == passage->module && last.axioms == passage->axioms) {
+          for (const Binding& name : reading.in.names) key += name.value.name().view();
+        }
+      }
+      const auto [entry, is_new] = index_by_key.emplace(key, grouped.size());
       (is_new ? grouped.emplace_back() : grouped[entry->second]).push_back(std::move(reading));
     }
   }

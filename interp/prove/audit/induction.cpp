@@ -27,14 +27,14 @@ Expr variable_of(const Stage& stage, const Induction& induction) {
 
 bool is_successor(const Expr& term) {
   const auto is_one = [](const Expr& arg) { return arg.is_literal() && arg.value() == "1"; };
-  return has_builtin_head(term, Builtin::Successor) ||
-         (has_builtin_head(term, Builtin::Add) && std::ranges::any_of(term.args(), is_one));
+  if (term.args().empty() || term.op()->result->role == SortRole::None) return false;
+  return term.op()->name == "s_" || (term.op()->name == "_+_" && std::ranges::any_of(term.args(), is_one));
 }
 
 // Of a sort whose constructors are not known, any operator that is not built in may be one.
 bool builds(Stage& stage, const Expr& term) {
   if (term.args().empty()) return false;
-  if (term.op()->builtin() != Builtin::None) return is_successor(term);
+  if (term.op()->builtin() != Builtin::None || is_successor(term)) return is_successor(term);
   return stage.generators().is_constructor(term.op()) ||
          (term.op()->result->role == SortRole::None && stage.generators().is_open(stage.sort_of(term)));
 }

@@ -13,7 +13,7 @@ namespace doppio::audit {
 namespace {
 
 constexpr Effort kGlance{.cases = 50, .induction = false, .counter_model = false};
-constexpr Effort kThorough{.cases = 2000};
+constexpr Effort kThorough{.cases = 400};
 constexpr std::size_t kLargestShape = 3;
 constexpr std::size_t kMostMissing = 10;
 constexpr std::size_t kMostHoles = 2000;
@@ -138,7 +138,8 @@ class SplitAudit {
   // Without the branches that no block wrote and that follow from the others.
   Path essential(Path path) {
     for (std::size_t i = path.size(); i-- > 0;) {
-      if (path[i].written) continue;
+      if (path[i].written || !path[i].literal.source || std::ranges::count(path, false, &Branch::written) == 1)
+        continue;
       Path others = path;
       others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
       Literal denied = path[i].literal;
@@ -222,7 +223,9 @@ class SplitAudit {
   void judge(const Hole& hole) {
     if (impossible(hole.path, {}, kGlance) == Answer::Status::Proved) return;
     if (denies_every_value(hole.path) || is_shown_elsewhere(hole.path)) return;
-    const Answer::Status status = impossible(hole.path, {}, kThorough);
+    const bool is_presumed =
+        std::ranges::any_of(hole.path, [](const Branch& branch) { return !branch.written && !branch.literal.source; });
+    const Answer::Status status = is_presumed ? Answer::Status::Unknown : impossible(hole.path, {}, kThorough);
     if (status == Answer::Status::Proved) return;
     const GoalCase& model = goal_.cases[hole.nearest];
     const Path path = essential(hole.path);
@@ -245,8 +248,6 @@ class SplitAudit {
       for (const Path& missing : remaining) report(model, missing, unwritten);
       return;
     }
-    const bool is_presumed =
-        std::ranges::any_of(unwritten, [](const Branch& branch) { return !branch.literal.source; });
     if (is_presumed || unwritten.size() <= 1) return report(model, path, unwritten);
     if (on_one_term && is_list_of_values(unwritten)) return leave_unjudged(model, path);
     on_one_term || status == Answer::Status::Refuted ? report(model, path, unwritten) : leave_unjudged(model, path);

@@ -7,10 +7,24 @@
 namespace doppio {
 namespace {
 
-// Whether the axiom computes its operator away. Idempotence does not, nor does an action's `S if not guard`.
-bool defines_its_head(const Axiom* axiom) {
+// An action's `S if not guard` computes nothing away, nor does idempotence or another law of a collection.
+bool may_define(const Axiom* axiom) {
+  const Expr& side = axiom->lhs;
   if (axiom->is_transition() || axiom->derived || (axiom->condition && axiom->rhs.is_variable())) return false;
-  return !axiom->lhs.op()->attributes.assoc || !axiom->lhs.op()->identity;
+  if (side.args().size() == 2 && side.arg(0) == side.arg(1)) return false;
+  return !side.op()->attributes.assoc || !side.op()->identity;
+}
+
+// Whether an equation computes the symbol away on values. Laws such as `s(p(I)) = I` only relate constructors.
+bool is_defined(const Module& module, SymbolId symbol) {
+  const auto has_equations = [&](const Expr& part) {
+    return part.is_application() && !part.op()->attributes.constr && part.op()->builtin() == Builtin::None &&
+           std::ranges::any_of(module.theory().axioms(module.signature().symbol_of(part)), may_define);
+  };
+  return std::ranges::any_of(module.theory().axioms(symbol), [&](const Axiom* axiom) {
+    return may_define(axiom) &&
+           std::ranges::none_of(axiom->lhs.args(), [&](const Expr& arg) { return any_subterm(arg, has_equations); });
+  });
 }
 
 }  // namespace
@@ -32,23 +46,23 @@ const std::vector<const Operator*>& Generators::own_constructors(SortId sort) co
   for (const Operator* op : signature.operators()) {
     if (signature.sorts().id(op->result) != sort) continue;
     const SymbolId id = signature.symbol_of(op);
-    const auto is_idempotence = [](const Axiom* axiom) {
-      return axiom->lhs.args().size() == 2 && axiom->lhs.arg(0) == axiom->lhs.arg(1);
-    };
     if (signature.symbol(id).attributes.constr) {
       marked.push_back(op);
     } else if (op->builtin() == Builtin::None && !op->scratch &&
-               ((op->arity() > 0 && declared->hidden) || op->module == declared->module) &&
-               std::ranges::all_of(module_.theory().axioms(id), [&](const Axiom* axiom) {
-                 return !defines_its_head(axiom) || is_idempotence(axiom);
-               })) {
+               ((op->arity() > 0 && declared->hidden) || op->module == declared->module) && !is_defined(module_, id)) {
       undefined.push_back(op);
     }
   }
   if (marked.empty() && declared->role == SortRole::None && (!is_loose(declared) || declared->hidden))
     marked = std::move(undefined);
   // By custom a lone constant is a name, such as that of the intruder among the principals, and not the only value.
-  if (marked.size() == 1 && marked[0]->arity() == 0 && (is_loose(declared) || largest_subsorts(sort).empty()))
+  // That does not go for a sort such as `Zero` or `Nil`, which is there to be one part of a larger sort.
+  const auto is_part_of = [&](const Sort* larger) {
+    return larger != declared && larger->module == declared->module &&
+           signature.sorts().leq(sort, signature.sorts().id(larger));
+  };
+  if (marked.size() == 1 && marked[0]->arity() == 0 && (is_loose(declared) || largest_subsorts(sort).empty()) &&
+      std::ranges::none_of(signature.sorts().declared(), is_part_of))
     marked.clear();
   return *(constructors_[sort] = std::make_unique<std::vector<const Operator*>>(std::move(marked)));
 }
