@@ -1,0 +1,176 @@
+#include "report/html.h"
+
+#include <fmt/core.h>
+
+#include "report/changes.h"
+#include "report/graphviz.h"
+#include "support/budget.h"
+
+namespace doppio {
+namespace {
+
+constexpr std::string_view kHead = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<style>
+:root { color-scheme: light dark; --line: #8885; --tint: #8881; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
+h1 { font-size: 1.5rem; }
+h2 { font-size: 1.2rem; margin-top: 2.5rem; }
+h3 { font-size: 1rem; margin: 0; }
+code, pre { font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap; }
+pre { margin: .3rem 0; padding: .4rem .6rem; background: var(--tint); border-radius: 4px; }
+article { border: 1px solid var(--line); border-radius: 6px; padding: .8rem 1rem; margin: 1rem 0; }
+article > details { margin-top: .6rem; }
+summary { cursor: pointer; }
+.place { opacity: .7; font-size: 13px; margin: .2rem 0; }
+.good, .bad { color: #fff; border-radius: 4px; padding: .05rem .45rem; font: bold 13px system-ui, sans-serif; white-space: nowrap; }
+.good { background: #1a7f37; }
+.bad { background: #b42318; }
+.tree .tree { margin-left: .3rem; padding-left: 1rem; border-left: 1px solid var(--line); }
+.tree > pre { margin-left: 1rem; }
+figure { margin: .8rem 0; overflow: auto; max-height: 90vh; }
+figcaption { font-weight: 600; margin-bottom: .3rem; }
+table { border-collapse: collapse; }
+th, td { border: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; overflow-wrap: normal; }
+thead { background: var(--tint); }
+tbody th { font-weight: normal; }
+mark { background: #ffe066; color: #000; border-radius: 2px; }
+</style>
+)";
+
+std::string code(std::string_view text) { return fmt::format("<code>{}</code>", escape_html(text)); }
+
+std::string figure(std::string_view kind, std::string_view caption, std::string_view content) {
+  return fmt::format("<figure class=\"{}\"><figcaption>{}</figcaption>\n{}</figure>\n", kind, escape_html(caption),
+                     content);
+}
+
+// The root is unfolded, and so is the way to each case that is not closed.
+void write_tree(const exhibit::Tree& tree, bool is_root, std::string& out) {
+  budget::poll();
+  const std::string label = code(tree.label) + (tree.is_closed ? "" : " " + badge_html("open", false));
+  if (tree.branches.empty() && tree.note.empty()) {
+    out += fmt::format("<div class=\"tree\">{}</div>\n", label);
+    return;
+  }
+  out += fmt::format("<details class=\"tree\"{}><summary>{}</summary>{}\n", is_root || !tree.is_closed ? " open" : "",
+                     label, preformatted_html(tree.note));
+  for (const exhibit::Tree& branch : tree.branches) write_tree(branch, false, out);
+  out += "</details>\n";
+}
+
+std::string html_of(const exhibit::Tree& tree) {
+  std::string out;
+  write_tree(tree, true, out);
+  return out;
+}
+
+std::string html_of(const exhibit::Table& table) {
+  std::string out = "<table><thead>";
+  for (const std::vector<std::string>& row : table.rows) {
+    const bool is_first = &row == &table.rows.front();
+    out += "<tr>";
+    for (const std::string& cell : row) {
+      out += is_first                ? fmt::format("<th scope=\"col\">{}</th>", escape_html(cell))
+             : &cell == &row.front() ? fmt::format("<th scope=\"row\">{}</th>", code(cell))
+                                     : fmt::format("<td>{}</td>", escape_html(cell));
+    }
+    out += is_first ? "</tr></thead><tbody>\n" : "</tr>\n";
+  }
+  return figure("table", table.caption, out + "</tbody></table>");
+}
+
+std::string with_changes_marked(std::string_view before, std::string_view state) {
+  std::string out;
+  const char* done = state.data();
+  for (const std::string_view part : changed_parts(before, state)) {
+    out += fmt::format("{}<mark>{}</mark>", escape_html({done, part.data()}), escape_html(part));
+    done = part.data() + part.size();
+  }
+  return out + escape_html({done, state.data() + state.size()});
+}
+
+std::string html_of(const exhibit::Path& path) {
+  std::string out = "<table><thead><tr><th></th><th>step</th><th>state</th></tr></thead><tbody>\n";
+  for (std::size_t i = 0; i < path.steps.size(); ++i) {
+    budget::poll();
+    const exhibit::Path::Step& step = path.steps[i];
+    out += fmt::format("<tr><th>{}</th><td>{}</td><td><code>{}</code></td></tr>\n", i, code(step.action),
+                       i == 0 ? escape_html(step.state) : with_changes_marked(path.steps[i - 1].state, step.state));
+  }
+  if (path.loop)
+    out +=
+        fmt::format("<tr><th></th><td>{}</td><td>back to {}, for ever</td></tr>\n", code(path.loop_action), *path.loop);
+  return figure("path", path.caption, out + "</tbody></table>");
+}
+
+// As an image, a picture can neither run nor restyle anything, whatever `dot` has written.
+std::string html_of(const exhibit::Drawing& drawing) {
+  const Layout layout = lay_out(drawing.dot);
+  if (!layout.failure.empty())
+    return figure("drawing", drawing.caption,
+                  fmt::format("<p>There is no picture. {}</p>", escape_html(layout.failure)));
+  std::string address = "data:image/svg+xml,";
+  for (const char byte : layout.svg) {
+    const auto number = static_cast<unsigned char>(byte);
+    const bool is_plain = std::isalnum(number) != 0 || contains(std::string_view(" ,-./:="), byte);
+    address += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", number);
+  }
+  return figure("drawing", drawing.caption,
+                fmt::format(R"(<img alt="{}" src="{}">)", escape_html(drawing.caption), address));
+}
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+  std::string out;
+  for (const char byte : text) {
+    if (contains(std::string_view("<>&\"'"), byte)) {
+      out += fmt::format("&#{};", static_cast<int>(byte));
+    } else if (static_cast<unsigned char>(byte) < ' ' && std::isspace(byte) == 0) {
+      out += "&#xFFFD;";
+    } else {
+      out += byte;
+    }
+  }
+  return out;
+}
+
+std::string badge_html(std::string_view word, bool is_good) {
+  return fmt::format("<span class=\"{}\">{}</span>", is_good ? "good" : "bad", escape_html(word));
+}
+
+std::string preformatted_html(std::string_view text) {
+  return text.empty() ? "" : fmt::format("<pre>{}</pre>", escape_html(text));
+}
+
+std::string outcome_html(const Outcome& outcome) {
+  const bool is_proved = outcome.verdict == Verdict::Proved;
+  std::string out = fmt::format("<article><h3>{} {}</h3>\n<p class=\"place\">{}</p>\n",
+                                badge_html(verdict_name(outcome.verdict), is_proved), code(outcome.claim),
+                                escape_html(location_of(outcome.span)));
+  for (const std::string& trusted : outcome.trusted)
+    out += fmt::format("<p>Taken on trust: {}</p>\n", escape_html(trusted));
+  const exhibit::Exhibits exhibits = outcome.exhibits ? outcome.exhibits() : exhibit::Exhibits();
+  for (const exhibit::Exhibit& shown : exhibits) out += std::visit([](const auto& one) { return html_of(one); }, shown);
+  if (!outcome.detail.empty()) {
+    out += fmt::format("<details{}><summary>As text</summary>{}</details>\n",
+                       !is_proved || exhibits.empty() ? " open" : "", preformatted_html(outcome.detail));
+  }
+  return out + "</article>\n";
+}
+
+std::string page_html(std::string_view title, std::string_view body) {
+  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, escape_html(title), body);
+}
+
+std::string page_of(const Outcome& outcome) {
+  return page_html(outcome.span.file ? outcome.span.file->name : "doppio", outcome_html(outcome));
+}
+
+std::string page_of(const exhibit::Drawing& drawing) { return page_html("doppio", html_of(drawing)); }
+
+}  // namespace doppio
