@@ -26,15 +26,17 @@ Json written(const ScoreReport& report) {
     entry["message"] = finding.message;
     entry["detail"] = finding.detail;
   }
-  return {{"name", report.name},
-          {"status", status_name(report.status())},
-          {"seconds", report.seconds},
-          {"findings", std::move(findings)},
-          {"obligations", std::move(obligations)}};
+  Json file{{"name", report.name},
+            {"status", status_name(report.status())},
+            {"seconds", report.seconds},
+            {"findings", std::move(findings)},
+            {"obligations", std::move(obligations)}};
+  if (!report.outcomes_html.empty()) file["html"] = report.outcomes_html;
+  return file;
 }
 
 ScoreReport read(const Json& json) {
-  ScoreReport report{.name = json.at("name"), .seconds = json.at("seconds")};
+  ScoreReport report{.name = json.at("name"), .seconds = json.at("seconds"), .outcomes_html = json.value("html", "")};
   for (const Json& entry : json.at("obligations"))
     report.obligations.push_back({place_in(entry), entry.at("claim"), entry.at("met")});
   for (const Json& entry : json.at("findings")) {

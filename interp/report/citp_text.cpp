@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/proof_text.h"
+#include "support/budget.h"
 
 namespace doppio::citp {
 namespace {
@@ -59,6 +60,19 @@ std::string heading(const Goal& goal, bool is_target, std::size_t width) {
   const std::string tactic = fmt::format("{}{}", is_target ? ">" : "", goal.parent ? "[" + goal.tactic + "]" : "");
   return fmt::format("{}{}{}", goal.parent ? fmt::format("{:<{}} ", tactic, width) : tactic, goal.name,
                      goal.is_proved() ? "*" : "");
+}
+
+exhibit::Tree tree_of(const Goal& goal) {
+  budget::poll();
+  const Module& module = *goal.module;
+  const Lines assumed = unlabelled(module, goal.assumptions);
+  exhibit::Tree tree{fmt::format("{}{}{}{}", goal.parent ? "[" + goal.tactic + "] " : "", goal.name,
+                                 assumed.empty() ? "" : "  ", fmt::join(assumed, " ")),
+                     section("", "discharged sentence{}", axiom_lines(module, goal.discharged)) +
+                         section("", "sentence{} to be proved", axiom_lines(module, goal.sentences)),
+                     goal.is_proved()};
+  for (const auto& subgoal : goal.step.subgoals) tree.branches.push_back(tree_of(*subgoal));
+  return tree;
 }
 
 }  // namespace
@@ -156,6 +170,12 @@ Outcome outcome_of(const Proof& proof) {
   std::erase_if(caveats, [](const Caveat& caveat) { return caveat.kind == Caveat::Kind::Trusted; });
   outcome.detail += describe_caveats("", caveats);
   if (proof.root().is_proved() && caveats.empty()) outcome.verdict = Verdict::Proved;
+  return outcome;
+}
+
+Outcome outcome_of(const std::shared_ptr<const Proof>& proof) {
+  Outcome outcome = outcome_of(*proof);
+  outcome.exhibits = [proof] { return exhibit::Exhibits{tree_of(proof->root())}; };
   return outcome;
 }
 

@@ -3,8 +3,19 @@
 #include <fmt/core.h>
 
 #include "prove/cover/naming.h"
+#include "syntax/printer.h"
 
 namespace doppio {
+namespace {
+
+std::string describe_gaps(const Gaps& gaps) {
+  const std::size_t count = gaps.missing.size();
+  if (count == 0) return gaps.decided ? "covered" : "not decided";
+  return fmt::format("{} missing{}", count == 1 ? "1 pattern is" : fmt::format("{} patterns are", count),
+                     gaps.decided ? "" : ", and perhaps more");
+}
+
+}  // namespace
 
 std::string describe_cover(const Module& module, std::span<const CoverPart> parts,
                            std::span<const StatePattern> given) {
@@ -13,13 +24,7 @@ std::string describe_cover(const Module& module, std::span<const CoverPart> part
   for (const CoverPart& part : parts) {
     text +=
         part.rule ? fmt::format("-- condition (1), {}: ", rule_title(*part.rule)) : "-- condition (0), all states: ";
-    const std::size_t count = part.gaps.missing.size();
-    if (count > 0) {
-      text += fmt::format("{} missing{}\n", count == 1 ? "1 pattern is" : fmt::format("{} patterns are", count),
-                          part.gaps.decided ? "" : ", and perhaps more");
-    } else {
-      text += part.gaps.decided ? "covered\n" : "not decided\n";
-    }
+    text += describe_gaps(part.gaps) + "\n";
     for (const ValuePattern& missing : part.gaps.missing) text += fmt::format("  {}\n", naming.pattern_text(missing));
     if (part.rule && part.rule->condition)
       text += "--   it is conditional, so the search has to be written `if CC suchThat CC implies ...`\n";
@@ -34,6 +39,29 @@ std::string describe_cover_set(const Module& module, std::span<const GeneratedPa
   for (const GeneratedPattern& one : patterns)
     text += fmt::format("  {}\n", naming.pattern_text(one.pattern, one.rule ? rule_title(*one.rule) : ""));
   return fmt::format("{}cover {{\n{}}}\n", naming.declarations(), text);
+}
+
+exhibit::Table cover_table(Engine& engine, const Module& module, SortId sort, std::span<const CoverPart> parts,
+                           std::span<const StatePattern> patterns) {
+  exhibit::Table table{"The patterns against the rules", {{"pattern"}}};
+  std::vector<std::string> summary{"all the patterns"};
+  for (const CoverPart& part : parts) {
+    table.rows[0].push_back(part.rule ? rule_title(*part.rule) : "all states");
+    summary.push_back(describe_gaps(part.gaps));
+  }
+  Naming naming(module, patterns);
+  for (const StatePattern& state : patterns) {
+    std::vector<std::string>& row = table.rows.emplace_back();
+    row.push_back(state.constants.empty()
+                      ? naming.pattern_text(state.pattern)
+                      : Printer(module).term(substitute(state.pattern.term, state.constants)) + " .");
+    for (const CoverPart& part : parts) {
+      const bool matches = part.rule && rule_matches(engine, module, sort, *part.rule, state.pattern);
+      row.emplace_back(!matches ? "" : part.rule->condition ? "matches, with a condition" : "matches");
+    }
+  }
+  table.rows.push_back(std::move(summary));
+  return table;
 }
 
 }  // namespace doppio

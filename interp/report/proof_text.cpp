@@ -54,24 +54,11 @@ std::string describe_proof(const Verification& proof) {
   return used.empty() ? text : fmt::format("{}proved earlier: {}\n", text, used);
 }
 
-std::string describe_values(ProofPrinter& printer, const Case& values) {
-  std::string text;
-  for (const Assumption& value : values) {
-    text +=
-        fmt::format("{}{} = {}", text.empty() ? "" : ", ", printer.operand(value.left), printer.operand(value.right));
-  }
-  return text;
-}
-
 std::string describe_states(ProofPrinter& printer, const std::vector<Snapshot>& states) {
   std::string text;
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Snapshot& state = states[i];
-    std::string step = i == 0 ? "start" : state.step;
-    for (std::size_t k = 0; k < state.arguments.size() && i > 0; ++k) {
-      step += fmt::format("{}{}{}", k == 0 ? "(" : ",", printer.operand(state.arguments[k]),
-                          k + 1 == state.arguments.size() ? ")" : "");
-    }
+    const std::string step = i == 0 ? "start" : describe_step(printer, state);
     Case changed = state.observations;
     std::erase_if(changed, [&](const Assumption& now) {
       return i > 0 && std::ranges::any_of(states[i - 1].observations, [&](const Assumption& before) {
@@ -111,6 +98,21 @@ std::string describe_open_steps(const Verification& result) {
 }
 
 }  // namespace
+
+std::string describe_values(ProofPrinter& printer, const Case& values) {
+  std::string text;
+  for (const Assumption& value : values) {
+    text +=
+        fmt::format("{}{} = {}", text.empty() ? "" : ", ", printer.operand(value.left), printer.operand(value.right));
+  }
+  return text;
+}
+
+std::string describe_step(ProofPrinter& printer, const Snapshot& state) {
+  std::string arguments;
+  for (const Expr& argument : state.arguments) arguments += (arguments.empty() ? "" : ",") + printer.operand(argument);
+  return arguments.empty() ? state.step : fmt::format("{}({})", state.step, arguments);
+}
 
 std::string describe_case(const Module& module, const Case& assumptions) {
   ProofPrinter printer(module);

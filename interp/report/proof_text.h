@@ -5,6 +5,12 @@
 
 namespace doppio {
 
+class ProofPrinter;
+
+// `a = 1, b = 2`
+std::string describe_values(ProofPrinter& printer, const Case& values);
+// The rule, or the action with its arguments, that led to the state.
+std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);
 // All that comes between the claim and the line of the verdict, but for what is taken on trust.

@@ -8,12 +8,13 @@
 #include <charconv>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 
+#include "report/check_html.h"
 #include "report/check_json.h"
 #include "report/check_junit.h"
 #include "report/check_text.h"
 #include "report/console.h"
+#include "report/output_file.h"
 #include "shell/arguments.h"
 #include "shell/check_pool.h"
 #include "support/budget.h"
@@ -36,6 +37,7 @@ A folder stands for the .cafe and .mod files in it and below it.
   --memory SIZE      for each score, as in 500M or 4G
   --json FILE        write the results as JSON too
   --junit FILE       write the results as JUnit XML too
+  --html FILE        write the results as one web page too
   --verbose          show every note
   --help
 )";
@@ -53,6 +55,7 @@ struct Request {
   Limits limits{.seconds = 300};
   std::string json;
   std::string junit;
+  std::string html;
   bool together = false;
   bool verbose = false;
   bool help = false;
@@ -92,6 +95,7 @@ Request parse_request(int argc, char** argv) {
     kMemory,
     kJson,
     kJunit,
+    kHtml,
     kVerbose,
     kHelp
   };
@@ -104,6 +108,7 @@ Request parse_request(int argc, char** argv) {
       {"memory", required_argument, nullptr, kMemory},
       {"json", required_argument, nullptr, kJson},
       {"junit", required_argument, nullptr, kJunit},
+      {"html", required_argument, nullptr, kHtml},
       {"verbose", no_argument, nullptr, kVerbose},
       {"help", no_argument, nullptr, kHelp},
       {},
@@ -121,6 +126,7 @@ Request parse_request(int argc, char** argv) {
       case kMemory: request.limits.bytes = parse_size(optarg); break;
       case kJson: request.json = optarg; break;
       case kJunit: request.junit = optarg; break;
+      case kHtml: request.html = optarg; break;
       case kVerbose: request.verbose = true; break;
       case kHelp: request.help = true; break;
       case ':': throw UsageError{fmt::format("{} needs a value", quote(argv[optind - 1]))};
@@ -165,7 +171,7 @@ std::vector<Score> list_scores(const Request& request) {
   const std::vector<std::string> preloaded = expand(request.preloaded);
   std::vector<Score> all;
   for (const std::string& file : expand(request.paths)) {
-    if (all.empty() || !request.together) all.push_back({"", preloaded});
+    if (all.empty() || !request.together) all.push_back({"", preloaded, !request.html.empty()});
     all.back().name += all.back().name.empty() ? file : " " + file;
     all.back().files.push_back(file);
   }
@@ -182,13 +188,6 @@ std::size_t core_count() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
 }
 
-void write_report(const std::string& path, const std::string& text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), fmt::format("cannot write `{}`", path));
-}
-
 // Asked before the work starts. It also keeps `--json *.cafe` from overwriting a score.
 void require_writable(const std::string& path) {
   if (path.empty()) return;
@@ -203,6 +202,7 @@ ExitStatus run(const Request& request, Console& console) {
   const std::vector<Score> scores = list_scores(request);
   require_writable(request.json);
   require_writable(request.junit);
+  require_writable(request.html);
   budget::set_limits(request.limits);
   std::vector<ScoreReport> reports;
   check_scores(scores, request.jobs > 0 ? request.jobs : core_count(), [&](ScoreReport report) {
@@ -212,8 +212,10 @@ ExitStatus run(const Request& request, Console& console) {
   });
   console.write(summarise_scores(reports));
   console.flush();
-  if (!request.json.empty()) write_report(request.json, scores_as_json(reports));
-  if (!request.junit.empty()) write_report(request.junit, scores_as_junit(reports));
+  if (!request.html.empty()) replace_file(request.html, scores_as_html(reports));
+  for (ScoreReport& report : reports) report.outcomes_html.clear();
+  if (!request.json.empty()) replace_file(request.json, scores_as_json(reports));
+  if (!request.junit.empty()) replace_file(request.junit, scores_as_junit(reports));
   return std::ranges::count(reports, ScoreStatus::Failed, &ScoreReport::status) > 0 ? ExitStatus::Failure
                                                                                     : ExitStatus::Success;
 }

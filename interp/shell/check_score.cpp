@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "prove/audit/audit.h"
+#include "report/html.h"
 #include "shell/session.h"
 
 namespace doppio {
@@ -46,18 +47,39 @@ class Collector final : public SessionListener {
   }
   void on_outcome(const Outcome& outcome) override {
     audit_.add_outcome(outcome);
+    std::erase_if(outcomes, [&](const Outcome& earlier) {
+      return earlier.span.file == outcome.span.file && earlier.span.begin == outcome.span.begin;
+    });
+    outcomes.push_back(outcome);
     if (!deadline_.has_passed()) return;
     stopped_at = outcome.span;
     throw Quit();
   }
 
   Span stopped_at;
+  std::vector<Outcome> outcomes;
 
  private:
   Searcher& searcher_;
   audit::Audit& audit_;
   const Deadline& deadline_;
 };
+
+// The score has been judged by now: at a limit the page loses exhibits, and no verdict changes.
+std::string outcomes_html(std::vector<Outcome>& outcomes) {
+  std::string html;
+  for (Outcome& outcome : outcomes) {
+    try {
+      html += outcome_html(outcome);
+    } catch (const Stopped& stopped) {
+      if (stopped.reason() == StopReason::Interrupt) throw;
+      outcome.exhibits = nullptr;
+      outcome.detail += fmt::format("there are no trees or pictures, since {}\n", stopped.what());
+      html += outcome_html(outcome);
+    }
+  }
+  return html;
+}
 
 }  // namespace
 
@@ -99,6 +121,7 @@ ScoreReport check_score(const Score& score) {
                                fmt::format("stopped at the time limit of {} s", budget::limits().seconds),
                                "`--timeout` sets it"});
   }
+  if (score.wants_page) report.outcomes_html = outcomes_html(collector.outcomes);
   return report;
 }
 

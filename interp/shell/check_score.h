@@ -8,6 +8,7 @@ namespace doppio {
 struct Score {
   std::string name;
   std::vector<std::string> files;  // Loaded in this order.
+  bool wants_page = false;
 };
 
 // Call it under `budget::run_guarded`. The budget's time limit is for the whole score.

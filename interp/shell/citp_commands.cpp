@@ -8,6 +8,7 @@
 #include "module/builder.h"
 #include "prove/citp/induction.h"
 #include "report/citp_text.h"
+#include "report/html.h"
 #include "report/proof_text.h"
 #include "report/reduction_text.h"
 #include "shell/citp_reader.h"
@@ -32,7 +33,7 @@ struct CriticalPairs {
 };
 
 struct State {
-  std::optional<Proof> proof;
+  std::shared_ptr<Proof> proof;    // A page of it may be made after the next one has begun.
   std::size_t context_axioms = 0;  // How many axioms of its own the proof's module had when it was last looked at.
   Flags flags;
   bool verbose = false;
@@ -88,7 +89,8 @@ void publish(Session& session) {
   auto& state = session.state<State>();
   state.theorems.update(*state.proof);
   if (state.proof->root().is_proved() && has_kind(state.proof->caveats(), Caveat::Kind::Fault)) session.mark_failed();
-  if (session.listener) session.listener->on_outcome(outcome_of(*state.proof));
+  session.exports = {{"html", [proof = state.proof] { return page_of(outcome_of(proof)); }}};
+  if (session.listener) session.listener->on_outcome(outcome_of(state.proof));
 }
 
 // Whether or not the change is completed, the listener learns where the proof stands.
@@ -148,7 +150,8 @@ void begin_proof(Session& session, Reader& reader, const Token& keyword) {
   const ModulePtr context = session.workspace().context(std::nullopt, span);
   Axioms sentences;
   for (const AxiomDecl& decl : written) sentences.push_back(Builder(*context, session).parse_axiom(decl));
-  Goal& root = state.proof.emplace(context, std::move(sentences), span).root();
+  state.proof = std::make_shared<Proof>(context, std::move(sentences), span);
+  Goal& root = state.proof->root();
   root.caveats = state.theorems.embedded_in(*context);
   state.context_axioms = context->own_axioms().size();
   session.console().write(fmt::format("** Beginning a new proof in {}\n{}** Initial goal (root) is generated. **\n",

@@ -42,6 +42,11 @@ void conclude(Session& session, const ModulePtr& module, SortId sort, std::span<
   }
   outcome.detail = describe_cover(*module, parts, patterns);
   session.console().write(outcome.detail);
+  outcome.exhibits = [&engine = session.engine(), module, sort, parts,
+                      kept = std::vector(patterns.begin(), patterns.end())] {
+    return exhibit::Exhibits{cover_table(engine, *module, sort, parts, kept)};
+  };
+  session.exports.clear();
   session.conclude(outcome);
 }
 

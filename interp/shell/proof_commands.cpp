@@ -1,14 +1,12 @@
 // `verify`, `lemma` and `export`.
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cstring>
-#include <filesystem>
+#include <system_error>
 
 #include "module/builder.h"
 #include "prove/verify.h"
+#include "report/output_file.h"
+#include "report/proof_exhibits.h"
 #include "report/proof_json.h"
 #include "report/proof_text.h"
 #include "report/score_text.h"
@@ -18,8 +16,6 @@
 
 namespace doppio {
 namespace {
-
-namespace fs = std::filesystem;
 
 void conclude(Session& session, const std::shared_ptr<const Verification>& result, Span span) {
   const std::string detail = describe_verification(*result);
@@ -31,7 +27,8 @@ void conclude(Session& session, const std::shared_ptr<const Verification>& resul
     if (result->module->revision() != revision) throw Error({}, "the `open` block has changed since the proof");
     return score_text(*result, session.engine());
   };
-  session.conclude({span, result->claim, result->verdict, result->trusted, detail});
+  session.conclude(
+      {span, result->claim, result->verdict, result->trusted, detail, [result] { return exhibits_of(*result); }});
 }
 
 // The greatest declaration of each predicate of that name.
@@ -137,36 +134,6 @@ void lemma_command(Session& session, Reader& reader, const Token& keyword) {
   conclude(session, prove_lemma(module, formula, span_of(tokens), session.engine(), session.state<Knowledge>()), span);
 }
 
-// Closes the descriptor. Gives an `errno`, or 0.
-int write_all(int descriptor, std::string_view text, bool is_regular) {
-  int failure = descriptor < 0 ? errno : 0;
-  while (failure == 0 && !text.empty()) {
-    const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) failure = errno;
-    text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-  if (failure == 0 && is_regular && ::fsync(descriptor) != 0) failure = errno;
-  if (descriptor >= 0 && ::close(descriptor) != 0 && failure == 0) failure = errno;
-  return failure;
-}
-
-// The text goes to a new file beside the old, which it replaces only once it is whole. Gives an `errno`, or 0.
-int replace_file(const std::string& path, std::string_view text) {
-  struct stat old {};
-  const bool exists = ::stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) return write_all(::open(path.c_str(), O_WRONLY | O_CLOEXEC), text, false);
-  if (exists && ::access(path.c_str(), W_OK) != 0) return errno;
-  std::error_code ignored;
-  const std::string target = exists ? fs::canonical(path, ignored).string() : path;
-  const std::string draft = fmt::format("{}.{}.part", target, ::getpid());
-  const int descriptor =
-      ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
-  int failure = write_all(descriptor, text, true);
-  if (failure == 0 && ::rename(draft.c_str(), target.c_str()) != 0) failure = errno;
-  if (failure != 0 && descriptor >= 0) ::unlink(draft.c_str());
-  return failure;
-}
-
 void export_command(Session& session, Reader& reader, const Token& keyword) {
   const Tokens tokens = reader.until_period(keyword);
   if (tokens.size() != 2 || !tokens[1].is_string() || tokens[1].view().size() < 3) {
@@ -190,8 +157,10 @@ void export_command(Session& session, Reader& reader, const Token& keyword) {
   }
   const std::string text = format->second();
   session.console().flush();
-  if (const int failure = replace_file(path, text); failure != 0) {
-    throw Error(tokens[1].span, fmt::format("cannot write {}: {}", quote(path), std::strerror(failure)));
+  try {
+    replace_file(path, text);
+  } catch (const std::system_error& failure) {
+    throw Error(tokens[1].span, failure.what());
   }
   session.console().line(fmt::format("-- exported to {}", path));
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "report/diagnostic_text.h"
+#include "report/html.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
 #include "shell/installation.h"
@@ -59,6 +60,7 @@ void Session::report(const Diagnostic& diagnostic) {
 void Session::conclude(const Outcome& outcome) {
   failed_ |= outcome.verdict != Verdict::Proved;
   console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)));
+  exports["html"] = [outcome] { return page_of(outcome); };
   if (listener) listener->on_outcome(outcome);
 }
 

@@ -68,6 +68,7 @@ struct ScoreReport {
   std::vector<Obligation> obligations{};
   std::vector<Finding> findings{};
   double seconds = 0;
+  std::string outcomes_html{};  // Only while a page is being made.
 
   [[nodiscard]] std::size_t count(Weight weight) const;
   [[nodiscard]] ScoreStatus status() const;

@@ -165,6 +165,14 @@ std::vector<const Axiom*> rules_on(const Module& module, SortId sort) {
   return rules;
 }
 
+bool rule_matches(Engine& engine, const Module& module, SortId sort, const Axiom& rule, const ValuePattern& pattern) {
+  bool found = false;
+  for (const Expr& side : Occurrences(module, rule.lhs).within(sort)) {
+    engine.match(module, side, pattern.term, [&](const Substitution& /*match*/) { return found = true; });
+  }
+  return found;
+}
+
 CoverPart cover_states(Engine& engine, const ModulePtr& module, SortId sort, std::span<const StatePattern> patterns) {
   const Expr any = Generators(*module).new_variable(module->signature().sorts().sort(sort));
   return {nullptr, find_gaps(engine, module, any, values_of(patterns))};

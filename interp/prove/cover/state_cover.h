@@ -25,6 +25,8 @@ StatePattern read_pattern(Engine& engine, const Module& module, const Expr& stat
 SortId state_sort_of(const Module& module, std::span<const StatePattern> patterns);
 // The rules of the module that can apply somewhere in a value of the sort, in the order of trial.
 std::vector<const Axiom*> rules_on(const Module& module, SortId sort);
+// Whether the left side of the rule matches somewhere in every state of the pattern.
+bool rule_matches(Engine& engine, const Module& module, SortId sort, const Axiom& rule, const ValuePattern& pattern);
 
 CoverPart cover_states(Engine& engine, const ModulePtr& module, SortId sort, std::span<const StatePattern> patterns);
 // One part for each of `rules_on`.
