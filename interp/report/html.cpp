@@ -30,6 +30,7 @@ summary { cursor: pointer; }
 .good { background: #1a7f37; }
 .bad { background: #b42318; }
 .tree .tree { margin-left: .3rem; padding-left: 1rem; border-left: 1px solid var(--line); }
+.tree div.tree { padding-left: 1.9rem; }
 .tree > pre { margin-left: 1rem; }
 figure { margin: .8rem 0; overflow: auto; max-height: 90vh; }
 figcaption { font-weight: 600; margin-bottom: .3rem; }

@@ -122,6 +122,17 @@ class Protocol(InFolder):
         [found] = self.edit("select NAT .\ncover { 0 .\n 1 . }\nrde 1 .\n")
         self.assertEqual(found["range"]["start"]["line"], 3)
 
+    def test_a_proving_command_has_its_module(self):
+        [found] = self.edit(LIST + "verify in LIST : size\n  from nil .\nverify in LSIT : size from nil .")
+        self.assertEqual(found["range"]["start"], position(self.texts["a.cafe"], "^LSIT"))
+        self.assertRegex(self.hover("from ^nil"), "^op nil : -> List")
+
+    def test_a_document_that_is_typed_letter_by_letter(self):
+        for length in range(len(LIST)):
+            self.edit(LIST[:length])
+            for what in ["hover", "definition", "documentSymbol"]:
+                self.assertNotIsInstance(self.ask(what, LIST[:length] + "^"), int, "an error code")
+
     def test_a_pipe_is_not_read(self):
         os.mkfifo(self.root / "pipe")
         self.assertIn("cannot read `pipe`", self.edit("in pipe")[0]["message"])

@@ -85,15 +85,20 @@ bool Analysis::intercept(Reader& reader, const Token& keyword) {
     define_module(reader, keyword);
   } else if (name == "view") {
     define_view(reader, keyword);
-  } else if (is_one_of(name, {"red", "exec", "exec!", "bred", "parse", "start"})) {
+  } else if (is_one_of(name, {"red", "exec", "exec!", "bred", "parse", "start", "lemma"})) {
     parse_subject(reader, keyword);
   } else if (is_one_of(name, {"open", "close", "select", "full"})) {
     scope_ = nullptr;
     command->run(session_, reader, keyword);
     follow_context(name, since(keyword, reader));
   } else {
+    const bool takes_context = command->synopsis.find(" [in MODULE :]") == name.size();
+    const std::optional<ModuleExpr> named = takes_context ? read_context(reader) : std::nullopt;
     skip_command(reader, keyword, *command);
-    index_.add({since(keyword, reader), scope_});
+    const Span whole = since(keyword, reader);
+    const ModulePtr module = takes_context ? session_.workspace().context(named, whole) : scope_;
+    index_.add({whole, module});
+    if (named) index_.add({named->span, module, {}, true});
   }
   return true;
 }
