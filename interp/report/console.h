@@ -6,6 +6,13 @@
 
 namespace doppio {
 
+enum class Colour { Plain, Bold, Red, Green, Yellow, Cyan };
+
+// The terminal's escape sequence; that of `Plain` ends the others.
+std::string_view colour_code(Colour colour);
+// With `Plain`, the text as it is.
+std::string painted(std::string_view text, Colour colour);
+
 class Console {
  public:
   virtual ~Console() = default;
@@ -14,9 +21,15 @@ class Console {
   // A line that the next output replaces. Only a terminal shows it.
   virtual void show_progress(std::string_view /*text*/) {}
   virtual void flush() {}
+  [[nodiscard]] virtual bool colours_output() const { return false; }
+  [[nodiscard]] virtual bool colours_errors() const { return false; }
 
-  void line(std::string_view text) {
-    write(text);
+  void line(std::string_view text, Colour colour = Colour::Plain) {
+    if (colours_output()) {
+      write(painted(text, colour));
+    } else {
+      write(text);
+    }
     write("\n");
   }
 };
@@ -34,10 +47,14 @@ class StandardConsole final : public Console {
   void write_error(std::string_view text) override;
   void show_progress(std::string_view text) override;
   void flush() override;
+  [[nodiscard]] bool colours_output() const override { return colours_output_; }
+  [[nodiscard]] bool colours_errors() const override { return colours_errors_; }
 
  private:
   void erase_progress();
   bool errors_on_terminal_;
+  bool colours_output_;
+  bool colours_errors_;
   bool progress_shown_ = false;
 };
 

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+
+#include "report/console.h"
 
 namespace doppio {
 namespace {
@@ -10,7 +13,7 @@ namespace {
 constexpr std::string_view kIndent = "    ";
 
 // A long line is cut to the part around the place.
-std::string excerpt(Span span) {
+std::string excerpt(Span span, Colour colour) {
   constexpr std::size_t kBefore = 70;
   constexpr std::size_t kWidth = 140;
   const Position position = position_of(span);
@@ -33,24 +36,31 @@ std::string excerpt(Span span) {
     }
   }
   if (position.offset_in_line >= end) marks += '^';
-  return fmt::format("{0}{1}{2}\n{0}{3}\n", kIndent, source, end < line.size() ? "..." : "", marks);
+  return fmt::format("{0}{1}{2}\n{0}{3}\n", kIndent, source, end < line.size() ? "..." : "", painted(marks, colour));
 }
 
 }  // namespace
 
-std::string render(const Diagnostic& diagnostic) {
+std::string render(const Diagnostic& diagnostic, bool coloured) {
   const std::string_view severity = diagnostic.severity == Severity::Error     ? "error"
                                     : diagnostic.severity == Severity::Warning ? "warning"
                                                                                : "note";
+  constexpr std::array kColours{Colour::Red, Colour::Yellow, Colour::Cyan};
+  const Colour colour = coloured ? kColours[static_cast<std::size_t>(diagnostic.severity)] : Colour::Plain;
   std::string text = fmt::format("{}: {}: {}\n", diagnostic.span.file ? location_of(diagnostic.span) : "doppio",
-                                 severity, diagnostic.message);
-  if (diagnostic.span.file) text += excerpt(diagnostic.span);
-  for (std::string_view rest = diagnostic.hint; !rest.empty();) {
+                                 painted(severity, colour), diagnostic.message);
+  if (diagnostic.span.file) text += excerpt(diagnostic.span, colour);
+  return text + indented(diagnostic.hint);
+}
+
+std::string indented(std::string_view text) {
+  std::string lines;
+  for (std::string_view rest = text; !rest.empty();) {
     const std::size_t length = std::min(rest.find('\n'), rest.size());
-    text += fmt::format("{}{}\n", kIndent, rest.substr(0, length));
+    lines += fmt::format("{}{}\n", kIndent, rest.substr(0, length));
     rest.remove_prefix(std::min(length + 1, rest.size()));
   }
-  return text;
+  return lines;
 }
 
 }  // namespace doppio

@@ -5,6 +5,8 @@
 
 namespace doppio {
 
-std::string render(const Diagnostic& diagnostic);
+std::string render(const Diagnostic& diagnostic, bool coloured = false);
+// Each line of `text` behind a margin.
+std::string indented(std::string_view text);
 
 }  // namespace doppio

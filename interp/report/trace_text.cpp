@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 namespace doppio {
-namespace {
 
 std::string shortened(std::string text) {
   constexpr std::size_t kLongest = 100;
@@ -13,7 +12,14 @@ std::string shortened(std::string text) {
   return text.substr(0, end) + " ...";
 }
 
-}  // namespace
+std::string line_of(const Axiom& axiom) {
+  const Span span = axiom.span;
+  return span.file ? fmt::format("{}:{}", span.file->name, position_of(span).line) : "an attribute";
+}
+
+std::string located_axiom(const Printer& printer, const Axiom& axiom) {
+  return (axiom.span.file ? line_of(axiom) + ": " : "") + shortened(printer.axiom(axiom));
+}
 
 std::string rule_of_step(const Printer& printer, const TraceStep& step) {
   if (step.axiom) return printer.axiom(*step.axiom, "\n     ");
@@ -49,9 +55,7 @@ std::string describe_profile(const Printer& printer, const Profile& profile) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Profile::Entry& entry = entries[i];
     if (i < kShown) {
-      const Span span = entry.axiom->span;
-      const std::string place = span.file ? fmt::format("{}:{}: ", span.file->name, position_of(span).line) : "";
-      row(entry, place + shortened(printer.axiom(*entry.axiom)));
+      row(entry, located_axiom(printer, *entry.axiom));
     } else {
       others.rewrites += entry.rewrites;
       others.conditions += entry.conditions;

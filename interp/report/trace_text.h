@@ -7,6 +7,13 @@
 
 namespace doppio {
 
+// Cut to about the length of a line.
+std::string shortened(std::string text);
+// `file:line`
+std::string line_of(const Axiom& axiom);
+// `file:line: eq ...`, shortened.
+std::string located_axiom(const Printer& printer, const Axiom& axiom);
+
 // The axiom of a step, or the name of its built-in; not a whole line.
 std::string rule_of_step(const Printer& printer, const TraceStep& step);
 std::string describe_step(const Printer& printer, const TraceStep& step, std::uint64_t number);

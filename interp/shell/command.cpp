@@ -4,7 +4,9 @@
 
 #include <charconv>
 
+#include "report/diagnostic_text.h"
 #include "shell/command_line.h"
+#include "shell/examples.h"
 #include "shell/session.h"
 #include "syntax/declaration_reader.h"
 
@@ -22,13 +24,15 @@ void help(Session& session, Reader& reader, const Token& /*keyword*/) {
     for (const Command* command : all_commands()) {
       if (command->is_supported()) session.console().line(fmt::format("  {}", command->synopsis));
     }
-    return session.console().line("`? COMMAND` says more about one.");
+    return session.console().line("`? COMMAND` says more about one, with an example.");
   }
   const Command* command = find_command(topic[0].text);
   if (!command && is_declaration_keyword(topic[0].view()))
     return session.console().line("It starts a declaration, in a module or between `open` and `close`.");
   if (!command) throw Error(topic[0].span, fmt::format("there is no command {}", quote(topic[0].view())));
   describe(session.console(), *command);
+  if (const std::string example = example_of(*command); !example.empty())
+    session.console().write("For example:\n" + indented(example));
 }
 
 void apropos(Session& session, Reader& reader, const Token& keyword) {
@@ -80,6 +84,7 @@ const std::vector<const Command*>& all_commands() {
     for (const std::span<const Command> part : {
              module_commands(),
              reduction_commands(),
+             explanation_commands(),
              proof_commands(),
              cover_commands(),
              temporal_commands(),

@@ -25,6 +25,7 @@ struct Command {
 // Each file of commands gives its part of the table.
 std::span<const Command> module_commands();
 std::span<const Command> reduction_commands();
+std::span<const Command> explanation_commands();
 std::span<const Command> file_commands();
 std::span<const Command> show_commands();
 std::span<const Command> switch_commands();

@@ -12,6 +12,10 @@ void input(Session& session, Reader& reader, const Token& /*keyword*/) {
   session.load(path.view(), path.span);
 }
 
+void reload(Session& session, Reader& /*reader*/, const Token& keyword) {
+  if (!session.reload(keyword.span)) session.console().line("-- no file has changed");
+}
+
 void require(Session& session, Reader& reader, const Token& /*keyword*/) {
   const Token feature = read_path(reader);
   std::string path =
@@ -25,9 +29,7 @@ void require(Session& session, Reader& reader, const Token& /*keyword*/) {
   session.load(path, feature.span);
 }
 
-void provide(Session& session, Reader& reader, const Token& /*keyword*/) {
-  session.features.insert(read_path(reader).text);
-}
+void provide(Session& session, Reader& reader, const Token& /*keyword*/) { session.provide(read_path(reader).text); }
 
 struct Autoloads {
   HashMap<Name, Token> files;  // By module.
@@ -74,6 +76,7 @@ std::span<const Command> file_commands() {
        "Reads FILE, FILE.cafe or FILE.mod: from the working directory, beside the including file, or on the library "
        "path.",
        input},
+      {"reload", "reload", "Reads again each file that has changed, or that read one that has.", reload},
       {"require", "require FEATURE [FILE]", "Reads the file, unless the feature has been provided.", require},
       {"provide", "provide FEATURE", "Says that a feature has been read.", provide},
       {"autoload", "autoload MODULE FILE", "Reads the file when the module is first needed.", autoload},

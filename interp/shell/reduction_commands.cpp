@@ -6,6 +6,7 @@
 #include "module/builder.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
+#include "shell/explanation.h"
 #include "shell/subject.h"
 #include "shell/temporal_claim.h"
 #include "shell/watcher.h"
@@ -54,7 +55,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
   if (session.switches.watch_reductions()) watcher.emplace(session, module, subject.span).attach(options);
   Reduction reduction;
   try {
-    reduction = session.engine().reduce(module, subject.term, options);
+    reduction = reduce_explaining_stops(session, subject.module, subject.term, options);
   } catch (const Abandoned&) {
     throw Error(subject.span, "the reduction was stopped before its end");
   } catch (const Stopped&) {
@@ -64,7 +65,8 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
     throw;
   }
   const double seconds = seconds_between(start, Clock::now());
-  console.line(styled_term(module, style, reduction.result, reduction.sort));
+  const Colour colour = has_builtin_head(reduction.result, Builtin::True) ? Colour::Green : Colour::Bold;
+  console.line(styled_term(module, style, reduction.result, reduction.sort), colour);
   if (session.switches.statistics) {
     console.line(fmt::format("({:.4f} sec for parse, {:.4f} sec for {} rewrites)", subject.parse_seconds, seconds,
                              reduction.rewrites));
@@ -75,6 +77,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
   if (session.listener) session.listener->on_reduction(subject.module, subject.term, reduction, subject.span);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
   session.term_module = subject.module;
+  session.state<LastReduction>() = {subject.module, module.revision(), subject.term, std::move(reduction)};
 }
 
 void reduce(Session& session, Reader& reader, const Token& keyword) {

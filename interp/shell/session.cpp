@@ -11,6 +11,7 @@
 #include "shell/inspection.h"
 #include "shell/installation.h"
 #include "syntax/declaration_reader.h"
+#include "syntax/habits.h"
 
 namespace doppio {
 namespace {
@@ -21,14 +22,26 @@ constexpr auto kStartsCommand = [](const Token& token) {
   return find_command(token.text) || is_declaration_keyword(token.view()) || starts_comment(token.view());
 };
 
-Error unknown_command(const Token& keyword) {
+Error unknown_command(const Token& keyword, bool is_in_terms) {
   std::vector<std::string_view> known(declaration_keywords().begin(), declaration_keywords().end());
   for (const Command* command : all_commands()) {
     if (command->is_supported()) std::ranges::copy(command->each_name(), std::back_inserter(known));
   }
-  const std::string odd = explain_odd_bytes(keyword.view());
-  return {keyword.span, fmt::format("{} is not a command or a declaration", quote(keyword.view())),
-          odd.empty() ? suggest_spelling(keyword.view(), known) : odd};
+  std::string hint(hint_for_foreign_keyword(keyword.view()));
+  if (hint.empty() && is_in_terms) hint = "to evaluate a term, write `red TERM .`";
+  if (hint.empty()) hint = suggest_spelling(keyword.view(), known);
+  return {keyword.span, fmt::format("{} is not a command or a declaration", quote(keyword.view())), hint};
+}
+
+// A space that is none looks right, and so explains whatever is wrong on its line.
+Diagnostic with_odd_bytes(Diagnostic diagnostic) {
+  if (diagnostic.severity != Severity::Error || !diagnostic.span.file) return diagnostic;
+  const Position position = position_of(diagnostic.span);
+  const std::string_view line = position.line_text;
+  // Comments and strings may hold anything.
+  const std::size_t end = std::min({line.find("--"), line.find("**"), line.find('"')});
+  if (std::string odd = explain_odd_bytes(line.substr(0, end)); !odd.empty()) diagnostic.hint = std::move(odd);
+  return diagnostic;
 }
 
 }  // namespace
@@ -43,8 +56,8 @@ Session::Session(Console& console, SessionOptions options)
     constexpr std::uint64_t kTicksPerUpdate = 10;
     if (seconds < 1 || budget::ticks() % kTicksPerUpdate != 0) return;
     const std::size_t states = searcher_.states_seen();
-    console_.show_progress(fmt::format("{:.0f} s, {} rewrites{}, {} MiB", seconds, engine_.machine().rewrites,
-                                       states > 0 ? fmt::format(", {} states", states) : "",
+    console_.show_progress(fmt::format("{:.0f} s, {} rewrites{}, {} MiB; Ctrl-C stops it", seconds,
+                                       engine_.machine().rewrites, states > 0 ? fmt::format(", {} states", states) : "",
                                        budget::resident_bytes() >> 20));
   });
 }
@@ -52,14 +65,16 @@ Session::Session(Console& console, SessionOptions options)
 Session::~Session() { budget::on_tick({}); }
 
 void Session::report(const Diagnostic& diagnostic) {
+  const Diagnostic explained = with_odd_bytes(diagnostic);
   failed_ |= diagnostic.severity == Severity::Error;
-  console_.write_error(render(diagnostic));
-  if (listener) listener->on_diagnostic(diagnostic);
+  console_.write_error(render(explained, console_.colours_errors()));
+  if (listener) listener->on_diagnostic(explained);
 }
 
 void Session::conclude(const Outcome& outcome) {
   failed_ |= outcome.verdict != Verdict::Proved;
-  console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)));
+  console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)),
+                outcome.verdict == Verdict::Proved ? Colour::Green : Colour::Red);
   exports["html"] = [outcome] { return page_of(outcome); };
   if (listener) listener->on_outcome(outcome);
 }
@@ -98,8 +113,28 @@ void Session::load(std::string_view path, Span where) {
   announce("processing input : " + *found);
   std::vector<OpenFile> deeper = loading_;
   deeper.push_back({*found, fs::absolute(*found, ignored)});
+  const SourceFile& source = keep_source(*found, std::move(*text));
+  read_files_.record(deeper.back().absolute, source, loading_.empty());
   const ScopedValue inside(loading_, std::move(deeper));
-  run_text(*found, std::move(*text));
+  run_file(source);
+}
+
+bool Session::reload(Span where) {
+  const std::vector<ReadFiles::Root> changed = read_files_.changed();
+  // Otherwise `require` would pass over the files that have changed.
+  for (const ReadFiles::Root& root : changed) {
+    for (const Name feature : root.features) features.erase(feature);
+  }
+  for (const ReadFiles::Root& root : changed) {
+    const ReadFiles::File& file = root.files[0];
+    std::error_code ignored;
+    load(fs::equivalent(file.source->name, file.absolute, ignored) ? file.source->name : file.absolute, where);
+  }
+  return !changed.empty();
+}
+
+void Session::provide(Name feature) {
+  if (features.insert(feature).second && !loading_.empty()) read_files_.record_feature(feature);
 }
 
 const SourceFile& Session::keep_source(std::string name, std::string text) {
@@ -138,17 +173,36 @@ void Session::run_file(const SourceFile& file) {
   }
 }
 
+// What a person should know on entering `line`, after the lines of an unfinished command.
+void Session::advise(std::string_view line, std::string_view unfinished_text) {
+  if (unfinished_text.empty() && !line.starts_with("reload") && !line.starts_with("in ")) {
+    for (const std::string& name : read_files_.take_news())
+      console_.line(fmt::format("-- {} has changed; `reload` reads it again", name), Colour::Yellow);
+  }
+  // A module may well have empty lines in it.
+  const bool in_braces = std::ranges::count(unfinished_text, '{') > std::ranges::count(unfinished_text, '}');
+  if (!unfinished_text.empty() && line.empty() && (!in_braces || unfinished_text.ends_with("\n\n"))) {
+    console_.line(fmt::format("-- the command is not finished: {} ends it, and Ctrl-C abandons it",
+                              in_braces ? "`}`" : "a space and a period"),
+                  Colour::Yellow);
+  }
+}
+
 void Session::run_lines(const std::function<std::optional<std::string>(const std::string&)>& next_line, bool typed) {
   SourceFile& input = sources_.emplace_back(SourceFile{"<input>", ""});
   const ScopedValue asking(next_line_, &next_line);
   bool ended = false;
+  std::size_t command_begin = 0;
   const auto supply = [&](bool unfinished) {
     console_.flush();
     const std::string title = workspace_.title();
     const std::optional<std::string> line =
-        ended ? std::nullopt : next_line(unfinished ? std::string(title.size(), ' ') + "| " : title + "> ");
+        ended ? std::nullopt
+              : next_line(unfinished ? std::string(title.size(), ' ').append(kContinuationMark) : title + "> ");
     budget::begin_command();
     ended = !line;
+    if (!unfinished) command_begin = input.text.size();
+    if (line && typed) advise(*line, std::string_view(input.text).substr(command_begin));
     if (line) input.text += *line + "\n";
     return !ended;
   };
@@ -182,23 +236,34 @@ void Session::dispatch(Reader& reader, const Token& keyword) {
     }
   } else if (word != "." && !keyword.is_string()) {
     workspace_.spoil_block();
-    throw unknown_command(keyword);
+    const bool is_in_terms =
+        reader.is_declared(keyword.text) || keyword.is("(") || std::isdigit(static_cast<unsigned char>(word[0])) != 0;
+    throw unknown_command(keyword, is_in_terms);
   }
 }
 
 void Session::report_stop(StopReason reason, Span where) {
   const Limits limits = budget::limits();
+  std::string cause;
+  try {
+    budget::begin_command();
+    if (const auto explain = std::exchange(explain_stop, {})) cause = explain();
+  } catch (const Stopped&) {
+    reason = StopReason::Interrupt;
+  }
+  const auto fail = [&](const std::string& limit, std::string_view remedy) {
+    report({Severity::Error, where, "stopped at the " + limit, cause.append(remedy)});
+  };
   switch (reason) {
-    case StopReason::Interrupt: return console_.write_error(render({Severity::Note, where, "interrupted", ""}));
-    case StopReason::Time:
-      return report({Severity::Error, where, fmt::format("stopped at the time limit of {} s", limits.seconds),
-                     "`--timeout` sets it"});
+    case StopReason::Interrupt:
+      console_.write_error(render({Severity::Note, where, "interrupted", cause}, console_.colours_errors()));
+      throw Stopped(reason);
+    case StopReason::Time: return fail(fmt::format("time limit of {} s", limits.seconds), "`--timeout` sets the limit");
     case StopReason::Memory:
-      return report({Severity::Error, where, fmt::format("stopped at the memory limit of {} MiB", limits.bytes >> 20),
-                     "a term or a recursion may be growing without end; `--memory` sets the limit"});
+      return fail(fmt::format("memory limit of {} MiB", limits.bytes >> 20),
+                  "a term or a recursion may be growing without end; `--memory` sets the limit");
     case StopReason::Steps:
-      return report({Severity::Error, where, fmt::format("stopped at the limit of {} rewrites", switches.rewrite_limit),
-                     "`set rwt limit` sets it"});
+      return fail(fmt::format("limit of {} rewrites", switches.rewrite_limit), "`set rwt limit` sets the limit");
   }
 }
 
@@ -206,13 +271,15 @@ bool Session::run_command(Reader& reader) {
   Lexer& lexer = reader.lexer();
   Token keyword;
   const auto stop = [&](StopReason reason) {
+    if (reason != StopReason::Interrupt || explain_stop) {
+      engine_.machine().store.clear();
+      last_module = nullptr;
+    }
     // An interrupt is reported once, by the innermost command, and not at all if it came while waiting for input.
     if (!keyword.at_end() && (reason != StopReason::Interrupt || !std::exchange(interrupt_reported_, true))) {
       report_stop(reason, keyword.span.through(lexer.after_last()));
     }
     if (reason == StopReason::Interrupt) throw Stopped(reason);
-    engine_.machine().store.clear();
-    last_module = nullptr;
     if (is_declaration_keyword(keyword.view())) workspace_.spoil_block();
   };
   try {

@@ -9,6 +9,7 @@
 #include "prove/verdict.h"
 #include "report/console.h"
 #include "rewrite/engine.h"
+#include "shell/read_files.h"
 #include "shell/switches.h"
 #include "shell/workspace.h"
 
@@ -34,6 +35,9 @@ class SessionListener {
   virtual void on_outcome(const Outcome& outcome) = 0;
 };
 
+// The end of the prompt for a further line of a command.
+constexpr std::string_view kContinuationMark = "| ";
+
 // Thrown by `eof` and by `quit`.
 struct EndOfFile : std::exception {};
 struct Quit : std::exception {};
@@ -43,9 +47,11 @@ class Session final : public DiagnosticSink {
   Session(Console& console, SessionOptions options);
   ~Session() override;
 
-  // These three run to the end of their input. Errors are reported; only an interrupt and `Quit` are thrown.
+  // These run to the end of their input. Errors are reported; only an interrupt and `Quit` are thrown.
   // `path` is looked for in the working directory, beside the file being read, and on the library path.
   void load(std::string_view path, Span where = {});
+  // Loads again each file that has changed, or that read one that has. False if there is none.
+  bool reload(Span where);
   void run_text(std::string name, std::string text);
   // `next_line` is given the prompt, and gives nothing at the end. An interrupt only abandons the command.
   void run_lines(const std::function<std::optional<std::string>(const std::string&)>& next_line, bool typed);
@@ -57,6 +63,8 @@ class Session final : public DiagnosticSink {
   const SourceFile& keep_source(std::string name, std::string text);
   // A line about progress, which `set quiet on` leaves out.
   void announce(std::string_view text);
+
+  void provide(Name feature);
 
   void report(const Diagnostic& diagnostic) override;
   [[nodiscard]] bool has_failed() const { return failed_; }
@@ -88,6 +96,8 @@ class Session final : public DiagnosticSink {
   std::function<bool(Reader&, const Token&)> intercept;
   // How `export` writes the last result, by format: "score", "json", "dot", "html".
   std::map<std::string, std::function<std::string()>> exports;
+  // Left by a command that is being stopped. It is called once the command is over, for lines to add to the message.
+  std::function<std::string()> explain_stop;
   Switches switches;
   bool reading_prelude = false;  // Nothing is announced then.
   HashSet<Name> features;        // Of `provide`.
@@ -102,6 +112,7 @@ class Session final : public DiagnosticSink {
     std::string absolute;  // It stays right after `cd`.
   };
 
+  void advise(std::string_view line, std::string_view unfinished_text);
   void run_file(const SourceFile& file);
   // False at the end of the input.
   bool run_command(Reader& reader);
@@ -112,6 +123,7 @@ class Session final : public DiagnosticSink {
   Console& console_;
   SessionOptions options_;
   std::deque<SourceFile> sources_;
+  ReadFiles read_files_;
   std::vector<OpenFile> loading_;  // The files being read, outermost first.
   const std::function<std::optional<std::string>(const std::string&)>* next_line_ = nullptr;
   Engine engine_;

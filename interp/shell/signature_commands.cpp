@@ -4,6 +4,7 @@
 #include "module/signature_checks.h"
 #include "report/module_text.h"
 #include "shell/command.h"
+#include "shell/explanation.h"
 #include "shell/inspection.h"
 #include "shell/stepping.h"
 #include "syntax/declaration_reader.h"
@@ -73,6 +74,14 @@ void check_laziness(Session& session, Reader& reader, const Token& keyword) {
   session.console().write(text);
 }
 
+void check_equations(Session& session, Reader& reader, const Token& keyword, bool cases) {
+  const ModulePtr module = read_module_or_current(session, reader, keyword.span);
+  const std::optional<bool> holds = (cases ? check_cases : check_overlaps)(session, module);
+  const std::string_view claim = cases ? "cover all cases" : "agree where they overlap";
+  const std::string_view mood = !holds ? "may or may not " : *holds ? "" : "do not ";
+  session.console().line(fmt::format("-- the equations of {} {}{}.", module->title, mood, claim));
+}
+
 void check(Session& session, Reader& reader, const Token& keyword) {
   const Token topic = reader.line_continues() ? reader.next() : keyword;
   const auto is_topic = [&](std::string_view name) {
@@ -85,9 +94,11 @@ void check(Session& session, Reader& reader, const Token& keyword) {
     return session.report({Severity::Error, keyword.span.through(topic.span),
                            "this check belongs to the PigNose prover, which doppio does not have", ""});
   }
+  if (is_topic("cases") || is_topic("overlaps")) return check_equations(session, reader, keyword, is_topic("cases"));
   const auto* const found = std::ranges::find_if(kChecks, is_topic, &Check::name);
   if (found == kChecks.end())
-    throw Error(topic.span, "doppio can check `regularity`, `sensible`, `compatibility` and `laziness`");
+    throw Error(topic.span,
+                "doppio can check `cases`, `overlaps`, `regularity`, `sensible`, `compatibility` and `laziness`");
   const ModulePtr module = read_module_or_current(session, reader, keyword.span);
   const bool holds = found->run(session, *module);
   session.console().line(
@@ -104,8 +115,9 @@ void run_automatic_checks(Session& session, const Module& module) {
 
 std::span<const Command> signature_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"check", "check regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
-       "Checks that each term has a least sort, or one kind, or stays well sorted; or lists the lazy arguments.",
+      {"check", "check cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
+       "Checks that the equations leave no case out, or agree where they overlap; that each term has a least sort, or "
+       "one kind, or stays well sorted; or lists the lazy arguments.",
        check},
   });
   return kCommands;

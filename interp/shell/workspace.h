@@ -15,6 +15,8 @@ class Workspace {
   // Drops the block and the selection.
   void clear();
   [[nodiscard]] bool has_context() const { return current_ != nullptr; }
+  // Null if there is none. Unlike `context`, it leaves the latest axioms of a block waiting.
+  [[nodiscard]] const ModulePtr& current() const { return current_; }
   [[nodiscard]] bool is_open() const { return block_.has_value(); }
   // The block is spoilt: what follows in it would not mean what its author wrote.
   void spoil_block();

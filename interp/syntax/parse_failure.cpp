@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "syntax/declaration_reader.h"
+#include "syntax/habits.h"
 #include "syntax/reader.h"
 #include "term/literal.h"
 
@@ -17,6 +18,7 @@ std::string hint_for_unknown(const Scope& scope, std::string_view word) {
   }
   if (word.starts_with("=>")) return "the search predicates are in RWL; import it with `pr(RWL)`";
   if (word.starts_with("#!")) return "doppio does not run Lisp";
+  if (const std::string_view habit = hint_for_foreign_operator(word); !habit.empty()) return std::string(habit);
   std::vector<std::string_view> known = scope.grammar().words();
   for (const std::string_view name : scope.names()) known.push_back(name);
   for (std::size_t cut = 1; cut < word.size() && word.size() < 64; ++cut) {
@@ -28,7 +30,10 @@ std::string hint_for_unknown(const Scope& scope, std::string_view word) {
       return "words end only at spaces and brackets, so an operator needs a space on each side";
     }
   }
-  return suggest_spelling(word, known);
+  if (std::string spelling = suggest_spelling(word, known); !spelling.empty()) return spelling;
+  if (std::isupper(static_cast<unsigned char>(word[0])) == 0) return {};
+  return fmt::format("a variable is declared in each module that uses it: `var {0} : SORT`, or `{0}:SORT` in the term",
+                     word);
 }
 
 std::optional<Error> unknown_word(const Scope& scope, const Chart& chart, TokenSpan tokens) {

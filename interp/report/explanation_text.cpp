@@ -1,0 +1,257 @@
+#include "report/explanation_text.h"
+
+#include <fmt/format.h>
+
+#include "prove/block_declarations.h"
+#include "report/reduction_text.h"
+#include "report/trace_text.h"
+
+namespace doppio {
+namespace {
+
+constexpr std::size_t kAxiomsShown = 6;
+constexpr std::size_t kTermsShown = 4;
+
+// The normal form of `not p` is `true xor p`, which few would recognise.
+std::string text_of_term(const Printer& printer, const Expr& term) {
+  const bool is_negation = has_builtin_head(term, Builtin::Xor) && has_builtin_head(term.arg(0), Builtin::True);
+  return shortened(is_negation ? "not " + printer.operand(term.arg(1)) : printer.term(term));
+}
+
+class Wording {
+ public:
+  explicit Wording(const Module& module) : module_(module), printer_(module) {}
+
+  [[nodiscard]] std::string term(const Expr& expr) const { return "`" + text_of_term(printer_, expr) + "`"; }
+
+  [[nodiscard]] std::string miss(const NearMiss& miss) const {
+    switch (miss.kind) {
+      case NearMiss::Kind::Undecided: return "matches, but its condition stays at " + term(miss.part);
+      case NearMiss::Kind::NeedsForm:
+        return miss.other ? fmt::format("needs {} to be {}", term(miss.part), term(miss.other))
+                          : fmt::format("needs to know the form of {}", term(miss.part));
+      case NearMiss::Kind::NeedsEqual:
+        return fmt::format("needs {} and {} to be the same term", term(miss.part), term(miss.other));
+      case NearMiss::Kind::Shadowed:
+        return fmt::format("never matches, as {} is first rewritten to {}; write that in its left side",
+                           term(miss.part), term(miss.other));
+      case NearMiss::Kind::NotExecutable: return "matches, but is not executable; `apply` can use it";
+      case NearMiss::Kind::Transition: return "matches, but `red` uses no transitions; `exec` and the searches do";
+      case NearMiss::Kind::Withheld:
+        return miss.axiom->behavioural ? "matches, but is behavioural, and this place is not observed; try `bred`"
+                                       : "matches, but a strategy keeps it from being tried here";
+      case NearMiss::Kind::False: return fmt::format("matches, but its condition {} is false", term(miss.part));
+      default:
+        return miss.other.is_variable() ? fmt::format("wants a term of sort {} where {} is",
+                                                      printer_.sort(miss.other.sort()), term(miss.part))
+                                        : fmt::format("wants {} where {} is", term(miss.other), term(miss.part));
+    }
+  }
+
+  [[nodiscard]] std::string headline(const StuckTerm& stuck) const {
+    const Expr& call = stuck.term;
+    switch (stuck.kind) {
+      case StuckTerm::Kind::IllSorted:
+        return fmt::format("{} is ill-sorted: {} has sort {}, not {}", term(call), term(stuck.part),
+                           module_.signature().sorts().display_name(module_.signature().sort_of(stuck.part)),
+                           printer_.sort(stuck.wanted));
+      case StuckTerm::Kind::Conditional:
+        return fmt::format("an `if` waits, as its condition stays at {}", term(call.arg(0)));
+      case StuckTerm::Kind::Equality: return fmt::format("nothing says whether {}", term(call));
+      case StuckTerm::Kind::Constructors:
+        return fmt::format("{} is open: `=` knows nothing of constructors until an equation says when they are equal",
+                           term(call));
+      default: break;
+    }
+    if (!stuck.misses.empty()) return term(call) + " is stuck:";
+    if (call.op()->builtin() != Builtin::None)
+      return fmt::format("{} is stuck: the built-in {} computes only on literals", term(call),
+                         quote(call.op()->name.view()));
+    return fmt::format("no equation says what {} is", term(call));
+  }
+
+  [[nodiscard]] std::string stuck(const StuckTerm& stuck) const {
+    const std::vector<NearMiss>& misses = stuck.misses;
+    const auto waits_alike = [&](const NearMiss& each) {
+      return each.kind == NearMiss::Kind::NeedsForm && !each.other && each.part == misses[0].part;
+    };
+    if (misses.size() > 1 && std::ranges::all_of(misses, waits_alike)) {
+      return fmt::format("-- {} is stuck: its {} equations, from {} on, need to know the form of {}\n",
+                         term(stuck.term), misses.size(), line_of(*misses[0].axiom), term(misses[0].part));
+    }
+    std::string text = fmt::format("-- {}\n", headline(stuck));
+    // Those that do not match say something only if none came nearer.
+    const bool some_match = !misses.empty() && misses[0].kind < NearMiss::Kind::NeedsForm;
+    std::size_t shown = 0;
+    for (const NearMiss& each : misses) {
+      if (shown == kAxiomsShown || (some_match && each.kind >= NearMiss::Kind::NeedsForm)) break;
+      text += fmt::format("--   {}\n--     {}\n", located_axiom(printer_, *each.axiom), miss(each));
+      ++shown;
+    }
+    if (shown == kAxiomsShown && misses.size() > shown)
+      text += fmt::format("--   and {} more\n", misses.size() - shown);
+    return text;
+  }
+
+  [[nodiscard]] std::string block(const Expr& goal, const SplitCase& each) const {
+    const bool is_block = module_.base() != nullptr;
+    std::string text = fmt::format("open {} .\n", (is_block ? *module_.base() : module_).title);
+    text += block_declarations(module_) + block_declarations(*each.layer);
+    const Printer printer(*each.layer);
+    for (const auto& axiom : each.layer->own_axioms()) text += fmt::format("  {} .\n", printer.axiom(*axiom));
+    const std::string result = each.result ? "gives " + text_of_term(printer, each.result) : "takes long";
+    return text + fmt::format("  red {} .  -- {}\nclose\n", printer.term(goal), result);
+  }
+
+  [[nodiscard]] std::string split(const Expr& goal, const CaseSplit& split) const {
+    std::string text = fmt::format("-- Next, split on {}:\n", term(split.subject));
+    if (split.is_recursive)
+      text += "-- (Its sort is recursive: if the same question comes back, the proof needs induction on it.)\n";
+    for (const SplitCase& each : split.cases) text += block(goal, each);
+    return text;
+  }
+
+  // Generated variables get readable names, which the module does not use.
+  [[nodiscard]] Substitution readable_names(const Exprs& terms) const {
+    Exprs variables;
+    for (const Expr& each : terms) collect_variables(each, variables);
+    Exprs taken = variables;
+    Substitution names;
+    for (const Expr& variable : variables) {
+      if (!variable.name().view().starts_with(' ')) continue;
+      const char letter = variable.sort()->name.view()[0];
+      const std::string stem(1, letter >= 'A' && letter <= 'Z' ? letter : 'X');
+      Name name(stem);
+      for (int number = 1; !module_.signature().named(name).empty() ||
+                           (module_.lookup(name) && module_.lookup(name) != Expr::variable(name, variable.sort())) ||
+                           std::ranges::find(taken, name, &Expr::name) != taken.end();
+           ++number)
+        name = Name(stem + std::to_string(number));
+      names.push_back({variable, taken.emplace_back(Expr::variable(name, variable.sort()))});
+    }
+    return names;
+  }
+
+ private:
+  const Module& module_;
+  Printer printer_;
+};
+
+// Terms with the values of a counter-model in place, and a phrase for the rest of the model.
+class Witness {
+ public:
+  Witness(const Module& module, const Exprs& terms, const Case& values) : wording_(module) {
+    for (const Assumption& value : values) {
+      if (value.left.is_variable()) {
+        values_.push_back({value.left, value.right});
+      } else {
+        choices_.push_back(value);
+      }
+    }
+    Exprs all;
+    for (const Expr& term : terms) all.push_back(substitute(term, values_));
+    names_ = wording_.readable_names(all);
+  }
+
+  [[nodiscard]] std::string term(const Expr& expr) const {
+    return wording_.term(substitute(substitute(expr, values_), names_));
+  }
+
+  [[nodiscard]] std::string choices() const {
+    std::string text;
+    for (const Assumption& choice : choices_)
+      text += fmt::format("{} {} is {}", text.empty() ? ", if" : " and", term(choice.left), term(choice.right));
+    return text;
+  }
+
+ private:
+  Wording wording_;
+  Substitution values_;
+  Substitution names_;
+  Case choices_;
+};
+
+std::string_view describe_flaw(Repeated::Flaw flaw) {
+  switch (flaw) {
+    case Repeated::Flaw::RightSideRecurs: return "its left side matches again in its right side";
+    case Repeated::Flaw::ConditionRecurs: return "its left side matches again in its condition";
+    case Repeated::Flaw::Permutes: return "it only swaps the arguments; give the operator the attribute `comm` instead";
+    case Repeated::Flaw::MatchesIdentity:
+      return "a variable can match the identity element, and then the right side holds the left side";
+    default: return {};
+  }
+}
+
+}  // namespace
+
+std::string describe_runaway(const Module& module, std::span<const Repeated> repeated) {
+  if (repeated.empty()) return {};
+  const Printer printer(module);
+  // Those with a flaw are not left out.
+  std::vector<Repeated> ordered(repeated.begin(), repeated.end());
+  std::ranges::stable_sort(ordered, {}, [](const Repeated& each) { return each.flaw == Repeated::Flaw::None; });
+  std::string text = fmt::format("it was using {} again and again:\n", ordered.size() == 1 ? "this" : "these");
+  for (const Repeated& each : std::span(ordered).first(std::min(ordered.size(), kAxiomsShown))) {
+    text += fmt::format("  {}\n", located_axiom(printer, *each.axiom));
+    if (each.flaw != Repeated::Flaw::None) text += fmt::format("    {}\n", describe_flaw(each.flaw));
+  }
+  if (ordered.size() > kAxiomsShown)
+    text += fmt::format("  and {} more; `set profile on` counts them\n", ordered.size() - kAxiomsShown);
+  return text;
+}
+
+std::string describe_explanation(const Module& module, const Expr& term, const Reduction& reduction,
+                                 const Explanation& explanation) {
+  const Wording wording(module);
+  const Printer printer(module);
+  std::string text;
+  for (const FalseStep& step : explanation.falsity) {
+    text += fmt::format("-- {}{} is false{}\n", text.empty() ? "" : "in which ", wording.term(step.term),
+                        step.axiom ? ", by\n--   " + located_axiom(printer, *step.axiom) : "");
+  }
+  text += describe_caveats(printer, reduction);
+  const std::vector<StuckTerm>& stuck = explanation.stuck;
+  for (const StuckTerm& each : std::span(stuck).first(std::min(stuck.size(), kTermsShown))) text += wording.stuck(each);
+  if (stuck.size() > kTermsShown) text += "-- More terms are stuck; `why TERM .` explains any one.\n";
+  if (explanation.split) return text + wording.split(term, *explanation.split);
+  if (has_builtin_head(reduction.result, Builtin::False) && module.base() && !module.own_axioms().empty())
+    text += "-- So the claim is wrong, or this case cannot arise, and a lemma has to say so.\n";
+  if (!text.empty()) return text;
+  return fmt::format("-- {} is a value: nothing in it is stuck.\n", wording.term(reduction.result));
+}
+
+Diagnostic describe_missing_case(const Module& module, const MissingCase& missing) {
+  const Witness witness(module, {missing.call.term}, missing.values);
+  const std::string call = witness.term(missing.call.term);
+  const Span place = missing.op->span;
+  if (missing.kind == MissingCase::Kind::Undecided)
+    return {Severity::Note, place, fmt::format("could not tell whether an equation applies to every {}", call), ""};
+  if (missing.kind == MissingCase::Kind::Conditions)
+    return {Severity::Warning, place, fmt::format("no equation for {} has a true condition{}", call, witness.choices()),
+            ""};
+  std::string message = "no equation applies to " + call;
+  for (std::size_t i = 0; i < missing.call.distinct.size(); ++i) {
+    const auto& [first, second] = missing.call.distinct[i];
+    message += fmt::format("{} {} is not {}", i == 0 ? ", where" : " and", witness.term(first), witness.term(second));
+  }
+  return {Severity::Warning, place, message, ""};
+}
+
+Diagnostic describe_overlap(const Module& module, const Overlap& overlap) {
+  const Witness witness(module, {overlap.term}, overlap.values);
+  const bool alone = overlap.first == overlap.second;
+  const std::string results = fmt::format("it gives {}, and {} gives {}", witness.term(overlap.first_result),
+                                          alone ? "another match" : "the equation at " + line_of(*overlap.second),
+                                          witness.term(overlap.second_result));
+  const bool are_siblings = !alone && overlap.first->lhs.op()->name == overlap.second->lhs.op()->name;
+  const std::string term = witness.term(overlap.term);
+  if (!overlap.decided)
+    return {Severity::Note, overlap.first->span, fmt::format("could not tell whether {} has one result", term),
+            results};
+  return {Severity::Warning, overlap.first->span,
+          fmt::format("{} has two different results{}", term, witness.choices()),
+          !are_siblings ? results
+                        : results + "\nmake them exclusive by their left sides or conditions, or mark one `{owise}`"};
+}
+
+}  // namespace doppio
