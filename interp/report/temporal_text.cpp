@@ -50,11 +50,14 @@ std::string describe_formula(const Printer& printer, const Formulas& formulas, F
   return write_formula(printer, formulas, formula, false);
 }
 
+std::string describe_label(const std::string& label, const std::vector<std::string>& process) {
+  return process.empty() ? label : fmt::format("{}({})", label, fmt::join(process, ", "));
+}
+
 std::string describe_action(const Printer& printer, const Action& action) {
-  if (!action.rule) return "no step";
-  std::vector<std::string> values;
-  for (const Expr& value : action.process) values.push_back(printer.term(value));
-  return action.rule->names[0] + (values.empty() ? "" : fmt::format("({})", fmt::join(values, ", ")));
+  std::vector<std::string> process;
+  for (const Expr& value : action.process) process.push_back(printer.term(value));
+  return action.rule ? describe_label(action.rule->names[0], process) : "no step";
 }
 
 std::string describe_steps(const Printer& printer, const Trace& trace) {
@@ -69,8 +72,12 @@ std::string describe_steps(const Printer& printer, const Trace& trace) {
 }
 
 std::string describe_check(const Printer& printer, const Formulas& formulas, const CheckResult& result) {
-  std::string text = fmt::format("{} state{}\n", result.states, result.states == 1 ? "" : "s");
-  if (result.obstacle) return text + describe_obstacle(printer, *result.obstacle);
+  return fmt::format("{} state{}\n", result.states, result.states == 1 ? "" : "s") +
+         (result.obstacle ? describe_obstacle(printer, *result.obstacle) : describe_traces(printer, formulas, result));
+}
+
+std::string describe_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result) {
+  std::string text;
   for (const Trace& trace : result.traces) {
     text += fmt::format("{} a {} on which {}\n",
                         trace.continues ? "and from there,"

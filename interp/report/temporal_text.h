@@ -7,9 +7,12 @@
 namespace doppio::temporal {
 
 std::string describe_formula(const Printer& printer, const Formulas& formulas, FormulaId formula);
+// `enter`, or `enter(1)`.
+std::string describe_label(const std::string& label, const std::vector<std::string>& process);
 std::string describe_action(const Printer& printer, const Action& action);
 // One line for each step.
 std::string describe_steps(const Printer& printer, const Trace& trace);
+std::string describe_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result);
 // All that stands between the command and its verdict.
 std::string describe_check(const Printer& printer, const Formulas& formulas, const CheckResult& result);
 // The graph with the traces marked; only the traces if there are some and the graph is not small.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "prove/temporal/symbolic_system.h"
+
 namespace doppio::temporal {
 namespace {
 
@@ -37,6 +39,8 @@ Expr state_variable_in(const Signature& signature, const RuleFairness& fairness,
 Finding run_within_limits(Session& session, FunctionRef<Finding()> work) {
   try {
     return work();
+  } catch (const OutOfReach& obstacle) {
+    return {Verdict::Unknown, obstacle.reason + "\n"};
   } catch (const Stopped& stopped) {
     if (stopped.reason() == StopReason::Interrupt) throw;
     session.engine().machine().store.clear();
@@ -50,7 +54,11 @@ Finding run_within_limits(Session& session, FunctionRef<Finding()> work) {
 }  // namespace
 
 ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
-    : module(std::move(context)), span(where), text(text_of(tokens)), fairness(*module), terms(*module) {
+    : Claim(std::move(context)), span(where), text(text_of(tokens)), terms(*module) {
+  if (fairness.rules().empty()) {
+    throw Error(where, fmt::format("{} has no transition rules", quote(module->title)),
+                "`verify` proves the invariants of an observational transition system");
+  }
   const std::size_t turnstile = find_outside_parentheses(tokens, "|=");
   if (turnstile == tokens.size() || turnstile == 0) throw Error(where, "expected `START |= FORMULA`");
   const TokenSpan left = tokens.first(turnstile);
@@ -65,9 +73,10 @@ ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
                         ? Expr::application(predicates[0], {Expr::variable(Name("S"), predicates[0]->arguments[0])})
                         : module->expand_macros(terms.parse(left));
   const bool is_condition = signature.is_boolean(term) && !term.is_ground();
-  const Expr state = is_condition ? state_variable_in(signature, fairness, term, span_of(left)) : term;
-  if (sorts.is_error(signature.sort_of(state))) throw Error(span_of(left), "this state is not well sorted");
-  parser.emplace(*module, terms, sort_of_states(signature, fairness, signature.sort_of(state)), formulas);
+  const Expr example = is_condition ? state_variable_in(signature, fairness, term, span_of(left)) : term;
+  if (sorts.is_error(signature.sort_of(example))) throw Error(span_of(left), "this state is not well sorted");
+  parser.emplace(*module, terms, sort_of_states(signature, fairness, signature.sort_of(example)), formulas);
+  state = parser->state();
   if (is_condition) {
     initial_condition = parser->about_state(term, span_of(left));
   } else {
@@ -76,14 +85,7 @@ ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
   formula = parser->formula(tokens.subspan(turnstile + 1), tokens[turnstile].span);
 }
 
-Exprs ReadClaim::parameters() const {
-  Exprs variables;
-  for (const Expr& assertion : formulas.assertions()) collect_free_variables(assertion, variables);
-  std::erase(variables, parser->state());
-  return variables;
-}
-
-Verdict settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
+void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
   session.console().line(fmt::format("-- {} in {} : {}", verb, claim.module->title, claim.text));
   session.exports.clear();
   const auto& rules = claim.fairness.rules();
@@ -101,8 +103,8 @@ Verdict settle(Session& session, std::string_view verb, const ReadClaim& claim, 
       return to_dot(picture);
     };
   }
+  if (finding.verdict == Verdict::Proved) keep_invariants(session.state<Knowledge>(), claim, finding.trusted);
   session.conclude({claim.span, claim.text, finding.verdict, std::move(finding.trusted), std::move(finding.detail)});
-  return finding.verdict;
 }
 
 void offer_search_picture(Session& session) {

@@ -1,11 +1,13 @@
-// `modelcheck`.
+// `modelcheck` and `diagram`.
 #include <fmt/core.h>
 
 #include <charconv>
 
+#include "prove/temporal/refinement.h"
+#include "report/deduction_text.h"
 #include "report/temporal_text.h"
 #include "shell/command.h"
-#include "shell/temporal_claim.h"
+#include "shell/diagram_reader.h"
 #include "syntax/module_expr_reader.h"
 
 namespace doppio {
@@ -26,11 +28,40 @@ std::optional<std::size_t> take_limit(Tokens& tokens) {
   return limit;
 }
 
-Finding check_states(Session& session, ReadClaim& claim, std::size_t most_states) {
+Finding finding_of(const ReadClaim& claim, const Deduction& deduction) {
+  return {deduction.verdict, describe_deduction(deduction), deduction.trusted,
+          picture_of_deduction(claim.text, deduction)};
+}
+
+Finding deduce(Session& session, const ReadClaim& claim, std::optional<std::size_t> limit) {
+  if (!claim.linear_formula())
+    return {Verdict::Unknown, "a formula with `E`, or with an inner `A`, can be checked only from one known state\n"};
+  SymbolicSystem system(claim, session.engine(), session.state<Knowledge>());
+  return finding_of(claim, check_deductively(system, limit.value_or(kUsualSplitLimit)));
+}
+
+// Whether what stopped the search is a constant of an `open` block, which stands for any value.
+bool is_about_fresh_constant(const Obstacle& obstacle) {
+  return std::ranges::any_of(
+      std::array{obstacle.stuck, obstacle.doubt.term, obstacle.doubt.other}, [](const Expr& term) {
+        return any_subterm(
+            term, [](const Expr& part) { return part.is_application() ? part.op()->scratch : part.is_backquoted(); });
+      });
+}
+
+Finding check_claim(Session& session, ReadClaim& claim, std::optional<std::size_t> limit) {
+  if (!claim.start || !claim.parameters().empty()) return deduce(session, claim, limit);
   const FormulaId formula = claim.formulas.all(claim.formula);
-  const CheckResult result =
-      model_check(session.engine(), {*claim.module, claim.fairness, claim.formulas, claim.parser->state(), most_states},
-                  claim.start, formula);
+  const CheckResult result = model_check(
+      session.engine(), {*claim.module, claim.fairness, claim.formulas, claim.state, limit.value_or(kUsualStateLimit)},
+      claim.start, formula);
+  if (result.obstacle && claim.linear_formula()) {
+    if (is_about_fresh_constant(*result.obstacle)) return deduce(session, claim, limit);
+    if (result.obstacle->kind == Obstacle::Kind::StateLimit && !limit) {
+      session.console().line(fmt::format("more than {} states; going on by deduction", kUsualStateLimit));
+      return deduce(session, claim, limit);
+    }
+  }
   const Printer printer(*claim.module);
   const Verdict verdict = !result.holds ? Verdict::Unknown : *result.holds ? Verdict::Proved : Verdict::Refuted;
   return {verdict, describe_check(printer, claim.formulas, result), {}, picture_of_check(printer, claim.text, result)};
@@ -42,9 +73,107 @@ void modelcheck(Session& session, Reader& reader, const Token& keyword) {
   const Span span = keyword.span.through(tokens.empty() ? keyword.span : tokens.back().span);
   const std::optional<std::size_t> limit = take_limit(tokens);
   ReadClaim claim(session.workspace().context(named, span), tokens, span);
-  if (!claim.start || !claim.start.is_ground() || !claim.parameters().empty())
-    throw Error(span, "expected one state to start from, and no variable but the one for the state");
-  settle(session, "modelcheck", claim, [&] { return check_states(session, claim, limit.value_or(kUsualStateLimit)); });
+  settle(session, "modelcheck", claim, [&] { return check_claim(session, claim, limit); });
+}
+
+struct DiagramText {
+  DiagramKind kind;
+  Token name;
+  std::vector<Clause> clauses;
+  std::vector<std::shared_ptr<const DiagramText>> used{};  // With those that they use.
+
+  [[nodiscard]] const Clause& claim() const {
+    const auto is_claim = [](const Clause& clause) { return clause.keyword.is("claim"); };
+    if (clauses.empty() || !is_claim(clauses[0]) || std::ranges::count_if(clauses, is_claim) != 1)
+      throw Error(name.span, "a diagram starts with its one `claim START |= FORMULA .`");
+    return clauses[0];
+  }
+};
+
+struct DeclaredDiagrams {
+  HashMap<Name, std::shared_ptr<const DiagramText>> by_name;
+};
+
+DiagramKind read_kind(Reader& reader) {
+  static constexpr auto kKinds =
+      std::to_array<std::string_view>({"invariance", "chain", "rank", "generalised", "modular", "fairness"});
+  if (reader.accept("generalized")) return DiagramKind::Generalised;
+  for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
+    if (reader.accept(kKinds[kind])) return static_cast<DiagramKind>(kind);
+  }
+  reader.fail_expecting("`invariance`, `chain`, `rank`, `generalised`, `modular` or `fairness`");
+}
+
+void find_used(const DeclaredDiagrams& declared, DiagramText& text) {
+  for (const Clause& clause : text.clauses) {
+    for (const Token& name : clause.keyword.is("use") ? clause.tokens : Tokens()) {
+      if (name.is(",")) continue;
+      const auto found = declared.by_name.find(name.text);
+      if (found == declared.by_name.end())
+        throw Error(name.span, fmt::format("there is no diagram {}", quote(name.view())));
+      const DiagramText& part = *found->second;
+      if (part.kind != DiagramKind::Generalised && part.kind != DiagramKind::Modular &&
+          part.kind != DiagramKind::Invariance)
+        throw Error(name.span, "only invariance, generalised and modular diagrams can be combined");
+      for (const auto& inner : part.used) add_unique(text.used, inner);
+      add_unique(text.used, found->second);
+    }
+  }
+}
+
+void check_steps(Session& session, const std::string& title, ReadClaim& claim, const DiagramText& text) {
+  DiagramReader reader(claim);
+  const std::vector<RefinementStep> steps = reader.steps(text.clauses);
+  settle(session, title, claim, [&] {
+    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), reader.demands, claim.terms.locals());
+    return finding_of(claim, check_fairness_diagram(system, steps));
+  });
+}
+
+// The diagrams that a modular one uses are checked again, for its start states and its module.
+void check_graphs(Session& session, const std::string& title, ReadClaim& claim, const DiagramText& text) {
+  std::vector<Diagram> diagrams;
+  std::vector<Demand> demands;
+  Exprs variables;
+  const auto add = [&](ReadClaim& own, const DiagramText& part) {
+    DiagramReader reader(own);
+    Diagram diagram =
+        reader.diagram(part.name.text.str(), &part == &text ? text.kind : DiagramKind::Modular, part.clauses);
+    if (diagram.nodes.empty() && !part.used.empty()) return;
+    check_form(claim, text.kind, diagram, part.name.span);
+    diagrams.push_back(std::move(diagram));
+    for (const Demand& demand : reader.demands) add_unique(demands, demand);
+    for (const Expr& variable : own.terms.locals()) add_unique(variables, variable);
+  };
+  for (const auto& part : text.used) {
+    ReadClaim own(claim.module, part->claim().tokens, part->name.span);
+    if (own.state != claim.state)
+      throw Error(text.name.span, fmt::format("{} is about another sort of states", quote(part->name.view())));
+    add(own, *part);
+  }
+  add(claim, text);
+  settle(session, title, claim, [&] {
+    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), demands, variables);
+    Finding finding = finding_of(claim, check_diagrams(system, text.kind, diagrams));
+    finding.picture = picture_of_diagrams(*claim.module, claim.text, diagrams);
+    return finding;
+  });
+}
+
+void diagram(Session& session, Reader& reader, const Token& keyword) {
+  const DiagramKind kind = read_kind(reader);
+  const Token name = reader.word("the name of the diagram");
+  const std::optional<ModuleExpr> named = reader.accept("in") ? std::optional(read_module_expr(reader)) : std::nullopt;
+  reader.expect("{", "before the clauses of the diagram");
+  const auto text = std::make_shared<DiagramText>(DiagramText{kind, name, read_clauses(reader)});
+  DeclaredDiagrams& declared = session.state<DeclaredDiagrams>();
+  find_used(declared, *text);
+  const Span span = keyword.span.through(name.span);
+  ReadClaim claim(session.workspace().context(named, span), text->claim().tokens, span);
+  if (!claim.linear_formula())
+    throw Error(text->claim().span(), "a diagram proves a linear formula, with no `E` and no inner `A`");
+  (kind == DiagramKind::Fairness ? check_steps : check_graphs)(session, "diagram " + name.text.str(), claim, *text);
+  declared.by_name[name.text] = text;
 }
 
 }  // namespace
@@ -52,7 +181,9 @@ void modelcheck(Session& session, Reader& reader, const Token& keyword) {
 std::span<const Command> temporal_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"modelcheck", "modelcheck [in MODULE :] START |= FORMULA [limit N] .",
-       "Checks a formula of CTL* on the fair paths from a state.", modelcheck},
+       "Checks a formula of CTL* on the fair paths from a state, or a linear one from many.", modelcheck},
+      {"diagram", "diagram KIND NAME [in MODULE] { claim START |= FORMULA . CLAUSES }",
+       "Proves a linear temporal formula by a verification diagram.", diagram},
   });
   return kCommands;
 }

@@ -177,7 +177,7 @@ RandomSystem::RandomSystem(std::mt19937& random, bool with_fairness, bool with_p
     labels.push_back({with_fairness ? static_cast<Mark>(below(3)) : Mark::None, with_processes && below(2) == 0});
   for (unsigned state = 0; state < states; ++state) {
     truths.push_back(below(4));
-    for (unsigned count = (below(8) + 2) / 3; count > 0; --count)
+    for (unsigned count = state == 0 ? 1 + below(3) : (below(8) + 2) / 3; count > 0; --count)
       edges.push_back({state, below(states), below(labels.size()), below(kProcesses)});
   }
 }

@@ -32,6 +32,11 @@ class Formulas {
   // Boolean terms over the state variable.
   [[nodiscard]] const Exprs& assertions() const { return assertions_; }
 
+  // Gives values to variables of the assertions.
+  void instantiate(const Substitution& values) {
+    for (Expr& term : assertions_) term = substitute(term, values);
+  }
+
   FormulaId assertion(const Expr& term);
   FormulaId both(FormulaId left, FormulaId right);
   FormulaId either(FormulaId left, FormulaId right) { return negation(both(negation(left), negation(right))); }

@@ -118,7 +118,7 @@ std::vector<Nodes> Product::fair_sets(std::size_t first) {
   return sets;
 }
 
-std::optional<Path> Product::path_into(NodeId root, const std::vector<Nodes>& sets) {
+std::optional<Path> Product::path_into(NodeId root, const std::vector<Nodes>& sets, FairGraph& loops) {
   std::vector<bool> is_goal(graph_.size());
   for (const Nodes& set : sets) {
     for (const NodeId node : set) is_goal[index_of(node)] = true;
@@ -133,7 +133,7 @@ std::optional<Path> Product::path_into(NodeId root, const std::vector<Nodes>& se
   if (const NodeId entry = hops.empty() ? root : hops.back().arc.to; entry != kDone) {
     path.loop = hops.size();
     const Nodes& set = *std::ranges::find_if(sets, [&](const Nodes& nodes) { return contains(nodes, entry); });
-    std::ranges::copy(graph_.fair_cycle(entry, set), std::back_inserter(hops));
+    std::ranges::copy(loops.fair_cycle(entry, set), std::back_inserter(hops));
   }
   for (const Hop& hop : hops) {
     path.states.push_back(graph_.state(hop.from));
@@ -167,7 +167,7 @@ std::optional<Path> Product::find_path(StateId start) {
   } catch (const Inconclusive&) {
     // It only stays longer than it might.
   }
-  return path_into(root, fair_sets());
+  return path_into(root, fair_sets(), graph_);
 }
 
 Nodes Product::build_from(std::span<const StateId> starts) {

@@ -24,7 +24,8 @@ class Product {
   // The fair sets among the nodes from `first` on. A path that has satisfied the formula for good is in the first.
   std::vector<Nodes> fair_sets(std::size_t first = 0);
   // A short path from `root` into one of these sets and round it; nothing if it reaches none.
-  std::optional<Path> path_into(NodeId root, const std::vector<Nodes>& sets);
+  // The sets are those of `loops`: this graph, or a copy of it with fewer arcs.
+  std::optional<Path> path_into(NodeId root, const std::vector<Nodes>& sets, FairGraph& loops);
   FairGraph& graph() { return graph_; }
   // The node with no obligations left. It stands for no state.
   static constexpr NodeId kDone{};

@@ -1,0 +1,18 @@
+// Predicates that say that a rule can take a step. That a rule matches is an existential statement, which the solver
+// can prove only as a defined predicate.
+// Invariant: the equations hold if each predicate is read as its name says. They need not define it completely.
+#pragma once
+
+#include "prove/system.h"
+
+namespace doppio::temporal {
+
+// Adds to `scratch` a predicate on a state and on values for `process`, some terms of the step.
+// `base` is about the module under `scratch`.
+const Operator* define_enabling(Module& scratch, Solver& base, const Sort* state, const SymbolicStep& step,
+                                const Exprs& process);
+
+// Whether the head of `term` is a constructor whose applications are equal only if their arguments are.
+bool has_free_head(Solver& solver, const Expr& term);
+
+}  // namespace doppio::temporal
