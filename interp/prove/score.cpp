@@ -15,14 +15,16 @@ ScoreBlock block_of(Specification& specification, const Case& path, const CaseTr
   Normaliser normaliser(specification, Normaliser::Mode::Symbolic);
   CaseState state;
   Ids premises;
-  std::optional<Fact> conflict;
-  for (std::size_t i = 0; i < path.size() && !conflict; ++i) {
-    state.decide(terms.same(intern(path[i].left), intern(path[i].right)), Reason::None);
-    conflict = state.settle(normaliser);
+  Ids contradicted;
+  for (const Assumption& assumption : path) {
+    state.decide(terms.same(intern(assumption.left), intern(assumption.right)), Reason::None);
+    while (const std::optional<Fact> conflict = state.settle(normaliser)) contradicted.push_back(conflict->origin);
   }
-  if (conflict) {
-    premises.push_back(conflict->origin);
+  const auto is_false = [&](Id formula) { return normaliser.evaluate(formula) == Id::False; };
+  if (const auto plainest = std::ranges::find_if(contradicted, is_false); plainest != contradicted.end()) {
+    premises.push_back(*plainest);
   } else {
+    premises = contradicted;
     for (const Fact& fact : state.facts) add_unique(premises, fact.origin);
     for (const Expr& premise : leaf.premises) add_unique(premises, intern(premise));
   }

@@ -5,6 +5,7 @@
 #include "prove/invariant/inference.h"
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"
+#include "prove/invariant/unrolling.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
@@ -14,8 +15,11 @@ namespace {
 
 using namespace symbolic;
 
-constexpr std::uint64_t kWorkOfSearch = 600'000;
-constexpr std::size_t kMostOpenSteps = 6;
+constexpr std::uint64_t kWorkOfSearch = 400'000;
+constexpr std::uint64_t kWorkOfUnrolling = 12'000'000;
+constexpr std::size_t kDepthOfUnrolling = 6;
+constexpr std::size_t kMostOpenSteps = 4;
+constexpr std::string_view kNothingInferred = "`infer` found no lemmas that complete the proof";
 
 void add_answer(Verification& proof, std::string title, const Expr& goal, Answer answer) {
   for (const std::string& note : answer.notes) add_unique(proof.notes, note);
@@ -74,33 +78,40 @@ class Verifier {
   Solver& solver() { return solver_; }
   Obligations& obligations() { return obligations_; }
 
-  bool prove() {
-    for (const Axiom* rule : obligations_.system().moves.uncovered) {
-      proof_.notes.push_back(fmt::format("the rule `{}` can apply at any depth of a state", rule_name(*rule)));
-    }
+  // Goes on from where it stopped, until that many obligations have failed.
+  bool prove(std::size_t most_failures) {
     const std::vector<Claim>& goals = obligations_.goals();
-    for (const Claim& goal : goals) {
-      for (std::size_t index = 0; index < obligations_.count(); ++index) {
-        StepObligation obligation = obligations_.make(index, goal, goals);
-        std::vector<Id> open_case;
-        Answer answer = solve(solver_.specification(), obligation.problem, {}, open_case);
-        const bool is_open = !answer.proved();
-        add_answer(proof_, fmt::format("{}, {}", goal.name, obligation.title), terms_.to_expr(obligation.problem.goal),
-                   std::move(answer));
-        if (is_open) failures_.push_back({std::move(obligation), &goal, std::move(open_case)});
-        if (failures_.size() == kMostOpenSteps) {
-          proof_.notes.emplace_back("the remaining steps were not tried");
-          return false;
-        }
-      }
+    for (; next_ < goals.size() * obligations_.count() && failures_.size() < most_failures; ++next_) {
+      const Claim& goal = goals[next_ / obligations_.count()];
+      StepObligation obligation = obligations_.make(next_ % obligations_.count(), goal, goals);
+      std::vector<Id> open_case;
+      Answer answer = solve(solver_.specification(), obligation.problem, {}, open_case);
+      const bool is_open = !answer.proved();
+      add_answer(proof_, fmt::format("{}, {}", goal.name, obligation.title), terms_.to_expr(obligation.problem.goal),
+                 std::move(answer));
+      if (is_open) failures_.push_back({std::move(obligation), &goal, std::move(open_case)});
     }
     for (const Claim& goal : goals) std::erase(proof_.used, goal.name);
     return failures_.empty() && obligations_.system().moves.uncovered.empty();
   }
 
+  void explain_unknown() {
+    for (const Axiom* rule : obligations_.system().moves.uncovered) {
+      proof_.notes.push_back(
+          fmt::format("the places where the rule `{}` can apply cannot be listed", rule_name(*rule)));
+    }
+    if (next_ < obligations_.goals().size() * obligations_.count())
+      proof_.notes.emplace_back("the remaining steps were not tried");
+  }
+
   bool refute() {
     reserve_names();
-    std::optional<Counterexample> found = Reachability(obligations_).find_violation(kWorkOfSearch);
+    Reachability reachability(obligations_);
+    std::optional<Counterexample> found = reachability.find_violation(kWorkOfSearch);
+    if (!found && obligations_.has_actions() && reachability.depth_covered() < kDepthOfUnrolling) {
+      found = find_violation_by_unrolling(obligations_, kDepthOfUnrolling, kWorkOfUnrolling);
+      reserve_names();
+    }
     for (std::size_t i = 0; i < failures_.size() && !found; ++i) {
       if (!failures_[i].obligation.step) found = concrete_step(failures_[i]);
     }
@@ -188,6 +199,7 @@ class Verifier {
   Obligations obligations_;
   TermPool& terms_;
   std::vector<Failure> failures_;
+  std::size_t next_ = 0;
 };
 
 std::string claim_of(const VerifyRequest& request) {
@@ -206,7 +218,7 @@ bool prove_with(const std::vector<Claim>& lemmas, Obligations& obligations, Veri
   request.module = whole.module;
   for (const Axiom& definition : whole.inferred) request.predicates.push_back(definition.lhs.op());
   Verifier verifier(request, engine, knowledge, whole);
-  const bool proved = verifier.prove();
+  const bool proved = verifier.prove(1);
   if (proved) add_trust(whole, verifier.solver(), knowledge);
   if (proved) proof = std::move(whole);
   obligations.specification().activate();
@@ -222,7 +234,7 @@ std::shared_ptr<const Verification> verify(const VerifyRequest& request, Engine&
     Verifier verifier(request, engine, knowledge, *proof);
     system = verifier.obligations().system();
     if (!is_consistent(verifier.solver(), *proof)) return;
-    if (verifier.prove()) {
+    if (verifier.prove(1)) {
       add_trust(*proof, verifier.solver(), knowledge);
       proof->verdict = Verdict::Proved;
       return;
@@ -234,9 +246,12 @@ std::shared_ptr<const Verification> verify(const VerifyRequest& request, Engine&
     if (request.infer && system.moves.uncovered.empty()) {
       const std::vector<Claim> lemmas = infer_lemmas(verifier.obligations());
       if (!lemmas.empty() && prove_with(lemmas, verifier.obligations(), request, engine, knowledge, *proof)) return;
-      proof->notes.emplace_back("`infer` found no lemmas that complete the proof");
+      proof->notes.emplace_back(kNothingInferred);
     }
-    if (!verifier.show_not_inductive()) return;
+    verifier.prove(kMostOpenSteps);
+    if (!verifier.show_not_inductive()) return verifier.explain_unknown();
+    proof->notes.clear();
+    if (request.infer) proof->notes.emplace_back(kNothingInferred);
     const std::vector<Claim> lemmas = suggest_lemmas(verifier.obligations(), *proof->counterexample);
     proof->module = Module::open(request.module);
     proof->candidates = define_lemmas(verifier.solver().specification(), lemmas, *proof->module);

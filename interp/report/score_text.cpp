@@ -26,6 +26,7 @@ class ScoreWriter {
         name_(std::move(name)) {}
 
   std::string write() {
+    if (proof_.steps.empty()) return comment("ASSUMED, and proved by other means: " + proof_.claim);
     text_ = comment(proof_.claim);
     for (const std::string& trusted : proof_.trusted) text_ += comment("Taken on trust: " + trusted);
     write_module();

@@ -9,7 +9,7 @@
 namespace doppio::symbolic {
 namespace {
 
-constexpr std::uint64_t kWorkOfSampling = 1'500'000;
+constexpr std::uint64_t kWorkOfSampling = 600'000;
 constexpr std::uint64_t kWorkOfInference = 120'000'000;
 constexpr std::size_t kMostCandidates = 250;
 constexpr std::size_t kCasesForEachStep = 1500;
@@ -159,7 +159,7 @@ std::vector<Claim> suggest_lemmas(Obligations& obligations, const Counterexample
   constexpr std::size_t kWidest = 3;
   constexpr std::size_t kElements = 4;
   constexpr std::size_t kMostAssignments = 256;
-  constexpr std::uint64_t kWork = 200'000;
+  constexpr std::uint64_t kWork = 100'000;
   Specification& specification = obligations.specification();
   TermPool& terms = specification.terms();
   Candidates candidates(obligations, !obligations.has_actions(), kWork);

@@ -85,6 +85,7 @@ void Obligations::find_actions(const VerifyRequest& request) {
       add_unique(initial_states_, terms_.intern(after, Shape::Variable));
     } else {
       has_constructor |= symbol.attributes.constr;
+      specification_.make_constructor(id);
       system_.moves.steps.push_back({op->name.str(), args[position - op->arguments.begin()], after});
     }
   }
@@ -158,7 +159,9 @@ StepObligation Obligations::make(std::size_t index, const Claim& goal, std::span
     obligation.after = instance(step.after);
     if (step.condition) problem.assumptions.push_back(instance(step.condition));
   } else if (system_.initial_predicate) {
-    obligation.after = with_unknowns(goal.state, unknowns);
+    const SortId sort = terms_.sorts().id(system_.initial_predicate->arguments[0]);
+    const Ids shapes = specification_.is_generated(sort) ? specification_.alternatives(sort, 0) : Ids();
+    obligation.after = shapes.size() == 1 ? shapes[0] : with_unknowns(goal.state, unknowns);
     problem.assumptions.push_back(
         terms_.apply(terms_.signature().symbol_of(system_.initial_predicate), {obligation.after}));
   } else {

@@ -9,9 +9,12 @@ namespace {
 constexpr std::size_t kMostElements = 3;
 constexpr std::size_t kMostInterpretations = 8;
 constexpr std::size_t kMostInitialStates = 120;
+constexpr std::size_t kShares = 4;  // One initial state gets at most this part of the work that is left.
 constexpr unsigned kLargestInitialState = 10;
 constexpr unsigned kLargestArgument = 2;
 constexpr std::uint64_t kWorkForOneState = 50000;
+
+}  // namespace
 
 Id with_unknowns(Specification& specification, Id term, Id but) {
   TermPool& terms = specification.terms();
@@ -21,8 +24,6 @@ Id with_unknowns(Specification& specification, Id term, Id but) {
   }
   return terms.replace(term, unknowns);
 }
-
-}  // namespace
 
 std::vector<Id> observations(Obligations& obligations, ModelFinder& finder, std::size_t elements) {
   constexpr std::size_t kMostForEachObserver = 64;
@@ -131,7 +132,7 @@ bool Reachability::explore_instance(std::uint64_t work, FunctionRef<bool(Id)> vi
   seen_.clear();
   const std::uint64_t limit = specification_.work + work;
   for (std::size_t i = 0; i < starts.size() && specification_.work < limit; ++i) {
-    const std::uint64_t share = (limit - specification_.work) / std::min<std::size_t>(starts.size() - i, 4);
+    const std::uint64_t share = (limit - specification_.work) / std::min<std::size_t>(starts.size() - i, kShares);
     if (explore_from(starts[i], share, visit)) return true;
   }
   return false;
@@ -148,7 +149,7 @@ bool Reachability::is_new(Id state) {
 }
 
 bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(Id)> visit) {
-  constexpr std::uint32_t kLargestState = 400;
+  constexpr std::uint32_t kLargestState = 200;
   if (!is_new(normaliser_.normalise(start).term)) return false;
   const std::uint64_t limit = specification_.work + work;
   reached_ = {{start, 0, nullptr}};
@@ -167,6 +168,11 @@ bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(I
     } else {
       apply_rules(state, arrive);
     }
+  }
+  if (specification_.work >= limit) {
+    std::size_t depth = 0;
+    for (std::size_t index = reached_.size() - 1; index > 0; index = reached_[index].parent) ++depth;
+    depth_covered_ = std::max(depth_covered_.value_or(0), depth);
   }
   return stopped;
 }

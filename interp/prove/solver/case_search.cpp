@@ -8,7 +8,7 @@
 namespace doppio::symbolic {
 namespace {
 
-constexpr std::uint64_t kStepsForEachCase = 2000;
+constexpr std::uint64_t kStepsForEachCase = 400;
 constexpr unsigned kMostRounds = 5;
 constexpr unsigned kMostInductions = 2;  // Along one branch.
 constexpr unsigned kDeepestBranch = 400;
@@ -33,10 +33,13 @@ CaseSearch::CaseSearch(Specification& specification, Problem problem, SearchLimi
       terms_(specification.terms()),
       normaliser_(specification, Normaliser::Mode::Symbolic),
       problem_(std::move(problem)),
-      limits_(limits),
-      work_limit_(specification.work + limits.cases * kStepsForEachCase) {}
+      limits_(limits) {}
 
 std::optional<Closure> CaseSearch::run() {
+  // The searches that an induction starts spend from the allowance of this one.
+  const ScopedValue allowance(
+      specification_.work_limit,
+      std::min(specification_.work_limit, specification_.work + limits_.cases * kStepsForEachCase));
   Branch root;
   const Id denial = terms_.negate(problem_.goal);
   root.state.facts.push_back({denial, denial, Fact::Source::Goal});
@@ -53,16 +56,14 @@ std::optional<Closure> CaseSearch::run() {
     return search(std::move(root));
   } catch (const GiveUp& limit) {
     add_unique(notes_, limit.reason);
-    constexpr std::size_t kLongestCase = 24;
-    open_case_.clear();
-    for (std::size_t i = 0; i < std::min(trail_.size(), kLongestCase); ++i) open_case_.push_back(trail_[i].literal);
+    deepest_case_ = open_case_;
     return std::nullopt;
   }
 }
 
 std::optional<Closure> CaseSearch::search(Branch branch) {
   budget::poll();
-  if (limits_.cases == 0 || specification_.work > work_limit_ || ++branch.depth > kDeepestBranch)
+  if (limits_.cases == 0 || specification_.work > specification_.work_limit || ++branch.depth > kDeepestBranch)
     throw GiveUp{"there are too many cases"};
   --limits_.cases;
   const std::size_t mark = trail_.size();
@@ -109,16 +110,36 @@ std::optional<Closure> CaseSearch::close(Branch& branch) {
     trail_.push_back({fact.formula, fact});
     return normaliser_.reasons.single(trail_.size() - 1);
   };
+  if (const std::optional<Fact> conflict = branch.state.settle_decisions(normaliser_))
+    return leaf(std::array{*conflict});
+  if (std::optional<Closure> closure = branch.is_instantiated ? std::nullopt : close_by_repetition()) return closure;
   while (true) {
     if (const std::optional<Fact> conflict = branch.state.settle(normaliser_, forced))
       return leaf(std::array{*conflict});
     Id atom = choose_atom(branch.state, true);
-    if (atom == Id::None && !std::exchange(branch.is_instantiated, true) && instantiate(branch)) continue;
+    if (atom == Id::None && !std::exchange(branch.is_instantiated, true)) {
+      open_case_ = branch.state.literals(terms_, false);
+      if (instantiate(branch)) continue;
+    }
     if (atom == Id::None) atom = choose_atom(branch.state, false);
     if (atom != Id::None) return split(branch, atom, {Id::True, Id::False});
     if (std::optional<Closure> closure = close_by_arithmetic(branch.state)) return closure;
     if (!instantiate(branch)) return close_by_structure(branch);
   }
+}
+
+// A step that changes nothing that the goal speaks of leaves it as the hypothesis has it, and needs no more cases.
+std::optional<Closure> CaseSearch::close_by_repetition() {
+  const auto held = std::ranges::find_if(
+      problem_.premises, [&](const Premise& premise) { return !terms_[premise.formula].has_variables; });
+  if (held == problem_.premises.end()) return std::nullopt;
+  const Value goal = normaliser_.normalise(problem_.goal);
+  const Value known = normaliser_.normalise(held->formula);
+  if (goal.term != known.term || terms_[goal.term].shape == Shape::Truth ||
+      !terms_.leaves(goal.term, Shape::If).empty())
+    return std::nullopt;
+  return leaf(std::array{
+      Fact{held->formula, held->formula, Fact::Source::Given, normaliser_.reasons.join(goal.reason, known.reason)}});
 }
 
 // Comparisons of numbers are left to Z3, unless they keep an equation from applying.
@@ -250,32 +271,38 @@ std::vector<CaseSearch::Obstacle> CaseSearch::obstacles(const CaseState& state) 
   return found;
 }
 
+std::optional<Closure> CaseSearch::close_by_induction(Branch& branch, const std::vector<Obstacle>& obstacles) {
+  std::vector<Id> targets;
+  for (const Obstacle& obstacle : obstacles) {
+    if (obstacle.blocks_recursion) add_unique(targets, obstacle.term);
+  }
+  Induction induction(specification_, problem_.premises, limits_.inductions - 1);
+  const std::optional<LemmaInstance> lemma = induction.refute(branch.state.formulas(terms_), targets);
+  if (!lemma || !branch.instances.insert(lemma->formula).second) return std::nullopt;
+  lemma_of_.emplace(lemma->formula, lemma->lemma);
+  branch.state.facts.push_back({lemma->formula, lemma->formula, Fact::Source::Given});
+  return search(branch);
+}
+
+// Splits alone come first where they are likely to do. Induction comes before further splits, which would make its
+// lemmas more special.
 std::optional<Closure> CaseSearch::close_by_structure(Branch& branch) {
   const std::vector<Obstacle> found = obstacles(branch.state);
-  std::vector<Id> open;
-  for (const Rule& rule : branch.state.rules) open.push_back(terms_.same(rule.left, rule.right));
-  for (const Fact& fact : branch.state.facts) open.push_back(fact.formula);
-  std::optional<Closure> closure;
-  if (limits_.inductions > 0 && branch.inductions < kMostInductions && !found.empty() &&
-      found[0].promise == Promise::Deep) {
-    ++branch.inductions;
-    std::vector<Id> targets;
-    for (const Obstacle& obstacle : found) {
-      if (obstacle.blocks_recursion) add_unique(targets, obstacle.term);
-    }
-    Induction induction(specification_, problem_.premises, limits_.inductions - 1);
-    if (const std::optional<LemmaInstance> lemma = induction.refute(branch.state.formulas(terms_), targets);
-        lemma && branch.instances.insert(lemma->formula).second) {
-      lemma_of_.emplace(lemma->formula, lemma->lemma);
-      branch.state.facts.push_back({lemma->formula, lemma->formula, Fact::Source::Given});
-      return search(branch);
-    }
-  }
-  if (!found.empty()) {
+  const auto split_first = [&] {
     const Node& node = terms_[found[0].term];
-    closure = split(branch, found[0].term, specification_.alternatives(node.sort, node.generation + 1));
+    return split(branch, found[0].term, specification_.alternatives(node.sort, node.generation + 1));
+  };
+  if (!found.empty() && found[0].promise == Promise::Finite) return split_first();
+  std::optional<Closure> closure;
+  if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < kMostInductions) {
+    if (found[0].promise == Promise::Shallow) {
+      const ScopedValue plain(limits_.inductions, 0U);
+      closure = split_first();
+    }
+    if (!closure) closure = close_by_induction(branch, found);
   }
-  if (!closure && (found.empty() || found[0].promise != Promise::Finite)) open_case_ = std::move(open);
+  if (!closure && !found.empty()) closure = split_first();
+  if (!closure) deepest_case_ = branch.state.literals(terms_, true);
   return closure;
 }
 

@@ -39,6 +39,8 @@ class CaseSearch {
   std::optional<Closure> run();
   // After a failure: the case that stayed open, as literals, and the limits that were reached.
   [[nodiscard]] const std::vector<Id>& open_case() const { return open_case_; }
+  // The same with all that the search went on to assume.
+  [[nodiscard]] const std::vector<Id>& deepest_case() const { return deepest_case_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -64,7 +66,9 @@ class CaseSearch {
 
   std::optional<Closure> search(Branch branch);
   std::optional<Closure> close(Branch& branch);
+  std::optional<Closure> close_by_repetition();
   std::optional<Closure> close_by_structure(Branch& branch);
+  std::optional<Closure> close_by_induction(Branch& branch, const std::vector<Obstacle>& obstacles);
   std::optional<Closure> close_by_arithmetic(const CaseState& state);
   std::optional<Closure> split(const Branch& branch, Id term, const Ids& values);
   Closure leaf(std::span<const Fact> facts);
@@ -78,11 +82,12 @@ class CaseSearch {
   Normaliser normaliser_;
   Problem problem_;
   SearchLimits limits_;
-  std::uint64_t work_limit_;
+
   std::vector<Decision> trail_;
   HashMap<Id, std::size_t> premise_of_;  // For each instance.
   HashMap<Id, std::size_t> lemma_of_;
   std::vector<Id> open_case_;
+  std::vector<Id> deepest_case_;
   std::vector<std::string> notes_;
 };
 

@@ -122,8 +122,11 @@ bool CaseState::absorb(Normaliser& normaliser, Fact& fact) {
 std::optional<Fact> CaseState::settle(Normaliser& normaliser, Forced forced) {
   constexpr std::size_t kMostRounds = 2000;
   for (std::size_t round = 0; round < kMostRounds; ++round) {
-    for (Fact& fact : std::exchange(facts, {})) {
-      if (!absorb(normaliser, fact)) return fact;
+    std::vector<Fact> unread = std::exchange(facts, {});
+    for (auto fact = unread.begin(); fact != unread.end(); ++fact) {
+      if (absorb(normaliser, *fact)) continue;
+      facts.insert(facts.end(), fact + 1, unread.end());
+      return *fact;
     }
     const auto literals = std::stable_partition(facts.begin(), facts.end(),
                                                 [&](const Fact& fact) { return !is_literal(normaliser, fact); });
@@ -145,6 +148,25 @@ std::optional<Fact> CaseState::settle(Normaliser& normaliser, Forced forced) {
     }
   }
   throw GiveUp{"the assumptions of a case do not settle"};
+}
+
+std::optional<Fact> CaseState::settle_decisions(Normaliser& normaliser) {
+  const auto is_decision = [](const Fact& fact) { return fact.source == Fact::Source::Decision; };
+  const auto first_other = std::stable_partition(facts.begin(), facts.end(), is_decision);
+  const std::vector<Fact> others(first_other, facts.end());
+  facts.erase(first_other, facts.end());
+  std::optional<Fact> conflict = settle(normaliser);
+  facts.insert(facts.end(), others.begin(), others.end());
+  return conflict;
+}
+
+std::vector<Id> CaseState::literals(TermPool& terms, bool with_given) const {
+  std::vector<Id> all;
+  for (const Rule& rule : rules) all.push_back(terms.same(rule.left, rule.right));
+  for (const Fact& fact : facts) {
+    if (with_given || fact.source != Fact::Source::Given) all.push_back(fact.formula);
+  }
+  return all;
 }
 
 std::vector<Id> CaseState::formulas(TermPool& terms) const {

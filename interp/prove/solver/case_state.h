@@ -29,13 +29,17 @@ class CaseState {
   void decide(Id literal, Reason reason) { facts.push_back({literal, literal, Fact::Source::Decision, reason}); }
   // Makes the normaliser's assumptions these rules.
   void load(Normaliser& normaliser) const;
-  // Turns the facts that are literals into rules. Gives a fact that has become false, if there is one.
+  // Turns the facts that are literals into rules. It stops at a fact that has become false, and takes that out.
   std::optional<Fact> settle(Normaliser& normaliser, Forced forced);
+  // The same for the decisions alone.
+  std::optional<Fact> settle_decisions(Normaliser& normaliser);
   std::optional<Fact> settle(Normaliser& normaliser) {
     return settle(normaliser, [](const Fact& fact) { return fact.reason; });
   }
   // The rules and the facts as formulas, but for the rules that only say what an unknown is.
   std::vector<Id> formulas(TermPool& terms) const;
+  // All the rules as formulas, and the facts that are not just given, or else all facts.
+  std::vector<Id> literals(TermPool& terms, bool with_given) const;
 
   std::vector<Rule> rules;
   std::vector<Fact> facts;

@@ -142,6 +142,7 @@ std::optional<LemmaInstance> Induction::refute(const std::vector<Id>& literals, 
   for (const Id call : nested_calls(literals)) add_unique(all, call);
   all.resize(std::min(all.size(), kMostTargets));
   for (const Id target : all) {
+    if (specification_.work > specification_.work_limit) break;
     Replacements names;
     std::vector<Id> general;
     for (const Id literal : literals) general.push_back(generalise(literal, target, names));

@@ -86,7 +86,7 @@ bool ModelFinder::extend(Search& search, Id formula, Ids wanted, unsigned room, 
   }
   if (place == Id::None) {
     if (room > 0) return false;  // It was visited when the bound was smaller.
-    Model model{Ids(rest.begin(), rest.begin() + std::ssize(wanted)), search.calls};
+    Model model{Ids(rest.begin(), rest.begin() + std::ssize(wanted)), search.calls, search.bounds.elements};
     for (std::size_t i = 0; i < search.calls.size(); ++i) model.interpretation[i].to = rest[wanted.size() + i];
     const ScopedValue nested(depth_, depth);
     return search.was_stopped = search.visit(model);

@@ -18,6 +18,7 @@ struct ModelBounds {
 struct Model {
   Ids values;                   // Of the terms that were asked for.
   Replacements interpretation;  // Of the calls that no equation defines.
+  std::size_t elements;         // The bound under which it was found.
 };
 
 class ModelFinder {

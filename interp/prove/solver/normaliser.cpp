@@ -286,8 +286,7 @@ Normaliser::Attempt Normaliser::try_equations(Id term, std::span<Equation> equat
       if (!std::ranges::all_of(undecided, may_overtake)) return false;
       if (!is_unstable || equation.axiom->from_prelude) return true;
       if (!specification_.is_reliable(symbol, equation)) return false;
-      specification_.trust(
-          fmt::format("the equations of `{}` agree where they overlap", terms().head(term).op->name.view()));
+      specification_.trust(symbol);
       return true;
     };
     const Attempt attempt = try_equation(term, equation, is_allowed);
@@ -328,8 +327,13 @@ bool Normaliser::is_rigid(Id term) {
 
 bool Normaliser::is_value(Id term) {
   const Node& node = terms()[term];
+  if (!node.is_ground()) return false;
   budget::poll();
-  return node.is_ground() && std::ranges::all_of(node.args, [&](Id arg) { return is_value(arg); }) && is_rigid(term);
+  const auto known = memo_.find(term);
+  if (known != memo_.end() && known->second.is_value) return true;
+  if (!std::ranges::all_of(node.args, [&](Id arg) { return is_value(arg); }) || !is_rigid(term)) return false;
+  if (known != memo_.end()) known->second.is_value = true;
+  return true;
 }
 
 bool Normaliser::may_have_sort(Id term, SortId sort) {

@@ -85,6 +85,7 @@ class Normaliser {
   struct Entry {
     Value value;
     Id obstacle = Id::None;
+    bool is_value = false;  // Once that has been asked.
   };
 
   Entry rewrite(Id term);

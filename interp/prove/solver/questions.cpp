@@ -6,6 +6,7 @@ namespace doppio::symbolic {
 namespace {
 
 constexpr unsigned kInductionNesting = 3;
+constexpr std::uint64_t kStepsForWholeInduction = 200;  // For each case that is allowed.
 
 void add_lemma(const LemmaStore& store, std::size_t index, std::vector<std::size_t>& order) {
   if (contains(order, index)) return;
@@ -56,14 +57,15 @@ Answer solve(Specification& specification, const Problem& problem, Effort effort
   std::optional<Closure> closure = search.run();
   const auto is_general = [&](const Premise& premise) { return !specification.terms()[premise.formula].has_unknowns; };
   if (!closure && effort.induction && std::ranges::all_of(problem.premises, is_general)) {
+    const ScopedValue allowance(specification.work_limit, specification.work + effort.cases * kStepsForWholeInduction);
     closure = prove_whole_by_induction(specification, problem);
   }
   if (!closure) {
-    open_case = search.open_case();
+    open_case = search.deepest_case();
     answer.notes = search.notes();
     Normaliser normaliser(specification, Normaliser::Mode::Symbolic);
     Case& assumptions = answer.open_cases.emplace_back();
-    for (const Id literal : open_case) assumptions.push_back(to_assumption(normaliser, literal));
+    for (const Id literal : search.open_case()) assumptions.push_back(to_assumption(normaliser, literal));
     return answer;
   }
   answer.status = Answer::Status::Proved;

@@ -143,6 +143,7 @@ bool Specification::covers(Id call, std::span<Equation> equations) {
   const ScopedValue names(taken_names_, taken_names_);
   const ScopedValue counts(name_counts_, name_counts_);
   const ScopedValue trust(trusted_, trusted_);
+  const ScopedValue overlaps(overlapping_, overlapping_);
   Normaliser normaliser(*this, Normaliser::Mode::Symbolic);
   try {
     return is_covered(*this, normaliser, CaseState(), call, equations, 0);

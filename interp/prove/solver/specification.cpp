@@ -94,7 +94,24 @@ Specification::Specification(ModulePtr module, Engine& engine)
                      owner->denotation != Denotation::Loose);
   }
   classify_symbols();
-  for (std::size_t index = 0; index < symbols_.size(); ++index) add_equations(static_cast<SymbolId>(index));
+  read_equations();
+}
+
+void Specification::make_constructor(SymbolId symbol) {
+  if (std::exchange(symbols_[index_of(symbol)].constructor, true)) return;
+  constructors_.clear();
+  generated_.clear();
+  read_equations();
+}
+
+void Specification::read_equations() {
+  equalities_.clear();
+  assumptions_.clear();
+  for (std::size_t index = 0; index < symbols_.size(); ++index) {
+    symbols_[index].equations.clear();
+    symbols_[index].complete.reset();
+    add_equations(static_cast<SymbolId>(index));
+  }
   for (std::size_t index = 0; index < sorts().size(); ++index) {
     const auto kind = static_cast<SortId>(index);
     std::vector<Equation> all = std::exchange(equalities_[kind], {});
@@ -239,7 +256,20 @@ bool Specification::is_catch_all_equality(const Equation& equation) {
   return false;
 }
 
+std::vector<std::string> Specification::trusted() const {
+  std::vector<std::string> all = trusted_;
+  std::string names;
+  for (const SymbolId symbol : overlapping_) {
+    names += fmt::format("{}`{}`", names.empty() ? "" : ", ", terms_.signature().symbol(symbol).op->name.view());
+  }
+  if (!names.empty())
+    all.push_back(fmt::format("the equations of {} agree where they overlap, as they do on small instances", names));
+  return all;
+}
+
 const Axiom* Specification::contradictory_equation() {
+  const ScopedValue trust(trusted_, trusted_);
+  const ScopedValue overlaps(overlapping_, overlapping_);
   Normaliser normaliser(*this, Normaliser::Mode::Symbolic);
   for (const Axiom* axiom : module_->all_axioms()) {
     if (!is_equation(axiom) || axiom->from_prelude || axiom->behavioural || is_assumption(*axiom)) continue;

@@ -56,6 +56,7 @@ class Specification {
 
   [[nodiscard]] bool is_constructor(SymbolId symbol) const { return symbols_[index_of(symbol)].constructor; }
   [[nodiscard]] bool is_recursive(SymbolId symbol) const { return symbols_[index_of(symbol)].recursive; }
+  void make_constructor(SymbolId symbol);
   // Whether a model is free to choose what no equation says about it.
   [[nodiscard]] bool is_loose(SymbolId symbol) const;
   [[nodiscard]] bool is_builtin(SortId sort) const { return sorts().sort(sort)->role != SortRole::None; }
@@ -97,9 +98,12 @@ class Specification {
   Id random_value(SortId sort, std::mt19937& random, unsigned depth);
 
   void trust(const std::string& what) { add_unique(trusted_, what); }
-  [[nodiscard]] const std::vector<std::string>& trusted() const { return trusted_; }
+  // That the equations of `symbol` agree where they overlap.
+  void trust(SymbolId symbol) { add_unique(overlapping_, symbol); }
+  [[nodiscard]] std::vector<std::string> trusted() const;
   // Counts rewriting steps, which measure effort in the same way on every machine.
   std::uint64_t work = 0;
+  std::uint64_t work_limit = std::numeric_limits<std::uint64_t>::max();
 
  private:
   struct SymbolFacts {
@@ -111,6 +115,7 @@ class Specification {
   };
 
   void classify_symbols();
+  void read_equations();
   void add_equations(SymbolId symbol);
   bool is_catch_all_equality(const Equation& equation);
   [[nodiscard]] const Module* owner_of(const Sort* sort) const;
@@ -137,6 +142,7 @@ class Specification {
   HashMap<SortId, Ids> elements_;
   HashSet<Name> element_names_;
   std::vector<std::string> trusted_;
+  std::vector<SymbolId> overlapping_;
   std::unique_ptr<Arithmetic> arithmetic_;
   std::unique_ptr<LemmaStore> lemmas_;
 };

@@ -77,7 +77,8 @@ bool SymbolicMatcher::match_other_head(Id pattern, Id subject, Visit visit) {
                         : normaliser_.is_built(pattern) && std::ranges::none_of(terms_.head(pattern).ranks, fits)) {
     return false;
   }
-  if (is_rigid_constant && !specification.is_closed(given.sort)) return match_same(pattern, subject, visit);
+  if (is_rigid_constant && given.sort != specification.opaque && !specification.is_closed(given.sort))
+    return match_same(pattern, subject, visit);
   return doubt(subject, visit);
 }
 

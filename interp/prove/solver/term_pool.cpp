@@ -165,11 +165,22 @@ Id TermPool::with_args(Id term, Ids args) {
 }
 
 Id TermPool::replace(Id term, const Replacements& replacements) {
-  if (const Id to = replacement_for(replacements, term); to != Id::None) return to;
-  budget::poll();
-  Ids args = (*this)[term].args;
-  for (Id& arg : args) arg = replace(arg, replacements);
-  return with_args(term, std::move(args));
+  // Most replacements are of variables or of unknowns, which most subterms do not have.
+  const auto all_have = [&](bool Node::*flag) {
+    return std::ranges::all_of(replacements, [&](const Replacement& pair) { return (*this)[pair.from].*flag; });
+  };
+  const bool of_variables = all_have(&Node::has_variables);
+  const bool of_unknowns = all_have(&Node::has_unknowns);
+  const auto walk = [&](const auto& self, Id part) -> Id {
+    const Node& node = (*this)[part];
+    if ((of_variables && !node.has_variables) || (of_unknowns && !node.has_unknowns)) return part;
+    if (const Id to = replacement_for(replacements, part); to != Id::None) return to;
+    budget::poll();
+    Ids args = node.args;
+    for (Id& arg : args) arg = self(self, arg);
+    return with_args(part, std::move(args));
+  };
+  return walk(walk, term);
 }
 
 Id TermPool::intern(const Expr& expr, Shape variables) {
