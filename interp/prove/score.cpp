@@ -68,12 +68,19 @@ std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
   return blocks;
 }
 
+bool is_library(const Module* module) {
+  return module->from_prelude && module->denotation != Denotation::Loose && module->name == module->title;
+}
+
 std::vector<Axiom> score_equations(Solver& solver) {
   const Specification& specification = solver.specification();
   std::vector<Axiom> equations;
-  for (const Axiom* axiom : specification.module().all_axioms()) {
-    if (!axiom->from_prelude && axiom->executable && !axiom->is_transition() && !specification.is_assumption(*axiom))
-      equations.push_back(*axiom);
+  const std::vector<const Module*>& parts = specification.module().closure();
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    for (const auto& axiom : (*part)->own_axioms()) {
+      if (!is_library(*part) && axiom->executable && !axiom->is_transition() && !specification.is_assumption(*axiom))
+        equations.push_back(*axiom);
+    }
   }
   std::stable_partition(equations.begin(), equations.end(), [](const Axiom& axiom) { return !axiom.otherwise; });
   for (Axiom& equation : equations) equation.otherwise = false;

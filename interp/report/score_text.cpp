@@ -45,7 +45,7 @@ class ScoreWriter {
     text_ += fmt::format("mod* {} {{\n", name_);
     std::vector<const Operator*> operators;
     for (const Module* part : module_.closure()) {
-      if (part->from_prelude) {
+      if (is_library(part)) {
         if (!is_one_of(part->name.view(), {"TRUTH-VALUE", "TRUTH", "EQL", "BOOL", "RWL"}))
           text_ += fmt::format("  pr({})\n", part->name.view());
         continue;
@@ -53,7 +53,7 @@ class ScoreWriter {
       for (const auto& op : part->own_operators()) operators.push_back(op.get());
     }
     for (const Module* part : module_.closure()) {
-      if (part->from_prelude) continue;
+      if (is_library(part)) continue;
       for (const auto& sort : part->own_sorts())
         text_ += fmt::format("  {0}[{1}]{0}\n", sort->hidden ? "*" : "", printer.sort(sort.get()));
       for (const Subsort& order : part->own_subsorts()) {

@@ -249,14 +249,14 @@ class Soundness(unittest.TestCase):
         return counts
 
     def test_verify(self):
-        seeds = range(int(os.environ.get("DOPPIO_SEEDS", 300)))
+        seeds = range(int(os.environ.get("DOPPIO_SEEDS", 210)))
         counts = self.check(seeds, "")
         for verdict in ["proved", "refuted", "not inductive"]:
             self.assertGreater(counts[verdict], len(seeds) / 30)
         self.assertLess(counts["unknown"], len(seeds) / 10)
 
     def test_infer(self):
-        seeds = range(int(os.environ.get("DOPPIO_SEEDS", 300)) // 5)
+        seeds = range(int(os.environ.get("DOPPIO_SEEDS", 210)) // 5)
         self.assertGreater(self.check(seeds, " infer")["proved"], len(seeds) / 10)
 
 

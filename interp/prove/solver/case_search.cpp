@@ -266,7 +266,7 @@ std::vector<CaseSearch::Obstacle> CaseSearch::obstacles(const CaseState& state) 
     }
   }
   std::ranges::stable_sort(found, {}, [&](const Obstacle& obstacle) {
-    return std::pair(obstacle.promise, terms_[obstacle.term].generation);
+    return std::tuple(obstacle.promise, terms_[obstacle.term].generation, terms_[obstacle.term].size);
   });
   return found;
 }

@@ -115,7 +115,14 @@ bool ModelFinder::extend(Search& search, Id formula, Ids wanted, unsigned room, 
     if (attempt(specification.element(sort, index), 0)) return true;
     search.in_use[sort] = before;
   }
-  search.was_stuck |= specification.is_builtin(sort) && !terms_.is_boolean(place);
+  if (specification.is_builtin(sort) && !terms_.is_boolean(place)) {
+    search.was_stuck = true;
+    for (const Id literal : terms_.leaves(formula, Shape::Literal)) {
+      const std::vector<Choice>& usual = choices(sort, depth);
+      const bool is_new = std::ranges::find(usual, literal, &Choice::value) == usual.end();
+      if (is_new && terms_.sorts().leq(terms_[literal].sort, sort) && attempt(literal, 1)) return true;
+    }
+  }
   return std::ranges::any_of(choices(sort, depth), [&](Choice choice) { return attempt(choice.value, choice.size); });
 }
 

@@ -77,7 +77,10 @@ bool SymbolicMatcher::match_other_head(Id pattern, Id subject, Visit visit) {
                         : normaliser_.is_built(pattern) && std::ranges::none_of(terms_.head(pattern).ranks, fits)) {
     return false;
   }
-  if (is_rigid_constant && given.sort != specification.opaque && !specification.is_closed(given.sort))
+  // Where a sort has some named elements among others, all that can be asked is whether it is this one.
+  const std::vector<const Rank*>& constructors = specification.constructors(given.sort);
+  const bool has_only_names = constructors.empty() || constructors.back()->arguments.empty();
+  if (is_rigid_constant && has_only_names && !specification.is_closed(given.sort))
     return match_same(pattern, subject, visit);
   return doubt(subject, visit);
 }
