@@ -198,12 +198,19 @@ void require_writable(const std::string& path) {
     throw UsageError{fmt::format("cannot write `{}`: {}", path, std::strerror(errno))};
 }
 
+// By the cores and not by the jobs, so that a result does not depend on `--jobs`.
+std::size_t memory_share() {
+  constexpr std::size_t kLeast = std::size_t{1} << 30;
+  const std::size_t whole = budget::default_memory_limit();
+  return std::max(whole / core_count(), std::min(whole, kLeast));
+}
+
 ExitStatus run(const Request& request, Console& console) {
   const std::vector<Score> scores = list_scores(request);
   require_writable(request.json);
   require_writable(request.junit);
   require_writable(request.html);
-  budget::set_limits(request.limits);
+  budget::set_limits({request.limits.seconds, request.limits.bytes > 0 ? request.limits.bytes : memory_share()});
   std::vector<ScoreReport> reports;
   check_scores(scores, request.jobs > 0 ? request.jobs : core_count(), [&](ScoreReport report) {
     console.write(describe_score(report, request.verbose));

@@ -100,7 +100,7 @@ class PassageReader {
   // What a name for a whole induction step stands for, as in `istep(i) = inv(s,i) implies inv(s',i)`; else null.
   [[nodiscard]] Expr named_step(const Expr& formula) const {
     const Expr own = abbreviated(formula);
-    const Expr body = own ? own : stage_.unfolded(formula);
+    Expr body = own ? own : stage_.unfolded(formula);
     if (!body || !has_builtin_head(body, Builtin::Implies)) return {};
     const Expr last = conclusion_of(body);
     if (!last.is_application() || last.op()->builtin() != Builtin::None) return {};

@@ -80,7 +80,7 @@ class Settler {
       const WatchedReduction again =
           watch_searches(engine_, *layer, term_, Override::None, [](const SeenSearch&) { return false; });
       if (!again.holds || contains(again.comparisons, named.empty() ? first : named.front())) return first;
-      if (const auto deeper = settle(layer, again)) return deeper;
+      if (auto deeper = settle(layer, again)) return deeper;
     }
     for (const auto& pair : named) add_unique(names, pair);
     return std::nullopt;
