@@ -236,6 +236,25 @@ class Comparisons(Audit):
                     "undecided")
 
 
+class CatchAlls(Audit):
+    def score(self, attribute, *lines):
+        return PEANO + f"mod! Z {{ pr(PNAT) pred z : Nat eq z(0) = true . eq z(N:Nat) = false {attribute} . }}\n" \
+            + block("Z", "op n : -> Nat .", *lines)
+
+    def test_an_arbitrary_constant_may_be_the_special_value(self):
+        for attribute in ("", "{owise}"):
+            self.expect(self.score(attribute, "red not z(n)"), "undecided", saying="n = 0")
+
+    def test_a_value_that_is_known_to_be_another(self):
+        self.expect(self.score("", "red not z(s(n))"))
+        self.expect(self.score("", "eq (n = 0) = false", "red not z(n)"), "assumption")
+
+    def test_a_sort_test(self):
+        spec = "mod! S { [A < B] op a : -> A {constr} op b : -> B {constr} }\n"
+        self.expect(spec + block("S", "op x : -> B .", "red not (x :is A)"), "undecided", saying=":is")
+        self.expect(spec + block("S", "op x : -> A .", "red x :is B"))
+
+
 class Searches(Audit):
     BLOCKS = list(re.finditer(r"(?ms)^open (CHECK|STEP) .*?^close\n", QLOCK))
 

@@ -93,8 +93,9 @@ void Audit::add_reduction(const ModulePtr& module, const Expr& term, const Reduc
     if (passage.holds) add_presumptions(engine_, passage, reduction.doubts, report_.findings);
   } else if ((passage.is_obligation() && !reduction.doubts.empty()) || reduction.rewrites < kLongSearch) {
     searches_.add(passage);
-    searches_seen_ = engine_.machine().side_effects;
   }
+  if (passage.holds && passage.is_obligation()) catch_alls_.add(passage, !reduction.doubts.empty());
+  searches_seen_ = engine_.machine().side_effects;
   passages_.push_back(std::move(passage));
 }
 
@@ -121,6 +122,7 @@ void Audit::list_obligations() {
 void Audit::judge() {
   std::vector<Finding>& findings = report_.findings;
   searches_.judge_covers();
+  catch_alls_.judge(passages_, findings);
   std::deque<Stage> stages;
   std::vector<Goal> goals = read_goals(passages_, engine_, stages);
   const std::vector<Induction> inductions = audit_inductions(goals, findings);

@@ -1,6 +1,7 @@
 // Collects what a proof score does as it runs, and then judges it.
 #pragma once
 
+#include "prove/audit/catch_alls.h"
 #include "prove/audit/searches.h"
 #include "prove/verdict.h"
 #include "rewrite/engine.h"
@@ -14,6 +15,7 @@ class Audit {
       : engine_(engine),
         report_(report),
         searches_(engine, report.findings),
+        catch_alls_(engine),
         searches_seen_(engine.machine().side_effects) {}
 
   void add_diagnostic(const Diagnostic& diagnostic);
@@ -34,6 +36,7 @@ class Audit {
   Engine& engine_;
   ScoreReport& report_;
   SearchAudit searches_;
+  CatchAllAudit catch_alls_;
   std::uint64_t searches_seen_;
   std::vector<Passage> passages_;
   std::vector<Outcome> outcomes_;
