@@ -44,6 +44,15 @@ std::string describe_obstacle(const Printer& printer, const Obstacle& obstacle) 
                              quote(printer.term(obstacle.doubt.term)));
 }
 
+std::string heading_of(const Printer& printer, const Formulas& formulas, const CheckResult& result,
+                       const Trace& trace) {
+  return fmt::format("{} a {} on which {}",
+                     trace.continues ? "and from there,"
+                     : *result.holds ? "witness:"
+                                     : "counterexample:",
+                     trace.loop ? "fair path" : "path", describe_formula(printer, formulas, trace.formula));
+}
+
 }  // namespace
 
 std::string describe_formula(const Printer& printer, const Formulas& formulas, FormulaId formula) {
@@ -78,15 +87,23 @@ std::string describe_check(const Printer& printer, const Formulas& formulas, con
 
 std::string describe_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result) {
   std::string text;
-  for (const Trace& trace : result.traces) {
-    text += fmt::format("{} a {} on which {}\n",
-                        trace.continues ? "and from there,"
-                        : *result.holds ? "witness:"
-                                        : "counterexample:",
-                        trace.loop ? "fair path" : "path", describe_formula(printer, formulas, trace.formula));
-    text += describe_steps(printer, trace);
-  }
+  for (const Trace& trace : result.traces)
+    text += heading_of(printer, formulas, result, trace) + "\n" + describe_steps(printer, trace);
   return text;
+}
+
+exhibit::Exhibits exhibits_of_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result) {
+  exhibit::Exhibits exhibits;
+  if (!result.holds) return exhibits;
+  for (const Trace& trace : result.traces) {
+    exhibit::Path path{heading_of(printer, formulas, result, trace), {}, trace.loop};
+    for (std::size_t i = 0; i < trace.states.size(); ++i)
+      path.steps.push_back(
+          {i == 0 ? "start" : describe_action(printer, trace.actions[i - 1]), printer.term(trace.states[i])});
+    if (trace.loop) path.loop_action = describe_action(printer, trace.actions.back());
+    exhibits.emplace_back(std::move(path));
+  }
+  return exhibits;
 }
 
 Picture picture_of_check(const Printer& printer, std::string title, const CheckResult& result) {

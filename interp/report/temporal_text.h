@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explore/temporal/model_checker.h"
+#include "prove/exhibit.h"
 #include "report/picture.h"
 
 namespace doppio::temporal {
@@ -13,6 +14,7 @@ std::string describe_action(const Printer& printer, const Action& action);
 // One line for each step.
 std::string describe_steps(const Printer& printer, const Trace& trace);
 std::string describe_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result);
+exhibit::Exhibits exhibits_of_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result);
 // All that stands between the command and its verdict.
 std::string describe_check(const Printer& printer, const Formulas& formulas, const CheckResult& result);
 // The graph with the traces marked; only the traces if there are some and the graph is not small.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "prove/temporal/symbolic_system.h"
+#include "report/html.h"
 
 namespace doppio::temporal {
 namespace {
@@ -97,6 +98,7 @@ void settle(Session& session, std::string_view verb, const ReadClaim& claim, Fun
                     fmt::format("the rule {} cannot be run, so its steps are not known\n", quote(unusable->names[0]))};
   session.console().write(finding.detail);
   for (const std::string& trusted : finding.trusted) session.console().line("taken on trust: " + trusted);
+  const bool is_drawn = finding.picture && !finding.picture->nodes.empty();
   if (finding.picture) {
     session.exports["dot"] = [picture = std::move(*finding.picture)] {
       if (picture.nodes.empty()) throw Error({}, "the last result has too many states to draw");
@@ -104,7 +106,13 @@ void settle(Session& session, std::string_view verb, const ReadClaim& claim, Fun
     };
   }
   if (finding.verdict == Verdict::Proved) keep_invariants(session.state<Knowledge>(), claim, finding.trusted);
-  session.conclude({claim.span, claim.text, finding.verdict, std::move(finding.trusted), std::move(finding.detail)});
+  const auto dot = is_drawn ? session.exports["dot"] : nullptr;
+  session.conclude({claim.span, claim.text, finding.verdict, std::move(finding.trusted), std::move(finding.detail),
+                    [paths = std::move(finding.paths), dot] {
+                      exhibit::Exhibits exhibits = paths;
+                      if (dot) exhibits.emplace_back(exhibit::Drawing{"The graph", dot()});
+                      return exhibits;
+                    }});
 }
 
 void offer_search_picture(Session& session) {
@@ -118,6 +126,9 @@ void offer_search_picture(Session& session) {
     if (last->arcs.size() > SearchGraph::kMostArcs)
       throw Error({}, fmt::format("only a graph of at most {} arcs can be drawn", SearchGraph::kMostArcs));
     return to_dot(picture_of_search(Printer(*session.last_module), session.searcher(), *last));
+  };
+  session.exports["html"] = [dot = session.exports["dot"]] {
+    return page_of(exhibit::Drawing{"The states that were reached", dot()});
   };
 }
 

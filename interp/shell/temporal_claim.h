@@ -27,6 +27,7 @@ struct Finding {
   std::string detail;
   std::vector<std::string> trusted{};
   std::optional<Picture> picture{};
+  exhibit::Exhibits paths{};
 };
 
 // Prints the claim, does the work, and concludes. A limit of time or memory makes the verdict `unknown`.

@@ -29,8 +29,11 @@ std::optional<std::size_t> take_limit(Tokens& tokens) {
 }
 
 Finding finding_of(const ReadClaim& claim, const Deduction& deduction) {
-  return {deduction.verdict, describe_deduction(deduction), deduction.trusted,
-          picture_of_deduction(claim.text, deduction)};
+  Finding finding{deduction.verdict, describe_deduction(deduction), deduction.trusted,
+                  picture_of_deduction(claim.text, deduction)};
+  if (const std::optional<Refutation>& refutation = deduction.refutation)
+    finding.paths = exhibits_of_traces(Printer(*refutation->module), refutation->formulas, refutation->result);
+  return finding;
 }
 
 Finding deduce(Session& session, const ReadClaim& claim, std::optional<std::size_t> limit) {
@@ -64,7 +67,11 @@ Finding check_claim(Session& session, ReadClaim& claim, std::optional<std::size_
   }
   const Printer printer(*claim.module);
   const Verdict verdict = !result.holds ? Verdict::Unknown : *result.holds ? Verdict::Proved : Verdict::Refuted;
-  return {verdict, describe_check(printer, claim.formulas, result), {}, picture_of_check(printer, claim.text, result)};
+  return {verdict,
+          describe_check(printer, claim.formulas, result),
+          {},
+          picture_of_check(printer, claim.text, result),
+          exhibits_of_traces(printer, claim.formulas, result)};
 }
 
 void modelcheck(Session& session, Reader& reader, const Token& keyword) {

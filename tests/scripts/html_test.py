@@ -117,11 +117,43 @@ class Pages(unittest.TestCase):
     def rows(self, selector):
         return self.browser.each(selector + " tr", "[...e.cells].map(cell => cell.textContent)")
 
+    def drawn_text(self):
+        return self.browser.each("img", "new DOMParser().parseFromString(decodeURIComponent(e.src.slice(e.src.indexOf(',') + 1)),"
+                                        " 'image/svg+xml').documentElement.textContent")[0]
+
+    def test_a_counterexample_has_its_changes_marked(self):
+        self.export(RACE)
+        self.assertEqual(self.browser.each("h3 .bad"), ["refuted"])
+        self.assertEqual(self.browser.each(".path tbody tr", "[...e.querySelectorAll('mark')].map(m => m.textContent)")[:3],
+                         [[], ["busy"], ["busy"]])
+
     def test_a_counterexample_to_an_invariant(self):
         self.export(LIGHT + "verify fresh from lamp(red, 0) .")
         self.assertEqual([row[1:] for row in self.rows(".path tbody")],
                          [["start", "lamp(red,0)"], ["go", "lamp(green,0)"], ["halt", "lamp(red,1)"]])
         self.assertEqual(self.browser.each("mark"), ["green", "red", "1"])
+
+    def test_text_stays_text(self):
+        self.export(RACE)
+        self.assertIn(MARKUP, self.browser.each("h3")[0])
+        self.assertIn(MARKUP, self.rows(".path tbody")[1][2])
+        self.assertEqual(self.browser.each("script, [onerror], [src]:not([src^='data:']), link"), [])
+        self.assertGreater(self.browser.each("img", "e.naturalWidth")[0], 100)
+        self.assertIn(MARKUP, self.drawn_text())
+
+    def test_a_diagram_is_drawn(self):
+        self.export(LIGHT + "diagram invariance D { claim lamp(red, 0) |= [] small .  node within : small . }")
+        self.assertEqual(self.browser.each("h3 .good"), ["proved"])
+        self.assertIn("within", self.drawn_text())
+
+    def test_a_search_is_drawn(self):
+        self.export(LIGHT + "red lamp(red, 0) =(*,*)=>! L:Lamp .")
+        self.assertGreater(self.browser.each("img", "e.naturalHeight")[0], 500)
+
+    def test_without_graphviz_the_page_says_so(self):
+        self.export(RACE, PATH=str(self.root))
+        self.assertEqual(self.browser.each("img"), [])
+        self.assertIn("Graphviz's `dot` could not be started", self.browser.each(".drawing p")[0])
 
     def test_a_proof_tree_folds(self):
         self.export(LIGHT + "verify small from lamp(red, 0) .")
@@ -159,6 +191,7 @@ class Pages(unittest.TestCase):
         self.assertEqual(self.browser.each("h3 span"), ["refuted", "proved"])
         self.assertEqual(self.browser.each("#file1 td:first-child"), ["not met", "met"])
         self.assertIn("hand.cafe:2:1", self.browser.each("#file1 li")[0])
+        self.assertEqual(self.browser.each("img", "e.naturalWidth > 0"), [True])
         self.assertEqual(self.browser.each("script, i, [onerror]"), [])
 
 

@@ -26,7 +26,9 @@ class Installed(unittest.TestCase):
     def check_installation(self, prefix):
         program = self.root / "link"
         program.symlink_to(prefix / "bin/doppio")
-        self.assertIn(f"processing input : {prefix}/share/doppio/specs/qlock.cafe", self.output(program, text="in qlock"))
+        proof = self.output(program, text="in qlock\nverify in QLOCK + PROP : inv from init .")
+        self.assertIn(f"processing input : {prefix}/share/doppio/specs/qlock.cafe", proof)
+        self.assertIn("verdict: proved", proof)
         self.assertRegex(self.output(program, "check", prefix / "share/doppio/proofscores/qlock/by-hand.cafe"), r"\b1 passed")
         self.assertTrue((prefix / "share/doc/doppio/manual/install.md").exists())
         page = self.output("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/doppio.1")
