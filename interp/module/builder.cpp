@@ -61,6 +61,13 @@ std::vector<Operator*> Builder::declare_operators(const OpDecl& decl) {
   }
   if (decl.bad_precedence)
     sink_.warn(*decl.bad_precedence, fmt::format("a precedence is from 0 to {}; this one is ignored", kMaxPrecedence));
+  if (attributes.assoc && attributes.strategy && attributes.builtin == Builtin::None) {
+    const std::vector<int>& steps = *attributes.strategy;
+    if (const std::span first(steps.begin(), std::ranges::find(steps, 0)); !contains(first, 1) || !contains(first, 2)) {
+      sink_.warn(decl.names[0].span,
+                 "the arguments of an `assoc` operator are always evaluated first; this strategy is ignored");
+    }
+  }
   const bool equational =
       attributes.assoc || attributes.comm || attributes.idem || attributes.identity_use != IdentityUse::None;
   if (equational && op.arity() != 2) {

@@ -26,17 +26,16 @@ Theory::Theory(const Module& root)
 }
 
 void Theory::activate(const Module& module) {
-  if (active_revision_ == module.revision()) return;
-  active_revision_ = 0;
   SmallVector<const Module*, 8> chain;
   for (const Module* link = &module; link != &root_; link = link->base().get()) chain.push_back(link);
   if (root_.base()) chain.push_back(&root_);  // A scratch root goes on growing, so it is a layer too.
   std::ranges::reverse(chain);
   std::size_t kept = 0;
   while (kept < chain.size() && kept < layers_.size() && layers_[kept].revision == chain[kept]->revision()) ++kept;
+  if (active_revision_ != 0 && kept == layers_.size() && kept == chain.size()) return;
+  ++active_revision_;  // Not the module's own revision, which stays when a layer below it grows.
   while (layers_.size() > kept) pop();
   for (; kept < chain.size(); ++kept) push(*chain[kept]);
-  active_revision_ = module.revision();
 }
 
 void Theory::push(const Module& module) {
@@ -90,15 +89,16 @@ Axiom Theory::idempotence_axiom(const Operator& op) {
   return axiom;
 }
 
-// Equations on a lower declaration go before those on a higher one, and `owise` ones last of all.
+// Equations on a lower declaration go before those on a higher one, then those on the error sorts, and `owise` ones
+// last of all.
 int Theory::lateness(SymbolId symbol, const Axiom& axiom) const {
-  if (axiom.otherwise) return 1;
+  if (axiom.otherwise) return 2;
   const Symbol& head = signature_.symbol(symbol);
-  if (head.ranks.size() == 1 || head.arity() == 0) return 0;
+  if (head.polymorphic || head.arity() == 0) return 0;
   SmallVector<SortId> sorts;
   for (const Expr& arg : axiom.lhs.args()) sorts.push_back(signature_.sort_of(arg));
   const Rank* least = signature_.least_rank(symbol, as_span(sorts));
-  if (!least) return 0;
+  if (!least) return head.is_assoc() || head.is_comm() ? 0 : 1;
   return -static_cast<int>(std::ranges::count_if(head.ranks, [&](const Rank& rank) {
     return &rank != least && std::ranges::equal(least->arguments, rank.arguments,
                                                 [&](SortId a, SortId b) { return signature_.sorts().leq(a, b); });

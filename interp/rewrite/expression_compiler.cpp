@@ -13,9 +13,14 @@ SmallVector<Operand> operands_of(std::span<const Value> values) {
   return operands;
 }
 
+bool is_sequential(const Expr& expr) {
+  return has_builtin_head(expr, Builtin::AndAlso) || has_builtin_head(expr, Builtin::Conjunction);
+}
+
+// Whether it is `:=`, or a conjunction with one among its parts.
 bool has_match(const Expr& expr) {
   return has_builtin_head(expr, Builtin::Match) ||
-         (has_builtin_head(expr, Builtin::And) && std::ranges::any_of(expr.args(), has_match));
+         ((has_builtin_head(expr, Builtin::And) || is_sequential(expr)) && std::ranges::any_of(expr.args(), has_match));
 }
 
 }  // namespace
@@ -344,7 +349,7 @@ void ExpressionCompiler::tail(const Expr& expr, SortId promised) {
 }
 
 std::optional<ExpressionCompiler::Conditional> ExpressionCompiler::as_conditional(const Expr& expr) {
-  if (expr.args().size() < 2) return std::nullopt;
+  if (expr.args().size() < 2 || (expr.args().size() == 2 && !is_inlined(expr))) return std::nullopt;
   const auto truth = [&](Builtin which) { return Expr::application(code_.signature().builtin_operator(which)); };
   switch (code_.signature().symbol(code_.signature().symbol_of(expr)).builtin()) {
     case Builtin::If: return Conditional{expr.arg(1), expr.arg(2)};
@@ -453,10 +458,21 @@ void ExpressionCompiler::test(const Expr& expr, int slot, Label no, Label undeci
   code_.place(yes);
 }
 
+Expr ExpressionCompiler::match_parts(const Expr& condition, Label& fail) {
+  if (!has_match(condition)) return condition;
+  if (has_builtin_head(condition, Builtin::Match)) {
+    fail = match(condition, fail);
+    return {};
+  }
+  const Expr left = match_parts(condition.arg(0), fail);
+  const Expr right = match_parts(condition.arg(1), fail);
+  return left && right ? condition.with_args({left, right}) : left ? left : right;
+}
+
 Label ExpressionCompiler::condition(const Expr& expr, Label fail, bool report) {
   budget::poll();
   if (has_builtin_head(expr, Builtin::Match)) return match(expr, fail);
-  if (has_builtin_head(expr, Builtin::AndAlso) || has_builtin_head(expr, Builtin::Conjunction) || has_match(expr)) {
+  if ((is_sequential(expr) && is_inlined(expr)) || has_match(expr)) {
     return condition(expr.arg(1), condition(expr.arg(0), fail, report), report);
   }
   const int slot = code_.reserve();

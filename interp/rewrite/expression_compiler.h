@@ -19,6 +19,8 @@ class ExpressionCompiler {
   // Goes to `fail` unless `expr` is true, and returns the label that tries the next match of its `:=` parts.
   // With `report`, a condition that is neither true nor false is noted as a doubt.
   Label condition(const Expr& expr, Label fail, bool report);
+  // Carries out only the `:=` parts of a condition, and gives the rest of it; null if there is none.
+  Expr match_parts(const Expr& condition, Label& fail);
   // Builds `expr` as it is.
   Value suspend(const Expr& expr);
 

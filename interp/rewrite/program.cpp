@@ -56,7 +56,8 @@ void Program::synchronise() {
   std::erase_if(unfinished_, [&](SymbolId symbol) { return index_of(symbol) >= first_new; });
   for (std::size_t index = first_new; index < signature().symbol_count(); ++index) {
     const Attributes& attributes = signature().symbol(static_cast<SymbolId>(index)).attributes;
-    if (attributes.strategy && !attributes.assoc && !stages_of(*attributes.strategy).back().then_top) unfinished_.push_back(static_cast<SymbolId>(index));
+    if (attributes.strategy && !attributes.assoc && !stages_of(*attributes.strategy).back().then_top)
+      unfinished_.push_back(static_cast<SymbolId>(index));
   }
   if (!options_.optimistic) return;
   const Strictness strictness = analyse_strictness(*this);
@@ -146,6 +147,8 @@ const Convention& Program::compute_convention(SymbolId id) {
                       !symbol.lower && convention.lazy == 0);
   convention.inlined = can_be_inlined(builtin) &&
                        !(is_arithmetic(builtin) ? axioms.precedes_builtin : axioms.has_rules) && !behavioural_;
+  if (builtin == Builtin::AndAlso || builtin == Builtin::OrElse || builtin == Builtin::Conjunction)
+    convention.inlined = !axioms.has_user_rules;
   Known& known = conventions_[index_of(id)];
   known.epoch = epoch_;
   return known.convention = convention;

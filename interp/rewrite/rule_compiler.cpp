@@ -38,12 +38,13 @@ class RuleCompiler {
     Label next = match(matcher, bindings_, exhausted);
     check_not_looping(next);
     if (code_.program().is_behavioural()) reopen_states(axiom_.lhs, false);
- reopen_unfinished();
+    reopen_unfinished();
     if (axiom_.condition && options().counted) code_.effect({.helper = helpers::count_condition, .data = &axiom_});
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();
     Operand guard = Operand::constant(code_.terms().boolean(true));
-    if (axiom_.condition && attempt_.role >= Role::GuardedSteps && !has_match()) {
-      guard = code_.copy(expressions_.value(axiom_.condition).at);
+    if (axiom_.condition && attempt_.role >= Role::GuardedSteps) {
+      if (const Expr rest = expressions_.match_parts(axiom_.condition, next))
+        guard = code_.copy(expressions_.value(rest).at);
     } else if (axiom_.condition) {
       next = check_condition(next);
     }
@@ -56,9 +57,6 @@ class RuleCompiler {
   }
 
  private:
-  [[nodiscard]] bool has_match() const {
-    return any_subterm(axiom_.condition, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
-  }
   [[nodiscard]] const ProgramOptions& options() const { return code_.program().options(); }
   [[nodiscard]] bool lists_steps() const { return attempt_.role >= Role::Steps; }
 
@@ -127,7 +125,8 @@ class RuleCompiler {
         const SortId result = code_.signature().symbol(symbol).top().result;
         if (!variable.bound || !variable.needed || !code_.sorts().same_kind(variable.value.sort, result)) continue;
         const Value value = bindings_.read(code_, index);
-        bindings_.bind(index, {code_.helper({.symbol = symbol, .a = value.at, .helper = helpers::reopen_top}), value.sort, true});
+        bindings_.bind(
+            index, {code_.helper({.symbol = symbol, .a = value.at, .helper = helpers::reopen_top}), value.sort, true});
       }
     }
   }

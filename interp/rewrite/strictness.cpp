@@ -120,7 +120,9 @@ class Analysis {
   // If the rule fires, all of a conjunction has been evaluated. If it does not, another rule or the end decides.
   Mask forced_by_condition(const Axiom& rule, const Expr& condition) {
     if (!condition) return 0;
-    if (!has_builtin_head(condition, Builtin::AndAlso) && !has_builtin_head(condition, Builtin::Conjunction))
+    const bool is_sequential =
+        has_builtin_head(condition, Builtin::AndAlso) || has_builtin_head(condition, Builtin::Conjunction);
+    if (!is_sequential || !program_.convention(signature_.symbol_of(condition)).inlined)
       return forced_by(rule, condition);
     return forced_by_condition(rule, condition.arg(0)) | forced_by_condition(rule, condition.arg(1));
   }

@@ -23,12 +23,23 @@ Position position_of(Span span) {
   if (!span.file) return {};
   const std::string_view text = span.file->text;
   const std::string_view before = text.substr(0, span.begin);
-  std::size_t start = before.rfind('\n') + 1;
+  std::size_t start = before.find_last_of("\r\n") + 1;
   if (start == 0 && before.starts_with("\xEF\xBB\xBF")) start = 3;
-  std::string_view line = text.substr(start, text.find('\n', before.size()) - start);
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  return {static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1, count_characters(before.substr(start)) + 1,
-          line, std::min(before.size() - start, line.size())};
+  const std::string_view line = text.substr(start, text.find_first_of("\r\n", before.size()) - start);
+  // Places are mostly asked for in order, so counting goes on from the last one.
+  static struct {
+    const char* text = nullptr;
+    std::size_t size = 0;
+    std::size_t offset = 0;
+    std::size_t line = 1;
+  } last;
+  if (last.text != text.data() || last.size != text.size() || last.offset > start || text.size() < 1 << 16)
+    last = {text.data(), text.size()};
+  for (; last.offset < start; ++last.offset) {
+    last.line += static_cast<std::size_t>(ends_line(text[last.offset]) && text.substr(last.offset, 2) != "\r\n");
+  }
+  const std::size_t number = last.line;
+  return {number, count_characters(before.substr(start)) + 1, line, std::min(before.size() - start, line.size())};
 }
 
 std::string location_of(Span span) {

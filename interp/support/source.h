@@ -37,6 +37,7 @@ Position position_of(Span span);
 // "file:line:column", or nothing for a span with no file.
 std::string location_of(Span span);
 
+inline bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
 inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 std::size_t count_characters(std::string_view text);
 

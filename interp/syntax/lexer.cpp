@@ -41,14 +41,14 @@ void Lexer::skip_space() {
   while (has_byte(offset_)) {
     const char byte = text[offset_];
     if (class_of(byte) == ByteClass::Space) {
-      at_line_start_ |= byte == '\n';
+      at_line_start_ |= ends_line(byte);
       ++offset_;
     } else if (byte == '\xEF' && text.compare(offset_, 3, "\xEF\xBB\xBF") == 0) {
       offset_ += 3;
     } else if (byte == '#' && text.compare(offset_, 2, "#|") == 0) {
       const std::size_t begin = offset_;
       offset_ += 2;
-      while (has_byte(offset_) && text.compare(offset_, 2, "|#") != 0) at_line_start_ |= text[offset_++] == '\n';
+      while (has_byte(offset_) && text.compare(offset_, 2, "|#") != 0) at_line_start_ |= ends_line(text[offset_++]);
       if (offset_ == text.size())
         throw Error(span(begin, begin + 2), "this comment is never closed", "end it with `|#`");
       offset_ += 2;
@@ -100,8 +100,8 @@ Token Lexer::next() {
 
 bool Lexer::line_continues() {
   if (peeked_) return !lookahead_.starts_line;
-  const std::size_t next = file_.text.find_first_not_of(" \t\r\f\v", offset_);
-  return next != std::string::npos && file_.text[next] != '\n';
+  const std::size_t next = file_.text.find_first_not_of(" \t\f\v", offset_);
+  return next != std::string::npos && !ends_line(file_.text[next]);
 }
 
 bool Lexer::awaits_input() const {
@@ -113,7 +113,7 @@ Span Lexer::rest_of_line() {
   if (peeked_) rewind_to(lookahead_);
   const std::string& text = file_.text;
   std::size_t begin = offset_;
-  offset_ = std::min(text.find('\n', begin), text.size());
+  while (offset_ < text.size() && !ends_line(text[offset_])) ++offset_;
   std::size_t end = offset_;
   while (begin < end && class_of(text[begin]) == ByteClass::Space) ++begin;
   while (begin < end && class_of(text[end - 1]) == ByteClass::Space) --end;

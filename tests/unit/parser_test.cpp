@@ -134,6 +134,8 @@ TEST_CASE("a file as people save it gives the same result as a clean one") {
   const std::string expected = Harness().run(clean);
   CHECK(mentions(expected, "(3):NzNat"));
   CHECK(Harness().run(saved) == expected);
+  std::erase(saved, '\n');
+  CHECK(Harness().run(saved) == expected);
 }
 
 }  // namespace doppio::testing

@@ -42,7 +42,7 @@ TEST_CASE("transcripts") {
     if (std::getenv("DOPPIO_UPDATE")) std::ofstream(expected, std::ios::binary) << output_of(file, {});
     const bool is_engine = file.parent_path().filename() == "engine";
     for (const auto& [name, settings] : engine_configurations()) {
-      if (!is_engine && name != "default" && name != "all off") continue;
+      if (!is_engine && name != "default" && name != "native at once" && name != "all off") continue;
       INFO(file << ", " << name);
       CHECK(output_of(file, settings) == read_file(expected).value_or("no .out file"));
     }
