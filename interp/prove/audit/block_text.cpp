@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "prove/audit/formula.h"
+#include "prove/block_declarations.h"
 #include "prove/cover/naming.h"
 #include "syntax/printer.h"
 
@@ -50,17 +51,7 @@ BlockText write_block(const Goal& goal, const GoalCase& model, std::span<const L
   }
   std::string& out = text.block;
   out = fmt::format("open {} .\n", opened.title);
-  if (block.base()) {
-    for (const Import& import : block.imports()) out += fmt::format("  pr({})\n", import.module->title);
-    for (const auto& sort : block.own_sorts()) out += fmt::format("  [{}]\n", sort->name.view());
-    for (const Subsort& order : block.own_subsorts())
-      out += fmt::format("  [{} < {}]\n", printer.sort(order.lower), printer.sort(order.upper));
-    for (const auto& op : block.own_operators()) out += fmt::format("  {} .\n", printer.declaration(*op));
-    for (const Expr& variable : block.own_variables()) {
-      if (!opened.lookup(variable.name()))
-        out += fmt::format("  var {} : {} .\n", variable.name().view(), printer.sort(variable.sort()));
-    }
-  }
+  out += block_declarations(block);
   out += naming.declarations("  ");
   for (const std::string& equation : text.equations) out += fmt::format("  eq {} .\n", equation);
   for (const Axiom* axiom : model.passage->axioms) {

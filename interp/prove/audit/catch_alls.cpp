@@ -20,7 +20,7 @@ bool tests_a_sort(const Expr& term) {
 bool has_unknowns(const Passage& passage) {
   const Generators generators(*passage.module);
   const auto is_arbitrary = [&](const Expr& part) { return generators.is_arbitrary(part); };
-  return !variables_of(passage.term).empty() || any_subterm(passage.term, is_arbitrary);
+  return (!passage.searches && !passage.term.is_ground()) || any_subterm(passage.term, is_arbitrary);
 }
 
 // Going by the tops of the arguments alone. An equality of constructor terms is a law, and catches nothing.
