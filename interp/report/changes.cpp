@@ -10,6 +10,7 @@ using Parts = std::vector<std::string_view>;
 
 // Past these, a part is marked as a whole.
 constexpr std::size_t kDeepest = 32;
+constexpr std::size_t kLongestCollection = 256;
 constexpr std::size_t kMostComparisons = 1 << 22;
 
 int nesting(char byte) {
@@ -29,6 +30,21 @@ Parts split(std::string_view text) {
     end = std::clamp(text.find_first_of(" ,()[]{}", begin), begin + 1, text.size());
     for (int depth = nesting(text[begin]); depth > 0 && end < text.size();) depth += nesting(text[end++]);
     parts.push_back(text.substr(begin, end - begin));
+  }
+  return parts;
+}
+
+// A collection is printed as `a (b (c d))`. Its elements are compared as one list, so that they can move.
+Parts split_flat(std::string_view text) {
+  Parts parts = split(text);
+  if (parts.size() < 2) return parts;
+  const Parts head(parts.begin(), parts.end() - 1);
+  const auto are_alike = [](std::string_view one, std::string_view other) { return is_group(one) == is_group(other); };
+  while (parts.size() < kLongestCollection && is_group(parts.back()) && *(parts.back().data() - 1) == ' ') {
+    const Parts rest = split(inside(parts.back()));
+    if (rest.size() <= head.size() || !std::equal(head.begin(), head.end(), rest.begin(), are_alike)) break;
+    parts.pop_back();
+    parts.insert(parts.end(), rest.begin(), rest.end());
   }
   return parts;
 }
@@ -66,8 +82,8 @@ std::size_t common_prefix(std::string_view one, std::string_view other) {
 
 void compare(std::string_view before, std::string_view after, std::size_t depth, Parts& changed) {
   const std::size_t known = changed.size();
-  Parts old = split(before);
-  Parts now = split(after);
+  Parts old = split_flat(before);
+  Parts now = split_flat(after);
   remove_common(old, now);
   const bool has_lost = !old.empty();
   const bool looks_inside = depth < kDeepest && old.size() * now.size() <= kMostComparisons;

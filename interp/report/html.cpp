@@ -33,6 +33,8 @@ summary { cursor: pointer; }
 .tree div.tree { padding-left: 1.9rem; }
 .tree > pre { margin-left: 1rem; }
 figure { margin: .8rem 0; overflow: auto; max-height: 90vh; }
+img { display: block; max-width: 100%; }
+label:has(:checked) + img { max-width: none; }
 figcaption { font-weight: 600; margin-bottom: .3rem; }
 table { border-collapse: collapse; }
 th, td { border: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; overflow-wrap: normal; }
@@ -121,7 +123,8 @@ std::string html_of(const exhibit::Drawing& drawing) {
     address += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", number);
   }
   return figure("drawing", drawing.caption,
-                fmt::format(R"(<img alt="{}" src="{}">)", escape_html(drawing.caption), address));
+                fmt::format(R"(<label class="place"><input type="checkbox"> full size</label><img alt="{}" src="{}">)",
+                            escape_html(drawing.caption), address));
 }
 
 }  // namespace

@@ -141,6 +141,12 @@ class Pages(unittest.TestCase):
         self.assertGreater(self.browser.each("img", "e.naturalWidth")[0], 100)
         self.assertIn(MARKUP, self.drawn_text())
 
+    def test_a_wide_picture_fits_until_it_is_enlarged(self):
+        self.export(RACE)
+        self.assertEqual(self.browser.each("img", "e.width < innerWidth"), [True])
+        self.browser.click("input")
+        self.assertEqual(self.browser.each("img", "e.width > innerWidth"), [True])
+
     def test_a_diagram_is_drawn(self):
         self.export(LIGHT + "diagram invariance D { claim lamp(red, 0) |= [] small .  node within : small . }")
         self.assertEqual(self.browser.each("h3 .good"), ["proved"])

@@ -138,7 +138,7 @@ class Protocol(InFolder):
         self.assertIn("cannot read `pipe`", self.edit("in pipe")[0]["message"])
 
     def test_the_shipped_scores_have_no_diagnostics(self):
-        for score in sorted((ROOT / "proofscores/qlock").glob("*.cafe")):
+        for score in sorted((ROOT / "proofscores").glob("*/*.cafe")):
             self.assertEqual(self.edit(score.read_text(), score), [], score)
 
     def test_hover(self):
