@@ -40,6 +40,8 @@ class Wording {
       case NearMiss::Kind::Withheld:
         return miss.axiom->behavioural ? "matches, but is behavioural, and this place is not observed; try `bred`"
                                        : "matches, but a strategy keeps it from being tried here";
+      case NearMiss::Kind::WouldLoop:
+        return "matches only with an identity element for a variable, and is not used so, as it would loop";
       case NearMiss::Kind::False: return fmt::format("matches, but its condition {} is false", term(miss.part));
       default:
         return miss.other.is_variable() ? fmt::format("wants a term of sort {} where {} is",
@@ -57,6 +59,8 @@ class Wording {
                            printer_.sort(stuck.wanted));
       case StuckTerm::Kind::Conditional:
         return fmt::format("an `if` waits, as its condition stays at {}", term(call.arg(0)));
+      case StuckTerm::Kind::Unevaluated:
+        return fmt::format("{} is not evaluated, as a strategy leaves its place alone", term(call));
       case StuckTerm::Kind::Equality: return fmt::format("nothing says whether {}", term(call));
       case StuckTerm::Kind::Constructors:
         return fmt::format("{} is open: `=` knows nothing of constructors until an equation says when they are equal",
@@ -176,8 +180,6 @@ std::string_view describe_flaw(Repeated::Flaw flaw) {
     case Repeated::Flaw::RightSideRecurs: return "its left side matches again in its right side";
     case Repeated::Flaw::ConditionRecurs: return "its left side matches again in its condition";
     case Repeated::Flaw::Permutes: return "it only swaps the arguments; give the operator the attribute `comm` instead";
-    case Repeated::Flaw::MatchesIdentity:
-      return "a variable can match the identity element, and then the right side holds the left side";
     default: return {};
   }
 }
@@ -224,6 +226,8 @@ Diagnostic describe_missing_case(const Module& module, const MissingCase& missin
   const Witness witness(module, {missing.call.term}, missing.values);
   const std::string call = witness.term(missing.call.term);
   const Span place = missing.op->span;
+  if (missing.kind == MissingCase::Kind::More)
+    return {Severity::Note, place, fmt::format("more cases of {} are missing", quote(missing.op->name.view())), ""};
   if (missing.kind == MissingCase::Kind::Undecided)
     return {Severity::Note, place, fmt::format("could not tell whether an equation applies to every {}", call), ""};
   if (missing.kind == MissingCase::Kind::Conditions)

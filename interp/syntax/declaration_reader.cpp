@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "support/budget.h"
+#include "syntax/habits.h"
 #include "syntax/module_expr_reader.h"
 
 namespace doppio {
@@ -201,6 +202,16 @@ Tokens read_operator_names(Reader& reader, const Token& keyword) {
   return tokens;
 }
 
+// Throws if the cause is one of the usual ones.
+void explain_missing_arrow(Reader& reader, TokenSpan arguments) {
+  for (const Token& argument : arguments) {
+    if (argument.view().find("->") != std::string_view::npos)
+      throw Error(argument.span, "`->` needs a space on each side");
+  }
+  if (reader.peek().is(","))
+    throw Error(reader.peek().span, "the sorts of the arguments are separated by spaces alone");
+}
+
 OpDecl read_operators(Reader& reader, const Token& keyword) {
   const std::string_view word = keyword.view();
   const bool predicate = word.find("op") == std::string_view::npos;
@@ -226,6 +237,7 @@ OpDecl read_operators(Reader& reader, const Token& keyword) {
   if (predicate) {
     decl.result = {Name("Bool"), false, keyword.span};
   } else {
+    if (!reader.peek().is("->")) explain_missing_arrow(reader, decl.arguments);
     reader.expect("->", "before the result sort");
     decl.result = reader.word("the result sort");
   }
@@ -482,7 +494,8 @@ AxiomDecl read_axiom(Reader& reader, const Token& keyword) {
   take_attributes(tokens, decl);
   const std::size_t middle = find_outside_parentheses(tokens, arrow);
   if (middle == tokens.size()) {
-    throw Error(decl.span, fmt::format("expected `{}` between the two sides, outside parentheses", arrow));
+    throw Error(decl.span, fmt::format("expected `{}` between the two sides, outside parentheses", arrow),
+                "an equation is `eq LEFT = RIGHT .`, and a transition `trans LEFT => RIGHT .`");
   }
   const std::size_t end = form->conditional ? find_condition(tokens, middle) : tokens.size();
   if (middle == 0 || middle + 1 == end) throw Error(tokens[middle].span, "a side of this axiom is missing");
@@ -499,9 +512,9 @@ Declaration read_declaration(Reader& reader, const Token& keyword) {
   const std::string_view word = keyword.view();
   if (is_axiom_keyword(word)) return read_axiom(reader, keyword);
   if (!is_declaration_keyword(word)) {
-    const std::string odd = explain_odd_bytes(word);
+    const std::string habit(hint_for_foreign_keyword(word));
     throw Error(keyword.span, fmt::format("expected a declaration, but found {}", quote(word)),
-                odd.empty() ? suggest_spelling(word, declaration_keywords()) : odd);
+                habit.empty() ? suggest_spelling(word, declaration_keywords()) : habit);
   }
   if (word == "[" || word == "*") return read_sorts(reader, keyword);
   if (word.starts_with("var")) return read_variables(reader);

@@ -15,6 +15,7 @@ namespace {
 constexpr Effort kEffort{.cases = 500, .induction = false};
 constexpr std::size_t kMostNarrowings = 200;  // For one pair of left sides.
 constexpr std::size_t kMostMatches = 16;
+constexpr std::size_t kMostCasesListed = 5;  // For one operator.
 
 // What both checks need.
 class Definitions {
@@ -27,8 +28,12 @@ class Definitions {
     for (const SymbolId id : user_symbols()) {
       const Symbol& symbol = signature().symbol(id);
       if (!has_to_be_complete(id)) continue;
+      const std::size_t before = found.size();
       for (const Rank& rank : symbol.has_top ? std::span(symbol.ranks).last(1) : std::span(symbol.ranks))
         add_missing_cases(id, rank.op, found);
+      if (found.size() <= before + kMostCasesListed + 1) continue;
+      found.erase(found.begin() + static_cast<std::ptrdiff_t>(before + kMostCasesListed + 1), found.end());
+      found.back().kind = MissingCase::Kind::More;
     }
     return found;
   }
@@ -92,6 +97,9 @@ class Definitions {
     const Operator* op = signature().symbol(id).top().op;
     const Module* owner = owner_of(op);
     if (op->arity() == 0 || op->scratch || owner->from_prelude || generators_.is_constructor(op)) return false;
+    // Where it extends a namesake on lower sorts, such as a built-in one, its equations are only a part of the story.
+    const Symbol& symbol = signature().symbol(id);
+    if (symbol.lower || owner_of(symbol.op)->from_prelude) return false;
     if (!equations(id).empty()) return true;
     return owner->denotation == Denotation::Tight && module_->theory().axioms(id).empty();
   }
@@ -216,7 +224,6 @@ class Definitions {
       bool has_grown;
     };
     std::deque<Instance> instances{{outer, part, false}};
-    std::optional<Overlap> undecided;
     for (std::size_t tried = 0; !instances.empty() && tried < kMostNarrowings; ++tried, instances.pop_front()) {
       budget::poll();
       const Instance instance = instances.front();
@@ -229,8 +236,7 @@ class Definitions {
         if (!overlap) continue;
         overlap->first = &outer;
         overlap->second = &inner;
-        if (overlap->decided) return overlap;
-        if (!undecided) undecided = std::move(overlap);
+        return overlap;
       }
       // Once it matches, only a longer collection can match in a new way; one more element shows that.
       const auto split = std::ranges::find_if(
@@ -245,7 +251,7 @@ class Definitions {
             {instance.outer.transformed(narrowed), narrowed(instance.part), instance.has_grown || split->grows});
       }
     }
-    return undecided;
+    return std::nullopt;
   }
 
   std::optional<Overlap> compare(const Axiom& outer, const Expr& part, const Axiom& inner, const Substitution& way) {

@@ -12,6 +12,7 @@ struct MissingCase {
     NoEquation,  // No left side matches `call`.
     Conditions,  // For `values`, the conditions of all the equations that match it are false.
     Undecided,
+    More,  // Stands for the cases of the operator beyond the first few.
   };
   Kind kind;
   const Operator* op;

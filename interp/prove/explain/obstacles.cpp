@@ -1,5 +1,6 @@
 #include "prove/explain/obstacles.h"
 
+#include "module/identity.h"
 #include "module/theory.h"
 #include "prove/cover/fit.h"
 #include "prove/focus.h"
@@ -102,6 +103,13 @@ NearMiss Obstacles::compare(const Axiom& axiom, const Expr& term) {
   if (const std::optional<RuleMatch> match = match_rule(engine_, module_, axiom, term)) {
     if (axiom.is_transition()) return {&axiom, Kind::Transition};
     if (!axiom.executable) return {&axiom, Kind::NotExecutable};
+    const auto is_this_match = [&](const Substitution& identities) {
+      return std::ranges::all_of(identities, [&](const Binding& identity) {
+        return substitute(identity.variable, match->bindings) == identity.value;
+      });
+    };
+    if (std::ranges::any_of(looping_instances(module_.signature(), axiom), is_this_match))
+      return {&axiom, Kind::WouldLoop};
     if (!axiom.condition) return {&axiom, Kind::Withheld};
     conditions.push_back(match->condition);
   } else {
@@ -165,12 +173,17 @@ std::optional<StuckTerm> Obstacles::diagnose(const Expr& term) {
   return stuck;
 }
 
-void Obstacles::examine(const Expr& term) {
+void Obstacles::examine(const Expr& term, bool is_lazy) {
   budget::poll();
   if (!term.is_application() || stuck_.size() >= kMostStuckTerms || !seen_.insert(term).second) return;
+  if (!is_connective(term) && !is_built(term) && is_lazy) {
+    const Expr value = try_reduce(engine_, module_, term);
+    if (value && !equivalent(module_.signature(), value, term))
+      return stuck_.push_back({term, StuckTerm::Kind::Unevaluated});
+  }
   // The branches of a conditional have not been evaluated.
   for (const Expr& arg : std::span(term.args()).first(has_builtin_head(term, Builtin::If) ? 1 : term.args().size()))
-    examine(arg);
+    examine(arg, is_lazy || (term.op()->attributes.strategy && term.op()->builtin() == Builtin::None));
   const std::optional<StuckTerm> stuck = diagnose(term);
   if (!stuck) return;
   stuck_.push_back(*stuck);

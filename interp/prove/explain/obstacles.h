@@ -10,9 +10,10 @@ struct NearMiss {
   enum class Kind {
     Undecided,      // The condition reduces to `part`.
     Shadowed,       // `part`, an argument of its left side, is itself rewritten, to `other`.
-    NotExecutable,  // This and the next three match.
+    NotExecutable,  // This and the next four match.
     Transition,
-    Withheld,    // By a strategy, or since it is behavioural.
+    Withheld,  // By a strategy, or since it is behavioural.
+    WouldLoop,
     False,       // The condition.
     NeedsForm,   // It depends on the form of `part`, which is not known; on whether that is `other`, if set.
     NeedsEqual,  // A repeated variable needs `part` and `other` to be the same.
@@ -31,6 +32,7 @@ struct StuckTerm {
     Equality,      // Nothing says whether its sides are equal.
     Constructors,  // The same, and both sides are built by constructors.
     Conditional,
+    Unevaluated,  // It is in a lazy place.
   };
   Expr term;
   Kind kind;
@@ -48,7 +50,8 @@ class Obstacles {
   Obstacles(Engine& engine, const Module& module) : engine_(engine), module_(module), generators_(module) {}
 
   // Adds the stuck parts of a normal form, inner ones first, and then those of the conditions that they wait for.
-  void examine(const Expr& term);
+  // `is_lazy` says that the term stands below an operator with a strategy of the user's.
+  void examine(const Expr& term, bool is_lazy = false);
   [[nodiscard]] const std::vector<StuckTerm>& stuck() const { return stuck_; }
 
  private:

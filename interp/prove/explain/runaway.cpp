@@ -84,23 +84,6 @@ bool recurs_in(const Signature& signature, const Expr& lhs, const Expr& term) {
   return std::ranges::any_of(term.args(), [&](const Expr& arg) { return recurs_in(signature, lhs, arg); });
 }
 
-// Whether it recurs once one variable of a collection on the left side stands for the identity element.
-bool recurs_through_identity(const Signature& signature, const Axiom& axiom) {
-  return any_subterm(axiom.lhs, [&](const Expr& part) {
-    if (!part.is_application()) return false;
-    const Symbol& symbol = signature.symbol(signature.symbol_of(part));
-    return symbol.matches_identity() && std::ranges::any_of(part.args(), [&](const Expr& arg) {
-             if (!arg.is_variable() ||
-                 !signature.sorts().leq(signature.sort_of(symbol.identity()), signature.sort_of(arg)))
-               return false;
-             const Axiom collapsed = axiom.transformed([&](const Expr& side) {
-               return remove_identities(signature, substitute(side, {{arg, symbol.identity()}}));
-             });
-             return occurs_in(collapsed.lhs, collapsed.rhs);
-           });
-  });
-}
-
 Repeated::Flaw flaw_of(const Signature& signature, const Axiom& axiom) {
   using Flaw = Repeated::Flaw;
   if (axiom.condition) return recurs_in(signature, axiom.lhs, axiom.condition) ? Flaw::ConditionRecurs : Flaw::None;
@@ -108,8 +91,7 @@ Repeated::Flaw flaw_of(const Signature& signature, const Axiom& axiom) {
   const Exprs& args = axiom.lhs.args();
   if (args.size() == 2 && args[0] != args[1] && axiom.rhs == axiom.lhs.with_args({args[1], args[0]}))
     return Flaw::Permutes;
-  if (recurs_in(signature, axiom.lhs, axiom.rhs)) return Flaw::RightSideRecurs;
-  return recurs_through_identity(signature, axiom) ? Flaw::MatchesIdentity : Flaw::None;
+  return recurs_in(signature, axiom.lhs, axiom.rhs) ? Flaw::RightSideRecurs : Flaw::None;
 }
 
 }  // namespace

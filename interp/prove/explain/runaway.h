@@ -8,7 +8,7 @@ namespace doppio {
 
 struct Repeated {
   // What in the text of the axiom alone lets it apply again and again.
-  enum class Flaw { None, RightSideRecurs, ConditionRecurs, Permutes, MatchesIdentity };
+  enum class Flaw { None, RightSideRecurs, ConditionRecurs, Permutes };
   const Axiom* axiom;
   Flaw flaw = Flaw::None;
 };
