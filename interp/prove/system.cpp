@@ -251,8 +251,10 @@ bool Knowledge::carries_over(const Entry& entry, const Module& module) {
         continue;
       const bool is_action = entry.predicate && entry.system.style == System::Style::Observational &&
                              op->result == entry.system.state && op->arity() > 0;
+      const bool extends = std::ranges::any_of(
+          part->imports(), [](const Import& import) { return import.mode != ImportMode::Protecting; });
       const bool may_add_values =
-          part->denotation == Denotation::Tight && !defined.contains(signature.symbol_of(op.get()));
+          (part->denotation == Denotation::Tight || extends) && !defined.contains(signature.symbol_of(op.get()));
       if (op->attributes.constr || is_action || may_add_values) return false;
     }
   }

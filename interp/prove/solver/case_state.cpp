@@ -97,6 +97,9 @@ void CaseState::add_rule(Normaliser& normaliser, const Fact& literal) {
 
 // Adds the parts of a fact that are not known yet. False if one is false; `fact` is then that part.
 bool CaseState::absorb(Normaliser& normaliser, Fact& fact) {
+  budget::poll();
+  if (++normaliser.specification().work > normaliser.specification().work_limit)
+    throw GiveUp{"there are too many cases"};
   TermPool& terms = normaliser.terms();
   const Node& node = terms[fact.formula];
   const bool denies_all = node.shape == Shape::Not && terms[node.args[0]].shape == Shape::Or;

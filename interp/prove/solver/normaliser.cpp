@@ -94,9 +94,11 @@ Id Normaliser::evaluate(Id term) {
 Value Normaliser::normalise(Id term) {
   const Shape shape = terms()[term].shape;
   if (shape == Shape::Truth || shape == Shape::Literal || shape == Shape::Element) return {term};
-  // A term that is needed for its own evaluation is its own obstacle.
-  const auto [known, is_new] = memo_.try_emplace(term, Entry{{term}, term});
-  if (!is_new) return known->second.value;
+  // An entry with no value is of a term that is being rewritten. A condition of `_=_` may ask about its own sides.
+  const auto [known, is_new] = memo_.try_emplace(term, Entry{{}, term});
+  if (!is_new && known->second.value.term != Id::None) return known->second.value;
+  if (!is_new && shape == Shape::Application) throw GiveUp{"rewriting goes round in a circle"};
+  if (!is_new) return {term};
   budget::poll();
   if (depth_ == 0) work_limit_ = specification_.work + kMostStepsForOneTerm;
   if (++specification_.work > work_limit_ || depth_ > kDeepest) throw GiveUp{"rewriting does not seem to end"};

@@ -38,7 +38,9 @@ bool disagrees(Normaliser& normaliser, const Equation& equation, Id call) {
 }  // namespace
 
 bool Specification::is_reliable(SymbolId symbol, Equation& equation) {
-  constexpr unsigned kTrials = 24;
+  // Random collections grow exponentially with their depth.
+  const unsigned depths = equation.has_collection ? 3 : 9;
+  const unsigned trials = 8 * depths;
   if (equation.axiom->from_prelude || equation.is_assumption) return true;
   if (equation.reliable) return *equation.reliable;
   equation.reliable = false;
@@ -53,10 +55,11 @@ bool Specification::is_reliable(SymbolId symbol, Equation& equation) {
   Normaliser normaliser(*this, Normaliser::Mode::Concrete);
   for (const Id pattern : patterns) {
     const std::vector<Id> variables = terms_.leaves(pattern, Shape::Variable);
-    for (unsigned trial = 0; trial < (variables.empty() ? 1 : kTrials); ++trial) {
+    for (unsigned trial = 0; trial < (variables.empty() ? 1 : trials); ++trial) {
       Replacements values;
       for (const Id variable : variables)
-        values.push_back({variable, random_value(terms_[variable].sort, random, trial % 3)});
+        values.push_back({variable, random_value(terms_[variable].sort, random,
+                                                 is_collection(terms_[variable].sort) ? trial % 3 : trial % depths)});
       if (std::ranges::find(values, Id::None, &Replacement::to) != values.end()) continue;
       try {
         const Id call = terms_.replace(pattern, values);
@@ -78,7 +81,12 @@ bool Specification::may_overtake(SymbolId symbol, Equation& equation, Equation& 
   if (equation.rhs == earlier.rhs && terms_[equation.rhs].is_ground()) return true;
   if (earlier.axiom->from_prelude || earlier.is_assumption) return true;
   if (earlier.has_call) return is_reliable(symbol, earlier);
-  if (equation.axiom->otherwise) return false;
+  const auto is_variable = [&](Id arg) { return terms_[arg].shape == Shape::Variable; };
+  const Ids& args = terms_[equation.lhs].args;
+  const bool takes_all =
+      std::ranges::all_of(args, is_variable) && terms_.leaves(equation.lhs, Shape::Variable).size() == args.size();
+  const bool is_catch_all = equation.axiom->otherwise || (takes_all && equation.condition == Id::True);
+  if (is_catch_all || (earlier.condition != Id::True && !equation.has_call)) return false;
   const std::span<Equation> all = equations(symbol);
   if (!equation.redundant) {
     equation.redundant = false;
