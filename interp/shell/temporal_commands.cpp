@@ -1,8 +1,6 @@
 // `modelcheck` and `diagram`.
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "prove/temporal/refinement.h"
 #include "report/deduction_text.h"
 #include "report/temporal_text.h"
@@ -20,11 +18,8 @@ constexpr std::size_t kUsualStateLimit = 10'000'000;
 // `limit N` at the end.
 std::optional<std::size_t> take_limit(Tokens& tokens) {
   if (tokens.size() < 2 || !tokens[tokens.size() - 2].is("limit")) return std::nullopt;
-  const std::string_view digits = tokens.back().view();
-  std::size_t limit = 0;
-  const std::from_chars_result read = std::from_chars(digits.begin(), digits.end(), limit);
-  if (read.ec != std::errc() || read.ptr != digits.end()) return std::nullopt;
-  tokens.resize(tokens.size() - 2);
+  const std::optional<std::size_t> limit = read_natural(tokens.back().view());
+  if (limit) tokens.resize(tokens.size() - 2);
   return limit;
 }
 
@@ -67,11 +62,12 @@ Finding check_claim(Session& session, ReadClaim& claim, std::optional<std::size_
   }
   const Printer printer(*claim.module);
   const Verdict verdict = !result.holds ? Verdict::Unknown : *result.holds ? Verdict::Proved : Verdict::Refuted;
-  return {verdict,
-          describe_check(printer, claim.formulas, result),
-          {},
-          picture_of_check(printer, claim.text, result),
-          exhibits_of_traces(printer, claim.formulas, result)};
+  std::vector<std::string> trusted;
+  for (const Sort* sort : verdict == Verdict::Proved ? result.taken_as_free : std::vector<const Sort*>())
+    trusted.push_back(
+        fmt::format("different constructor terms of the loose sort {} are different values", printer.sort(sort)));
+  return {verdict, describe_check(printer, claim.formulas, result), std::move(trusted),
+          picture_of_check(printer, claim.text, result), exhibits_of_traces(printer, claim.formulas, result)};
 }
 
 void modelcheck(Session& session, Reader& reader, const Token& keyword) {

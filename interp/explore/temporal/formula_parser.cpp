@@ -87,7 +87,14 @@ Tokens FormulaParser::separate_operators(TokenSpan tokens) const {
   return separate;
 }
 
-FormulaId FormulaParser::formula(TokenSpan tokens, Span where) { return binary(separate_operators(tokens), where, 0); }
+FormulaId FormulaParser::formula(TokenSpan tokens, Span where) {
+  constexpr int kDeepest = 500;  // Each level of brackets is read again.
+  for (int depth = 0; const Token& token : tokens) {
+    depth += token.nesting();
+    if (depth > kDeepest) throw Error(token.span, fmt::format("a formula may nest at most {} brackets", kDeepest));
+  }
+  return binary(separate_operators(tokens), where, 0);
+}
 
 FormulaId FormulaParser::binary(TokenSpan tokens, Span where, std::size_t level) {
   budget::poll();

@@ -32,7 +32,8 @@ struct CheckResult {
   std::optional<Obstacle> obstacle;
   std::vector<Trace> traces;  // Witnesses if the formula holds, and otherwise counterexamples.
   std::size_t states = 0;
-  StateGraph graph;  // What was explored; empty if that is more than `kMostPicturedStates`.
+  std::vector<const Sort*> taken_as_free;  // Loose sorts whose constructor terms were taken to differ.
+  StateGraph graph;                        // What was explored; empty if that is more than `kMostPicturedStates`.
 };
 constexpr std::size_t kMostPicturedStates = 1000;
 

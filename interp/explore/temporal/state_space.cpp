@@ -35,6 +35,25 @@ void StateSpace::find_constructors() {
   }
 }
 
+std::vector<const Sort*> StateSpace::loose_sorts_taken_as_free() const {
+  const Signature& signature = machine_.terms().signature();
+  const SortOrder& sorts = signature.sorts();
+  std::vector<const Sort*> found;
+  for (const Module* part : subject_.module.closure()) {
+    if (part->denotation != Denotation::Loose && !part->is_parameter && !part->base()) continue;
+    for (const auto& sort : part->own_sorts()) {
+      std::size_t terms = 0;  // As far as whether there are two.
+      for (const Operator* op : signature.operators()) {
+        if (is_constructor_[index_of(signature.symbol_of(op))] != 0 &&
+            sorts.leq(sorts.id(op->result), sorts.id(sort.get())))
+          terms += 1 + op->arity();
+      }
+      if (terms > 1) found.push_back(sort.get());
+    }
+  }
+  return found;
+}
+
 Term StateSpace::unknown_part(Term term) const {
   if (term.is_small()) return {};
   if (term.is_suspended() || is_constructor_[index_of(term.symbol())] == 0) return term;

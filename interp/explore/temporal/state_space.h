@@ -44,6 +44,9 @@ class StateSpace : public Structure {
   Expr term(StateId state);
   [[nodiscard]] const Action& action(ActionId id) const { return actions_[index_of(id)]; }
 
+  // A model may give two terms of such a sort one value, but here they always differ.
+  [[nodiscard]] std::vector<const Sort*> loose_sorts_taken_as_free() const;
+
   Steps steps(StateId state) override;
   // For assertions alone.
   bool satisfies(StateId state, FormulaId literal) override;
