@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "module/theory.h"
 #include "prove/audit/formula.h"
 #include "prove/citp/overlaps.h"
 #include "prove/cover/generators.h"
@@ -17,10 +18,22 @@ bool tests_a_sort(const Expr& term) {
   return any_subterm(term, [](const Expr& part) { return has_builtin_head(part, Builtin::HasSort); });
 }
 
+// A constant that a module defines is as unknown as what it stands for.
+bool has_arbitrary_part(const Module& module, const Expr& term, std::vector<const Operator*>& seen) {
+  return any_subterm(term, [&](const Expr& part) {
+    if (!Generators(module).is_arbitrary(part) || contains(seen, part.op())) return false;
+    if (!part.is_application() || part.op()->scratch) return true;
+    seen.push_back(part.op());
+    const std::vector<const Axiom*> axioms = module.theory().axioms(module.signature().symbol_of(part));
+    return axioms.empty() || std::ranges::any_of(axioms, [&](const Axiom* axiom) {
+             return has_arbitrary_part(module, axiom->rhs, seen);
+           });
+  });
+}
+
 bool has_unknowns(const Passage& passage) {
-  const Generators generators(*passage.module);
-  const auto is_arbitrary = [&](const Expr& part) { return generators.is_arbitrary(part); };
-  return (!passage.searches && !passage.term.is_ground()) || any_subterm(passage.term, is_arbitrary);
+  std::vector<const Operator*> seen;
+  return (!passage.searches && !passage.term.is_ground()) || has_arbitrary_part(*passage.module, passage.term, seen);
 }
 
 // Going by the tops of the arguments alone. An equality of constructor terms is a law, and catches nothing.
