@@ -19,6 +19,7 @@ constexpr std::uint64_t kWorkOfSearch = 400'000;
 constexpr std::uint64_t kWorkOfUnrolling = 12'000'000;
 constexpr std::size_t kDepthOfUnrolling = 6;
 constexpr std::size_t kMostOpenSteps = 4;
+constexpr std::string_view kUnconfirmed = "a violation was found that plain rewriting does not confirm";
 constexpr std::string_view kNothingInferred = "`infer` found no lemmas that complete the proof";
 
 void add_answer(Verification& proof, std::string title, const Expr& goal, Answer answer) {
@@ -116,7 +117,7 @@ class Verifier {
       if (!failures_[i].obligation.step) found = concrete_step(failures_[i]);
     }
     if (found && !replays(solver_.specification(), &obligations_.system(), *found)) {
-      proof_.notes.emplace_back("a violation was found that plain rewriting does not confirm");
+      proof_.notes.emplace_back(kUnconfirmed);
       return false;
     }
     proof_.counterexample = std::move(found);
@@ -243,6 +244,7 @@ std::shared_ptr<const Verification> verify(const VerifyRequest& request, Engine&
       proof->verdict = Verdict::Refuted;
       return;
     }
+    if (contains(proof->notes, kUnconfirmed)) return;
     if (request.infer && system.moves.uncovered.empty()) {
       const std::vector<Claim> lemmas = infer_lemmas(verifier.obligations());
       if (!lemmas.empty() && prove_with(lemmas, verifier.obligations(), request, engine, knowledge, *proof)) return;

@@ -80,6 +80,28 @@ class Proofs(unittest.TestCase):
             with self.subTest(name):
                 self.assertEqual(verdicts(run(f"{parts(name)[0]}verify in {command} from init .\n")), ["not inductive"])
 
+    def test_a_violation_that_red_does_not_confirm_is_unknown(self):
+        """`red` compares `level(S)` with 1 before it evaluates it."""
+        done = run("""
+            mod* LAZY {
+              pr(NAT)
+              [Sys]
+              op init : -> Sys {constr}
+              op raise : Sys -> Sys {constr}
+              op level : Sys -> Nat
+              pred differ : Nat Nat
+              pred low : Sys
+              eq level(init) = 0 .
+              eq level(raise(S:Sys)) = 1 .
+              eq differ(N:Nat, N) = false .
+              eq differ(N:Nat, M:Nat) = true .
+              eq low(S:Sys) = differ(level(S), 1) .
+            }
+            verify in LAZY : low from init .
+            """)
+        self.assertEqual(verdicts(done), ["unknown"])
+        self.assertIn("plain rewriting does not confirm", done.stdout)
+
     def test_without_z3_arithmetic_stays_open(self):
         done = run("lemma in NAT : N:Nat < N + 1 .\n", env={**os.environ, "DOPPIO_Z3": str(ROOT / "no-such-library")})
         self.assertEqual(verdicts(done), ["unknown"])
