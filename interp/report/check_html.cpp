@@ -4,6 +4,7 @@
 
 #include "report/check_text.h"
 #include "report/html.h"
+#include "report/markup.h"
 
 namespace doppio {
 namespace {
@@ -21,7 +22,7 @@ std::string overview_html(std::span<const ScoreReport> reports) {
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const ScoreReport& report = reports[i];
     out += fmt::format("<tr><td><a href=\"#file{}\">{}</a></td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", i,
-                       escape_html(report.name), status_html(report), report.obligations.size(),
+                       escape_markup(report.name), status_html(report), report.obligations.size(),
                        report.count(Weight::Failure), report.count(Weight::Trust));
   }
   return out + "</tbody></table>\n";
@@ -32,8 +33,8 @@ std::string findings_html(const ScoreReport& report, Weight weight, std::string_
   for (const Finding& finding : report.findings) {
     if (finding.weight() != weight) continue;
     items += fmt::format("<li><span class=\"place\">{}</span> {}{}</li>\n",
-                         escape_html(finding.place.file.empty() ? "" : finding.place.text()),
-                         escape_html(finding.message), preformatted_html(finding.detail));
+                         escape_markup(finding.place.file.empty() ? "" : finding.place.text()),
+                         escape_markup(finding.message), preformatted_html(finding.detail));
   }
   if (items.empty()) return {};
   return fmt::format("<details{}><summary>{}: {}</summary><ul>\n{}</ul></details>\n",
@@ -46,7 +47,7 @@ std::string obligations_html(const ScoreReport& report) {
   for (const Obligation& obligation : report.obligations) {
     rows += fmt::format("<tr><td>{}</td><td class=\"place\">{}</td><td><code>{}</code></td></tr>\n",
                         badge_html(obligation.met ? "met" : "not met", obligation.met),
-                        escape_html(obligation.place.text()), escape_html(obligation.claim));
+                        escape_markup(obligation.place.text()), escape_markup(obligation.claim));
   }
   return fmt::format("<details><summary>Obligations: {}</summary><figure><table>\n{}</table></figure></details>\n",
                      report.obligations.size(), rows);
@@ -55,10 +56,10 @@ std::string obligations_html(const ScoreReport& report) {
 }  // namespace
 
 std::string scores_as_html(std::span<const ScoreReport> reports) {
-  std::string body = fmt::format("<p>{}</p>\n{}", escape_html(summarise_scores(reports)), overview_html(reports));
+  std::string body = fmt::format("<p>{}</p>\n{}", escape_markup(summarise_scores(reports)), overview_html(reports));
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const ScoreReport& report = reports[i];
-    body += fmt::format("<section id=\"file{}\"><h2>{} {}</h2>\n", i, status_html(report), escape_html(report.name)) +
+    body += fmt::format("<section id=\"file{}\"><h2>{} {}</h2>\n", i, status_html(report), escape_markup(report.name)) +
             findings_html(report, Weight::Failure, "Failures") +
             findings_html(report, Weight::Trust, "Taken on trust") + findings_html(report, Weight::Note, "Notes") +
             obligations_html(report) + report.outcomes_html + "</section>\n";

@@ -5,26 +5,10 @@
 #include <algorithm>
 
 #include "report/check_text.h"
+#include "report/markup.h"
 
 namespace doppio {
 namespace {
-
-// XML has no way to write most control characters, nor U+FFFE and U+FFFF.
-std::string escaped(std::string_view text) {
-  std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char byte = text[i];
-    if (const std::string_view three = text.substr(i, 3); three == "\uFFFE" || three == "\uFFFF") {
-      out += '?';
-      i += 2;
-    } else if (std::string_view("&<>\"").find(byte) != std::string_view::npos) {
-      out += fmt::format("&#{};", static_cast<int>(byte));
-    } else {
-      out += static_cast<unsigned char>(byte) < ' ' && byte != '\n' && byte != '\t' ? '?' : byte;
-    }
-  }
-  return out;
-}
 
 std::string test_case(const ScoreReport& report) {
   std::string failures;
@@ -32,14 +16,14 @@ std::string test_case(const ScoreReport& report) {
   for (const Finding& finding : report.findings)
     (finding.weight() == Weight::Failure ? failures : remarks) += describe_finding(finding);
   std::string xml = fmt::format("    <testcase classname=\"doppio\" name=\"{}\" assertions=\"{}\" time=\"{:.3f}\">\n",
-                                escaped(report.name), report.obligations.size(), report.seconds);
+                                escape_markup(report.name), report.obligations.size(), report.seconds);
   if (report.status() == ScoreStatus::Failed) {
     const Finding& first = *std::ranges::find(report.findings, Weight::Failure, &Finding::weight);
-    xml += fmt::format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", first.name(), escaped(first.message),
-                       escaped(failures));
+    xml += fmt::format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", first.name(),
+                       escape_markup(first.message), escape_markup(failures));
   }
   if (report.status() == ScoreStatus::Empty) xml += "      <skipped message=\"no obligations\"/>\n";
-  if (!remarks.empty()) xml += fmt::format("      <system-out>{}</system-out>\n", escaped(remarks));
+  if (!remarks.empty()) xml += fmt::format("      <system-out>{}</system-out>\n", escape_markup(remarks));
   return xml + "    </testcase>\n";
 }
 

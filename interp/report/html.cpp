@@ -4,6 +4,7 @@
 
 #include "report/changes.h"
 #include "report/graphviz.h"
+#include "report/markup.h"
 #include "support/budget.h"
 
 namespace doppio {
@@ -44,10 +45,10 @@ mark { background: #ffe066; color: #000; border-radius: 2px; }
 </style>
 )";
 
-std::string code(std::string_view text) { return fmt::format("<code>{}</code>", escape_html(text)); }
+std::string code(std::string_view text) { return fmt::format("<code>{}</code>", escape_markup(text)); }
 
 std::string figure(std::string_view kind, std::string_view caption, std::string_view content) {
-  return fmt::format("<figure class=\"{}\"><figcaption>{}</figcaption>\n{}</figure>\n", kind, escape_html(caption),
+  return fmt::format("<figure class=\"{}\"><figcaption>{}</figcaption>\n{}</figure>\n", kind, escape_markup(caption),
                      content);
 }
 
@@ -77,9 +78,9 @@ std::string html_of(const exhibit::Table& table) {
     const bool is_first = &row == &table.rows.front();
     out += "<tr>";
     for (const std::string& cell : row) {
-      out += is_first                ? fmt::format("<th scope=\"col\">{}</th>", escape_html(cell))
+      out += is_first                ? fmt::format("<th scope=\"col\">{}</th>", escape_markup(cell))
              : &cell == &row.front() ? fmt::format("<th scope=\"row\">{}</th>", code(cell))
-                                     : fmt::format("<td>{}</td>", escape_html(cell));
+                                     : fmt::format("<td>{}</td>", escape_markup(cell));
     }
     out += is_first ? "</tr></thead><tbody>\n" : "</tr>\n";
   }
@@ -90,10 +91,10 @@ std::string with_changes_marked(std::string_view before, std::string_view state)
   std::string out;
   const char* done = state.data();
   for (const std::string_view part : changed_parts(before, state)) {
-    out += fmt::format("{}<mark>{}</mark>", escape_html({done, part.data()}), escape_html(part));
+    out += fmt::format("{}<mark>{}</mark>", escape_markup({done, part.data()}), escape_markup(part));
     done = part.data() + part.size();
   }
-  return out + escape_html({done, state.data() + state.size()});
+  return out + escape_markup({done, state.data() + state.size()});
 }
 
 std::string html_of(const exhibit::Path& path) {
@@ -102,7 +103,7 @@ std::string html_of(const exhibit::Path& path) {
     budget::poll();
     const exhibit::Path::Step& step = path.steps[i];
     out += fmt::format("<tr><th>{}</th><td>{}</td><td><code>{}</code></td></tr>\n", i, code(step.action),
-                       i == 0 ? escape_html(step.state) : with_changes_marked(path.steps[i - 1].state, step.state));
+                       i == 0 ? escape_markup(step.state) : with_changes_marked(path.steps[i - 1].state, step.state));
   }
   if (path.loop)
     out +=
@@ -115,7 +116,7 @@ std::string html_of(const exhibit::Drawing& drawing) {
   const Layout layout = lay_out(drawing.dot);
   if (!layout.failure.empty())
     return figure("drawing", drawing.caption,
-                  fmt::format("<p>There is no picture. {}</p>", escape_html(layout.failure)));
+                  fmt::format("<p>There is no picture. {}</p>", escape_markup(layout.failure)));
   std::string address = "data:image/svg+xml,";
   for (const char byte : layout.svg) {
     const auto number = static_cast<unsigned char>(byte);
@@ -124,40 +125,26 @@ std::string html_of(const exhibit::Drawing& drawing) {
   }
   return figure("drawing", drawing.caption,
                 fmt::format(R"(<label class="place"><input type="checkbox"> full size</label><img alt="{}" src="{}">)",
-                            escape_html(drawing.caption), address));
+                            escape_markup(drawing.caption), address));
 }
 
 }  // namespace
 
-std::string escape_html(std::string_view text) {
-  std::string out;
-  for (const char byte : text) {
-    if (contains(std::string_view("<>&\"'"), byte)) {
-      out += fmt::format("&#{};", static_cast<int>(byte));
-    } else if (static_cast<unsigned char>(byte) < ' ' && std::isspace(byte) == 0) {
-      out += "&#xFFFD;";
-    } else {
-      out += byte;
-    }
-  }
-  return out;
-}
-
 std::string badge_html(std::string_view word, bool is_good) {
-  return fmt::format("<span class=\"{}\">{}</span>", is_good ? "good" : "bad", escape_html(word));
+  return fmt::format("<span class=\"{}\">{}</span>", is_good ? "good" : "bad", escape_markup(word));
 }
 
 std::string preformatted_html(std::string_view text) {
-  return text.empty() ? "" : fmt::format("<pre>{}</pre>", escape_html(text));
+  return text.empty() ? "" : fmt::format("<pre>{}</pre>", escape_markup(text));
 }
 
 std::string outcome_html(const Outcome& outcome) {
   const bool is_proved = outcome.verdict == Verdict::Proved;
   std::string out = fmt::format("<article><h3>{} {}</h3>\n<p class=\"place\">{}</p>\n",
                                 badge_html(verdict_name(outcome.verdict), is_proved), code(outcome.claim),
-                                escape_html(location_of(outcome.span)));
+                                escape_markup(location_of(outcome.span)));
   for (const std::string& trusted : outcome.trusted)
-    out += fmt::format("<p>Taken on trust: {}</p>\n", escape_html(trusted));
+    out += fmt::format("<p>Taken on trust: {}</p>\n", escape_markup(trusted));
   const exhibit::Exhibits exhibits = outcome.exhibits ? outcome.exhibits() : exhibit::Exhibits();
   for (const exhibit::Exhibit& shown : exhibits) out += std::visit([](const auto& one) { return html_of(one); }, shown);
   if (!outcome.detail.empty()) {
@@ -168,7 +155,7 @@ std::string outcome_html(const Outcome& outcome) {
 }
 
 std::string page_html(std::string_view title, std::string_view body) {
-  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, escape_html(title), body);
+  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, escape_markup(title), body);
 }
 
 std::string page_of(const Outcome& outcome) {

@@ -1,12 +1,11 @@
 // Results as one web page that needs nothing beside it.
-// Invariant: a page has no script and loads nothing, and text gets into it only through `escape_html`.
+// Invariant: a page has no script and loads nothing, and text gets into it only through `escape_markup`.
 #pragma once
 
 #include "prove/verdict.h"
 
 namespace doppio {
 
-std::string escape_html(std::string_view text);
 // A word such as "proved", in the colour of success or of failure.
 std::string badge_html(std::string_view word, bool is_good);
 // Nothing for an empty text.
