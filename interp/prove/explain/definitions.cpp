@@ -12,7 +12,9 @@
 namespace doppio {
 namespace {
 
-constexpr Effort kEffort{.cases = 500, .induction = false};
+constexpr std::size_t kMostCases = 500;
+// A search for a counterexample that fails is slow, and in a module with many there is little hope for the rest.
+constexpr std::size_t kMostFailedSearches = 8;
 constexpr std::size_t kMostNarrowings = 200;  // For one pair of left sides.
 constexpr std::size_t kMostMatches = 16;
 constexpr std::size_t kMostCasesListed = 5;  // For one operator.
@@ -64,6 +66,13 @@ class Definitions {
 
  private:
   [[nodiscard]] const Signature& signature() const { return module_->signature(); }
+
+  Answer ask(const Question& question) {
+    Answer answer = solver_.ask(
+        question, {.cases = kMostCases, .induction = false, .counter_model = open_questions_ < kMostFailedSearches});
+    open_questions_ += static_cast<std::size_t>(answer.status == Answer::Status::Unknown);
+    return answer;
+  }
 
   [[nodiscard]] Expr logical(Builtin builtin, Exprs args = {}) const {
     return Expr::application(signature().builtin_operator(builtin), std::move(args));
@@ -177,7 +186,7 @@ class Definitions {
         Question question{some_condition_holds(open.term)};
         for (const auto& [a, b] : open.distinct)
           question.assumptions.push_back(logical(Builtin::Not, {logical(Builtin::Equals, {a, b})}));
-        const Answer answer = solver_.ask(question, kEffort);
+        const Answer answer = ask(question);
         if (answer.proved()) continue;
         const bool refuted = answer.status == Answer::Status::Refuted;
         found.push_back({refuted ? Kind::Conditions : Kind::Undecided, op, std::move(open), answer.counter_model});
@@ -261,7 +270,7 @@ class Definitions {
     if (equivalent(signature(), rewritten, outer.rhs)) return std::nullopt;
     Question question{logical(Builtin::Equals, {outer.rhs, rewritten}), {substitute(inner.condition, way)}};
     if (outer.condition) question.assumptions.push_back(outer.condition);
-    const Answer answer = solver_.ask(question, kEffort);
+    const Answer answer = ask(question);
     if (answer.proved()) return std::nullopt;
     return Overlap{nullptr,
                    nullptr,
@@ -276,6 +285,7 @@ class Definitions {
   const ModulePtr& module_;
   Generators generators_;
   Solver solver_;
+  std::size_t open_questions_ = 0;
 };
 
 // Without the connectives there are no conditions to speak of, and no questions can be put.
