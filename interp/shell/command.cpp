@@ -88,6 +88,7 @@ const std::vector<const Command*>& all_commands() {
              proof_commands(),
              cover_commands(),
              temporal_commands(),
+             sequent_commands(),
              citp_commands(),
              behaviour_commands(),
              boolean_commands(),

@@ -33,6 +33,7 @@ std::span<const Command> citp_commands();
 std::span<const Command> proof_commands();
 std::span<const Command> cover_commands();
 std::span<const Command> temporal_commands();
+std::span<const Command> sequent_commands();
 std::span<const Command> stepping_commands();
 std::span<const Command> help_commands();
 std::span<const Command> behaviour_commands();

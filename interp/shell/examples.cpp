@@ -35,6 +35,10 @@ constexpr std::string_view kCounter = R"(mod! COUNTER {
 select COUNTER .
 )";
 
+constexpr std::string_view kDoor = R"(mod* DOOR { [State]  preds shut locked : State }
+select DOOR .
+)";
+
 constexpr std::string_view kFlag = R"(mod* FLAG {
   *[Flag]*  bop flip : Flag -> Flag  bop up? : Flag -> Bool
   eq up?(flip(F:Flag)) = not up?(F) .
@@ -78,6 +82,9 @@ constexpr auto kExamples = std::to_array<Example>({
   claim go |= [] moving .
   node on : moving .
 })"},
+    {"sequent", kDoor, "sequent stays over State : [] (shut(S) implies shut(S'')), shut(S) |- [] shut(S) ."},
+    {"compose", kDoor, R"(compose both over State :
+  rely locked(S) guarantee shut(S), rely shut(S) guarantee locked(S) |- [] shut(S) .)"},
     {":goal", kPeano, ":goal { eq 0 + s(0) = s(0) . }\n:apply (RD)"},
     {":apply", kPeano, ":goal { eq X:N + 0 = X . }\n:ind on (X:N)\n:apply (SI TC RD)"},
     {":auto", kPeano, ":goal { eq X:N + 0 = X . }\n:ind on (X:N)\n:auto"},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "prove/temporal/symbolic_system.h"
+#include "shell/command.h"
 #include "report/html.h"
 
 namespace doppio::temporal {
@@ -86,16 +87,18 @@ ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
   formula = parser->formula(tokens.subspan(turnstile + 1), tokens[turnstile].span);
 }
 
-void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
-  session.console().line(fmt::format("-- {} in {} : {}", verb, claim.module->title, claim.text));
+std::optional<std::size_t> take_limit(Tokens& tokens) {
+  if (tokens.size() < 2 || !tokens[tokens.size() - 2].is("limit")) return std::nullopt;
+  const std::optional<std::size_t> limit = read_natural(tokens.back().view());
+  if (limit) tokens.resize(tokens.size() - 2);
+  return limit;
+}
+
+Finding settle(Session& session, std::string_view verb, const Module& module, const std::string& text, Span span,
+               FunctionRef<Finding()> work) {
+  session.console().line(fmt::format("-- {} in {} : {}", verb, module.title, text));
   session.exports.clear();
-  const auto& rules = claim.fairness.rules();
-  const auto unusable = std::ranges::find_if(rules, [](const LabelledRule& rule) { return !rule.axiom->executable; });
-  Finding finding =
-      unusable == rules.end()
-          ? run_within_limits(session, work)
-          : Finding{Verdict::Unknown,
-                    fmt::format("the rule {} cannot be run, so its steps are not known\n", quote(unusable->names[0]))};
+  Finding finding = run_within_limits(session, work);
   session.console().write(finding.detail);
   for (const std::string& trusted : finding.trusted) session.console().line("taken on trust: " + trusted);
   const bool is_drawn = finding.picture && !finding.picture->nodes.empty();
@@ -105,14 +108,25 @@ void settle(Session& session, std::string_view verb, const ReadClaim& claim, Fun
       return to_dot(picture);
     };
   }
-  if (finding.verdict == Verdict::Proved) keep_invariants(session.state<Knowledge>(), claim, finding.trusted);
   const auto dot = is_drawn ? session.exports["dot"] : nullptr;
-  session.conclude({claim.span, claim.text, finding.verdict, std::move(finding.trusted), std::move(finding.detail),
-                    [paths = std::move(finding.paths), dot] {
-                      exhibit::Exhibits exhibits = paths;
-                      if (dot) exhibits.emplace_back(exhibit::Drawing{"The graph", dot()});
-                      return exhibits;
-                    }});
+  session.conclude(
+      {span, text, finding.verdict, finding.trusted, finding.detail, [paths = std::move(finding.paths), dot] {
+         exhibit::Exhibits exhibits = paths;
+         if (dot) exhibits.emplace_back(exhibit::Drawing{"The graph", dot()});
+         return exhibits;
+       }});
+  return finding;
+}
+
+void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
+  const auto& rules = claim.fairness.rules();
+  const auto unusable = std::ranges::find_if(rules, [](const LabelledRule& rule) { return !rule.axiom->executable; });
+  const Finding finding = settle(session, verb, *claim.module, claim.text, claim.span, [&] {
+    if (unusable == rules.end()) return work();
+    return Finding{Verdict::Unknown,
+                   fmt::format("the rule {} cannot be run, so its steps are not known\n", quote(unusable->names[0]))};
+  });
+  if (finding.verdict == Verdict::Proved) keep_invariants(session.state<Knowledge>(), claim, finding.trusted);
 }
 
 void offer_search_picture(Session& session) {

@@ -30,7 +30,12 @@ struct Finding {
   exhibit::Exhibits paths{};
 };
 
+// Removes `limit N` from the end.
+std::optional<std::size_t> take_limit(Tokens& tokens);
+
 // Prints the claim, does the work, and concludes. A limit of time or memory makes the verdict `unknown`.
+Finding settle(Session& session, std::string_view verb, const Module& module, const std::string& text, Span span,
+               FunctionRef<Finding()> work);
 // An invariant that is proved is kept for later proofs.
 void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work);
 

@@ -15,14 +15,6 @@ using namespace temporal;
 
 constexpr std::size_t kUsualStateLimit = 10'000'000;
 
-// `limit N` at the end.
-std::optional<std::size_t> take_limit(Tokens& tokens) {
-  if (tokens.size() < 2 || !tokens[tokens.size() - 2].is("limit")) return std::nullopt;
-  const std::optional<std::size_t> limit = read_natural(tokens.back().view());
-  if (limit) tokens.resize(tokens.size() - 2);
-  return limit;
-}
-
 Finding finding_of(const ReadClaim& claim, const Deduction& deduction) {
   Finding finding{deduction.verdict, describe_deduction(deduction), deduction.trusted,
                   picture_of_deduction(claim.text, deduction)};

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 SCORES = pathlib.Path(os.environ["DOPPIO_ROOT"]) / "proofscores"
-OBLIGATIONS = {"omega": 4, "prs": 16}
+OBLIGATIONS = {"asbru": 12, "omega": 4, "prs": 16}
 
 
 class LibrariesTest(unittest.TestCase):
