@@ -222,7 +222,18 @@ std::vector<const Module*> Module::qualified_by(std::string_view qualifier) cons
 }
 
 SmallVector<const Sort*> Module::find_sorts(std::string_view text) const {
-  if (const auto found = sort_table().find(Name(text)); found != sort_table().end()) return found->second;
+  if (const auto named = sort_table().find(Name(text)); named != sort_table().end()) {
+    SmallVector<const Sort*> sorts = named->second;
+    // RWL brings numerals for its bounds, unasked. They do not hide a user's own Nat, unless NAT is imported too.
+    const auto is_arithmetic = [](const Module* part) { return part->from_prelude && part->name == "NZNAT"; };
+    const auto is_of_numerals = [](const Sort* sort) {
+      return is_one_of(sort->module.view(), {"NAT-VALUE", "NZNAT-VALUE"});
+    };
+    if (sorts.size() > 1 && std::ranges::none_of(closure(), is_arithmetic) &&
+        !std::ranges::all_of(sorts, is_of_numerals))
+      sorts.erase(std::remove_if(sorts.begin(), sorts.end(), is_of_numerals), sorts.end());
+    return sorts;
+  }
   if (is_one_of(text, {"*Cosmos*", "*Universal*", "*HUniversal*", "Cosmos", "Universal"})) return {universal_sort()};
   if (text == "*Condition*") return find_sorts("Bool");
   SmallVector<const Sort*> found;

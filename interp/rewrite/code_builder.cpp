@@ -1,5 +1,6 @@
 #include "rewrite/code_builder.h"
 
+#include "rewrite/dead_slots.h"
 #include "rewrite/helpers.h"
 
 namespace doppio {
@@ -25,6 +26,7 @@ std::unique_ptr<Code> CodeBuilder::finish() {
     locate(instruction.target);
     for (SwitchCase& entry : instruction.cases) locate(entry.target);
   }
+  if (optimistic()) clear_dead_slots(*code_);
   return std::move(code_);
 }
 

@@ -51,6 +51,16 @@ Value ExpressionCompiler::suspend(const Expr& expr) {
       operands.push_back(bindings_.read(code_, *index).at);
     }
   }
+  // A few literals are passed like variables, so that they are not read from their text each time.
+  constexpr std::size_t kMostOperands = 12;
+  any_subterm(expr, [&](const Expr& part) {
+    if (operands.size() >= kMostOperands) return true;
+    if (part.is_literal()) {
+      term.variables.push_back(part);
+      operands.push_back(variable(part).at);
+    }
+    return false;
+  });
   const SortId sort = code_.signature().sort_of(expr);
   return {code_.helper({.operands = code_.keep(as_span(operands)),
                         .helper = helpers::suspend,
@@ -113,7 +123,10 @@ bool ExpressionCompiler::is_cheap(const Expr& expr, bool speculating) {
     return speculating || !index || !bindings_.variables[*index].value.lazy;
   }
   budget::poll();
-  return (code_.convention(code_.signature().symbol_of(expr)).inert || (speculating && is_arithmetic_step(expr))) &&
+  const SymbolId symbol = code_.signature().symbol_of(expr);
+  const Convention convention = code_.convention(symbol);
+  const bool is_float_step = is_float_operation(code_.signature().symbol(symbol).builtin()) && !convention.has_rules;
+  return (convention.inert || (speculating && (is_float_step || is_arithmetic_step(expr)))) &&
          std::ranges::all_of(expr.args(), [&](const Expr& arg) { return is_cheap(arg, speculating); });
 }
 

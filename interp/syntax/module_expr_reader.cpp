@@ -95,7 +95,7 @@ class ExpressionReader {
         expr = around(ModuleExpr::Kind::Instance, std::move(expr));
         const std::string_view close = reader_.next().is("(") ? ")" : "]";
         do expr.arguments.push_back(argument());
-        while (reader_.accept(","));
+        while (reader_.accept(",") || at_named_argument());
         reader_.expect(close, "to end the actual parameters");
       } else if (follows("*")) {
         reader_.next();
@@ -106,6 +106,15 @@ class ExpressionReader {
       }
       expr.span = expr.span.through(reader_.lexer().after_last());
     }
+  }
+
+  // The comma may be left out before `X <= ...`.
+  bool at_named_argument() {
+    if (reader_.peek().is(")") || reader_.peek().is("]")) return false;  // At a prompt, looking further would wait.
+    const Token first = reader_.next();
+    const bool named = reader_.peek().is("<=");
+    reader_.lexer().rewind_to(first);
+    return named;
   }
 
   ActualParameter argument() {

@@ -64,6 +64,18 @@ class Limits(unittest.TestCase):
         for flags in EXECUTORS:
             self.assertIn("(50000005000000):NzNat", run(MODULE + "red sum(10000000, 0) .\n", "--memory", "32M", *flags).stdout)
 
+    @unittest.skipIf(SANITIZED, "the sanitizer's own memory counts")
+    def test_recursion_does_not_keep_the_lists_of_earlier_levels(self):
+        script = """
+        mod! SHRINK { pr(NAT) [L] op nil : -> L  op _|_ : Nat L -> L  op upto : Nat -> L  op copy : L -> L
+          op total : L -> Nat  var N : Nat  var R : L
+          eq upto(0) = nil .  eq upto(K:NzNat) = K | upto(p K) .
+          eq copy(nil) = nil .  eq copy(N | R) = N | copy(R) .
+          eq total(nil) = 0 .  eq total(N | R) = N + total(copy(R)) . }
+        red in SHRINK : total(upto(5000)) .
+        """
+        self.assertIn("(12502500):NzNat", run(script, "--memory", "64M").stdout)
+
     def test_interrupt_ends_a_run_with_130(self):
         for flags in EXECUTORS:
             with start(MODULE + "red 1 + 1 .\nred spin(1) .\n", *flags) as process:
