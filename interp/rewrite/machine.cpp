@@ -138,8 +138,12 @@ void Machine::try_memo(Procedure& procedure) {
 
 void Machine::end_trial(Procedure& procedure) {
   set_memo(procedure, MemoState::Mode::Off);
-  const auto is_memoised = [](const Procedure* other) { return other->memo.mode != MemoState::Mode::Off; };
-  if (std::ranges::none_of(program_->resolved(), is_memoised)) memo_.clear();
+    // A trial of a procedure that is not called again never ends, and must not keep the entries of this one alive.
+  const auto needs_table = [&](const Procedure* other) {
+    return other->memo.mode == MemoState::Mode::Declared ||
+           (other->memo.mode == MemoState::Mode::Trial && memo_.work_saved > 0);
+  };
+  if (std::ranges::none_of(program_->resolved(), needs_table)) memo_.clear();
 }
 
 void Machine::heat(Procedure& procedure) {

@@ -201,10 +201,20 @@ std::uint32_t Terms::hash(Term term) {
   if (term.is_small()) return static_cast<std::uint32_t>(mix_hash(term.word(), 0) & header::kHashMask);
   if (const auto known = static_cast<std::uint32_t>(*term.cell() >> header::kHashShift & header::kHashMask); known != 0)
     return known;
-  budget::poll();
-  ++store_.nodes_visited;
-  const auto computed = static_cast<std::uint32_t>(compute_hash(term) & header::kHashMask);
-  *term.cell() |= std::uint64_t{computed} << header::kHashShift;
+    // Lists and numerals are deep in their last argument. Going up that spine from its end needs no deep stack.
+  SmallVector<Term, 8> spine{term};
+  while (spine.back().layout() == Layout::Node && spine.back().arity() > 0 && !is_formula(*this, spine.back())) {
+    const Term last = view(spine.back().arg(spine.back().arity() - 1));
+    if (last.is_small() || (*last.cell() >> header::kHashShift & header::kHashMask) != 0) break;
+    spine.push_back(last);
+  }
+  std::uint32_t computed = 0;
+  for (; !spine.empty(); spine.pop_back()) {
+    budget::poll();
+    ++store_.nodes_visited;
+    computed = static_cast<std::uint32_t>(compute_hash(spine.back()) & header::kHashMask);
+    *spine.back().cell() |= std::uint64_t{computed} << header::kHashShift;
+  }
   return computed;
 }
 
