@@ -140,7 +140,7 @@ class Accidents(unittest.TestCase):
 
     def test_full_width_spaces(self):
         for source, place in [("red in NAT : 1\u3000+ 1 .", "1:14"), ("mod A {\n\u3000[S] }", "2:1"), ("\u3000mod A {}", "1:1"),
-                              ("mod A { [S] op a : ->\u3000S }", "1:25"), ("red in NAT : 1\u3000.", "1:17"), ("select\u3000NAT .", "1:1")]:
+                              ("mod A { [S] op a : ->\u3000S }", "1:20"), ("red in NAT : 1\u3000.", "1:17"), ("select\u3000NAT .", "1:1")]:
             with self.subTest(source):
                 self.assertIn("full-width space", self.check(source, f"a.cafe:{place}: error: "))
 
