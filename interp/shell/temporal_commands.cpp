@@ -116,11 +116,20 @@ void find_used(const DeclaredDiagrams& declared, DiagramText& text) {
   }
 }
 
+// A variable that the module declares is a parameter of a diagram like one that is declared on the spot. Unless it is
+// kept apart from those of the rules, a rank that mentions it would mean something else on each step.
+void collect_parameters(const Exprs& assertions, const RankTuple& rank, Exprs& parameters) {
+  for (const Expr& assertion : assertions) collect_free_variables(assertion, parameters);
+  for (const RankTerm& term : rank) collect_free_variables(term.plus, parameters);
+}
+
 void check_steps(Session& session, const std::string& title, ReadClaim& claim, const DiagramText& text) {
   DiagramReader reader(claim);
   const std::vector<RefinementStep> steps = reader.steps(text.clauses);
+  Exprs variables = claim.terms.locals();
+  for (const RefinementStep& step : steps) collect_parameters(step.conditions, step.rank, variables);
   settle(session, title, claim, [&] {
-    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), reader.demands, claim.terms.locals());
+    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), reader.demands, variables);
     return finding_of(claim, check_fairness_diagram(system, steps));
   });
 }
@@ -136,9 +145,10 @@ void check_graphs(Session& session, const std::string& title, ReadClaim& claim, 
         reader.diagram(part.name.text.str(), &part == &text ? text.kind : DiagramKind::Modular, part.clauses);
     if (diagram.nodes.empty() && !part.used.empty()) return;
     check_form(claim, text.kind, diagram, part.name.span);
-    diagrams.push_back(std::move(diagram));
     for (const Demand& demand : reader.demands) add_unique(demands, demand);
     for (const Expr& variable : own.terms.locals()) add_unique(variables, variable);
+    for (const Diagram::Node& node : diagram.nodes) collect_parameters({node.assertion}, node.rank, variables);
+    diagrams.push_back(std::move(diagram));
   };
   for (const auto& part : text.used) {
     ReadClaim own(claim.module, part->claim().tokens, part->name.span);

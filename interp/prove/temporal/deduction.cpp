@@ -1,8 +1,61 @@
 #include "prove/temporal/deduction.h"
 
+#include <fmt/core.h>
+
 #include "prove/temporal/refutation.h"
+#include "support/diagnostic.h"
 
 namespace doppio::temporal {
+namespace {
+
+// A condition under which the value of `term` has the sort.
+Expr has_sort(SymbolicSystem& system, const Expr& term, SortId sort) {
+  budget::poll();
+  const Logic& logic = system.logic();
+  const Signature& signature = system.module()->signature();
+  const SortOrder& sorts = signature.sorts();
+  if (sorts.leq(signature.sort_of(term), sort)) return logic.truth(true);
+  const SortRole role = sorts.sort(sort)->role;
+  if ((role == SortRole::Nat || role == SortRole::Positive) && logic.is_number(term)) {
+    const Expr least = Expr::literal(LiteralKind::Integer, role == SortRole::Nat ? "0" : "1");
+    return logic.descends(RankTuple{{term}}, RankTuple{{least}}, false);
+  }
+  if (!term.is_application()) return logic.truth(false);
+  if (has_builtin_head(term, Builtin::If)) {
+    return logic.any({logic.all({term.arg(0), has_sort(system, term.arg(1), sort)}),
+                      logic.all({logic.negated(term.arg(0)), has_sort(system, term.arg(2), sort)})});
+  }
+  Exprs ways;
+  for (const Rank& rank : signature.symbol(signature.symbol_of(term)).ranks) {
+    if (!sorts.leq(rank.result, sort) || rank.arguments.size() != term.args().size()) continue;
+    Exprs parts;
+    for (std::size_t i = 0; i < term.args().size(); ++i)
+      parts.push_back(has_sort(system, term.arg(i), rank.arguments[i]));
+    ways.push_back(logic.all(parts));
+  }
+  return logic.any(ways);
+}
+
+// Nodes hold only states that are well sorted, so a step to any other would be lost. `reached` has all the nodes that
+// paths visit, or none if they are not known.
+std::string why_states_may_be_ill_sorted(SymbolicSystem& system, const Sketch& reached) {
+  std::vector<Region> regions;
+  for (const Sketch::Node& node : reached.nodes) regions.push_back(node.region);
+  if (regions.empty()) regions.push_back({system.claim().state});
+  const Signature& signature = system.module()->signature();
+  const SortId state = signature.sort_of(system.claim().state);
+  for (const Transition& transition : system.transitions()) {
+    if (transition.variant_of || signature.sorts().leq(signature.sort_of(transition.after), state)) continue;
+    const Expr goal = has_sort(system, system.solver().simplify(transition.after), state);
+    for (const Region& region : regions) {
+      if (!system.ask(system.stepping(region, transition), goal, {.counter_model = false}).proved())
+        return fmt::format("the rule {} may lead to a state that is not well sorted", quote(transition.name));
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 StepName name_of(const SymbolicSystem& system, const Demand& demand) {
   return {system.claim().fairness.labels()[demand.label].name, demand.process};
@@ -56,8 +109,11 @@ bool discharge(SymbolicSystem& system, const Situation& situation, const Expr& g
 
 void finish(SymbolicSystem& system, Deduction& deduction) {
   deduction.module = system.module();
-  const bool is_complete = deduction.failures.empty() && !deduction.path && deduction.reason.empty();
-  if (is_complete && !deduction.refutation) {
+  const auto is_complete = [&] {
+    return deduction.failures.empty() && !deduction.path && deduction.reason.empty() && !deduction.refutation;
+  };
+  if (is_complete()) deduction.reason = why_states_may_be_ill_sorted(system, deduction.graph);
+  if (is_complete()) {
     deduction.verdict = Verdict::Proved;
     deduction.used = system.used();
     deduction.trusted = system.trusted();

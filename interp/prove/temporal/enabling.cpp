@@ -18,6 +18,16 @@ bool has_plain_constructor_head(Solver& solver, const Expr& term) {
          specification.equations(symbol).empty() && !signature.symbol(symbol).attributes.idem;
 }
 
+// Equations remove such a call from a state before a rule sees it, so a pattern that has one need not ever match.
+bool is_evaluated(Solver& solver, const Expr& term) {
+  if (!term.is_application()) return false;
+  symbolic::Specification& specification = solver.specification();
+  const SymbolId symbol = specification.module().signature().symbol_of(term);
+  const Builtin builtin = specification.module().signature().symbol(symbol).builtin();
+  if (specification.is_constructor(symbol) || builtin == Builtin::Successor) return false;
+  return !specification.equations(symbol).empty() || (builtin != Builtin::None && !term.args().empty());
+}
+
 class Definer {
  public:
   Definer(Module& scratch, Solver& base, const SymbolicStep& step, const Exprs& process)
@@ -29,6 +39,7 @@ class Definer {
     Soup soup;
     const Expr context = open_soup(step_.before, soup);
     const Operator* enabled = declare("enabled", {fresh(state)});
+    if (any_subterm(step_.before, [&](const Expr& part) { return is_evaluated(base_, part); })) return enabled;
     if (context) {
       define_by_search(enabled, context, soup);
     } else {

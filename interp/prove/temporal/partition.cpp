@@ -112,6 +112,7 @@ void Partition::add_measure(const RankTuple& rank) {
 void Partition::guess_measures() {
   const Expr shape = node(kRoot).region.shape;
   const Logic& logic = system().logic();
+  const Exprs parameters = system().claim().parameters();
   std::vector<RankTerm> guesses;
   for (const Expr& field : variables_of(shape)) {
     if (logic.is_number(field)) guesses.push_back({field});
@@ -141,8 +142,9 @@ void Partition::guess_measures() {
       for (std::size_t i = 0; i < std::min(pattern.args().size(), part.args().size()); ++i)
         pending.emplace_back(pattern.arg(i), part.arg(i));
     }
+    // Such a variable, which `:=` may also bind, has another value on each step.
     const auto is_other_variable = [&](const Expr& part) {
-      return part.is_variable() && occurs_in(part, transition.before) &&
+      return part.is_variable() && !contains(parameters, part) &&
              std::ranges::count(fields, part, &Binding::variable) == 0;
     };
     for (const Expr& condition : transition.conditions) {

@@ -83,8 +83,19 @@ Precondition precondition_of(SymbolicSystem& system, const Expr& shape, const Tr
   Fitter rule(system, shape, found);
   rule.fit(transition.before, shape);
   if (!found.is_sufficient) return found;
-  for (const Expr& condition : transition.conditions) found.conditions.push_back(substitute(condition, rule.values));
-  if (!target) return found;
+  // A variable that a pattern before `:=` binds has another value on each step, so it cannot describe a node.
+  const Exprs parameters = system.claim().parameters();
+  const auto is_local = [&](const Expr& part) {
+    return part.is_variable() && !occurs_in(part, transition.before) && !contains(parameters, part);
+  };
+  for (const Expr& condition : transition.conditions) {
+    if (any_subterm(condition, is_local)) {
+      found.is_sufficient = false;
+    } else {
+      found.conditions.push_back(substitute(condition, rule.values));
+    }
+  }
+  if (!target || !found.is_sufficient) return found;
   Fitter arrival(system, shape, found);
   arrival.fit(target->shape, system.solver().simplify(substitute(transition.after, rule.values)));
   if (!found.is_sufficient) return found;

@@ -2,13 +2,29 @@
 
 #include <fmt/core.h>
 
+#include "explore/temporal/formula_parser.h"
 #include "prove/temporal/enabling.h"
 #include "support/diagnostic.h"
+#include "term/expr_theory.h"
 
 namespace doppio::temporal {
 namespace {
 
 constexpr Effort kLittleEffort{.cases = 500, .induction = false, .counter_model = false};
+
+// What the variables stand for that the condition defines by `V := T`.
+Substitution definitions_in(const Signature& signature, const SymbolicStep& step) {
+  Substitution definitions;
+  const auto is_open = [&](const Expr& part) { return part.is_variable() && !occurs_in(part, step.before); };
+  for (const Expr& given : step.condition ? flatten(signature, SymbolId::And, step.condition) : Exprs()) {
+    const Expr part = substitute(given, definitions);
+    if (has_builtin_head(part, Builtin::Identical) && is_open(part.arg(0)) && !any_subterm(part.arg(1), is_open) &&
+        signature.sorts().leq(signature.sort_of(part.arg(1)), signature.sort_of(part.arg(0)))) {
+      definitions.push_back({part.arg(0), part.arg(1)});
+    }
+  }
+  return definitions;
+}
 
 }  // namespace
 
@@ -24,6 +40,9 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
       lemmas_(knowledge.lemmas(*claim.module)),
       invariants_(invariants_for(claim, knowledge)) {
   for (const Expr& parameter : claim.parameters()) add_unique(parameters_, parameter);
+  for (const Demand& demand : demands_) {
+    for (const Expr& term : demand.process) collect_free_variables(term, parameters_);
+  }
   add_unique(parameters_, claim.state);
   for (const Expr& parameter : parameters_) taken_names_.insert(parameter.name());
   add_named_demands();
@@ -35,7 +54,9 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
                                  quote(rule_name(*all.uncovered[0]))));
   }
   for (const SymbolicStep& step : all.steps) {
-    for (const Expr& variable : variables_of(step.before)) taken_names_.insert(variable.name());
+    Exprs variables = variables_of(step.before);
+    collect_variables(step.condition, variables);
+    for (const Expr& variable : variables) taken_names_.insert(variable.name());
   }
   std::vector<Exprs> enablings(demands_.size());
   Exprs any_step;
@@ -84,8 +105,10 @@ void SymbolicSystem::add_transitions(const SymbolicStep& given, Solver& base, st
   for (const Expr& variable : variables) {
     if (contains(parameters_, variable)) apart.push_back({variable, twin_of(variable)});
   }
-  const SymbolicStep step{given.name, substitute(given.before, apart), substitute(given.after, apart),
-                          given.condition ? substitute(given.condition, apart) : Expr(), given.rule};
+  const Substitution definitions = definitions_in(scratch_->signature(), given);
+  const auto adapted = [&](const Expr& term) { return substitute(substitute(term, definitions), apart); };
+  const SymbolicStep step{given.name, adapted(given.before), adapted(given.after),
+                          given.condition ? adapted(given.condition) : Expr(), given.rule};
   const LabelledRule& rule = claim_.fairness.rule(step.rule);
   const Expr is_enabled =
       Expr::application(define_enabling(*scratch_, base, claim_.state.sort(), step, {}), {claim_.state});
@@ -94,7 +117,7 @@ void SymbolicSystem::add_transitions(const SymbolicStep& given, Solver& base, st
       {rule.names[0], &rule, step.before, step.after, step.condition ? Exprs{step.condition} : Exprs()}};
   for (const LabelledRule::Share& share : rule.shares) {
     Exprs process;
-    for (const Expr& variable : share.process) process.push_back(substitute(variable, apart));
+    for (const Expr& variable : share.process) process.push_back(adapted(variable));
     const Operator* enabled =
         process.empty() ? nullptr : define_enabling(*scratch_, base, claim_.state.sort(), step, process);
     for (std::uint32_t demand = 0; demand < demands_.size(); ++demand) {
