@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "prove/solver/footing.h"
 #include "prove/solver/questions.h"
 #include "syntax/printer.h"
 
@@ -63,8 +64,10 @@ Expr Solver::simplify(const Expr& term) {
   CaseState state;
   for (const Id assumption : specification_->assumptions()) state.decide(assumption, Reason::None);
   try {
+    const Id given = terms.intern(term, Shape::Unknown);
+    if (!flaw_in_footing(*specification_, {given}).empty()) return term;
     state.settle(normaliser);
-    return terms.to_expr(normaliser.normalise(terms.intern(term, Shape::Unknown)).term);
+    return terms.to_expr(normaliser.normalise(given).term);
   } catch (const GiveUp&) {
     return term;
   }

@@ -278,11 +278,14 @@ Normaliser::Attempt Normaliser::try_equations(Id term, std::span<Equation> equat
   const SymbolId symbol = terms()[term].symbol;
   Attempt outcome;
   SmallVector<Equation*> undecided;
+  SmallVector<Equation*> waiting;  // For a condition. It can be split on, and samples would miss a rare one.
   for (Equation& equation : equations) {
     if (equation.is_assumption && !(is_concrete() && terms()[term].args.empty())) continue;
     const auto is_allowed = [&](bool is_unstable) {
       if (is_concrete() && undecided.empty()) return !is_unstable || terms()[term].is_ground();
       const auto may_overtake = [&](Equation* earlier) {
+        if (contains(waiting, earlier) && (earlier->rhs != equation.rhs || !terms()[equation.rhs].is_ground()))
+          return false;
         return specification_.may_overtake(symbol, equation, *earlier);
       };
       if (!std::ranges::all_of(undecided, may_overtake)) return false;
@@ -298,6 +301,7 @@ Normaliser::Attempt Normaliser::try_equations(Id term, std::span<Equation> equat
     if (equation.has_call && is_concrete() && terms()[term].is_ground()) continue;
     undecided.push_back(&equation);
     const bool is_condition = terms().is_boolean(attempt.obstacle) && attempt.obstacle != term;
+    if (is_condition && equation.condition != Id::True) waiting.push_back(&equation);
     if (outcome.obstacle == Id::None || (is_condition && !equation.has_call && !terms().is_boolean(outcome.obstacle)))
       outcome.obstacle = attempt.obstacle;
   }

@@ -80,7 +80,12 @@ bool Specification::is_reliable(SymbolId symbol, Equation& equation) {
 bool Specification::may_overtake(SymbolId symbol, Equation& equation, Equation& earlier) {
   if (equation.rhs == earlier.rhs && terms_[equation.rhs].is_ground()) return true;
   if (earlier.axiom->from_prelude || earlier.is_assumption) return true;
-  if (earlier.has_call) return is_reliable(symbol, earlier);
+  if (earlier.has_call) {
+    // `earlier` comes first on its own instances, so it is `equation` that shows a disagreement.
+    if (!is_reliable(symbol, earlier) || !is_reliable(symbol, equation)) return false;
+    trust(symbol);
+    return true;
+  }
   const auto is_variable = [&](Id arg) { return terms_[arg].shape == Shape::Variable; };
   const Ids& args = terms_[equation.lhs].args;
   const bool takes_all =

@@ -1,5 +1,6 @@
 #include "prove/solver/questions.h"
 
+#include "prove/solver/footing.h"
 #include "prove/solver/induction.h"
 
 namespace doppio::symbolic {
@@ -41,6 +42,21 @@ std::optional<Closure> prove_whole_by_induction(Specification& specification, co
   return std::nullopt;
 }
 
+// The rules count too: a problem about a step has their parts in a form that is already simplified.
+std::vector<Id> terms_at_stake(Specification& specification, const Problem& problem) {
+  std::vector<Id> all = specification.assumptions();
+  all.insert(all.end(), problem.assumptions.begin(), problem.assumptions.end());
+  for (const Premise& premise : problem.premises) all.push_back(premise.formula);
+  for (const Axiom* axiom : specification.module().all_axioms()) {
+    if (!axiom->is_transition()) continue;
+    for (const Expr& part : {axiom->lhs, axiom->rhs, axiom->condition}) {
+      if (part) all.push_back(specification.terms().intern(part, Shape::Variable));
+    }
+  }
+  all.push_back(problem.goal);
+  return all;
+}
+
 }  // namespace
 
 Id intern_hypothesis(TermPool& terms, const Hypothesis& hypothesis) {
@@ -68,6 +84,8 @@ Answer solve(Specification& specification, const Problem& problem, Effort effort
     for (const Id literal : search.open_case()) assumptions.push_back(to_assumption(normaliser, literal));
     return answer;
   }
+  if (std::string flaw = flaw_in_footing(specification, terms_at_stake(specification, problem)); !flaw.empty())
+    return {.notes = {std::move(flaw)}};
   answer.status = Answer::Status::Proved;
   answer.cases = std::move(closure->tree);
   answer.used = std::move(closure->premises);

@@ -70,6 +70,21 @@ std::vector<SortId> coarse_kinds(const Module& module) {
   return kinds;
 }
 
+// The kind in which an equation that the solver does not use may make different constructor terms equal.
+std::optional<SortId> kind_identified_by(const Specification& specification, const Axiom& axiom) {
+  if (axiom.is_transition() || axiom.from_prelude || (axiom.executable && !axiom.behavioural)) return std::nullopt;
+  const Signature& signature = specification.module().signature();
+  const auto is_built = [&](const Expr& side) {
+    return side.is_variable() || (side.is_application() && specification.is_constructor(signature.symbol_of(side)));
+  };
+  const bool is_equality =
+      has_head(signature, axiom.lhs, Builtin::Equals) || has_head(signature, axiom.lhs, Builtin::Identical);
+  if (is_equality && implies_identity(specification.module(), axiom)) return std::nullopt;
+  const Expr& side = is_equality ? axiom.lhs.arg(0) : axiom.lhs;
+  if (!is_built(side)) return std::nullopt;
+  return signature.sorts().kind(signature.sort_of(side));
+}
+
 const Module& with_booleans(const Module& module) {
   if (!module.signature().builtin_operator(Builtin::Implies)) {
     throw Error({}, fmt::format("a proof needs BOOL, which {} does not import", quote(module.title)));
@@ -94,6 +109,12 @@ Specification::Specification(ModulePtr module, Engine& engine)
                      owner->denotation != Denotation::Loose);
   }
   classify_symbols();
+  for (const Axiom* axiom : module_->all_axioms()) {
+    const std::optional<SortId> kind = kind_identified_by(*this, *axiom);
+    for (std::size_t index = 0; kind && index < sorts().size(); ++index) {
+      if (sorts().kind(static_cast<SortId>(index)) == *kind) tight_[index] = false;
+    }
+  }
   read_equations();
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/budget.h"
 #include "term/expr_theory.h"
+#include "term/literal.h"
 
 namespace doppio::symbolic {
 namespace {
@@ -85,6 +86,9 @@ SortId TermPool::sort_of(SymbolId symbol, const Ids& args) const {
 }
 
 Id TermPool::leaf(Shape shape, const Expr& expr, std::uint8_t generation) {
+  // The two zeros are written differently, but are equal.
+  if (shape == Shape::Literal && expr.literal_kind() == LiteralKind::Float && expr.value() == float_value(-0.0))
+    return leaf(shape, Expr::literal(LiteralKind::Float, float_value(0.0)));
   return add({.shape = shape,
               .has_variables = shape == Shape::Variable,
               .has_unknowns = shape == Shape::Unknown,
