@@ -170,6 +170,56 @@ TEST_CASE("a catch-all equation does not decide an unknown value", "[citp]") {
   check_shown(module + ":goal {eq one(s s X:N) = false .} :apply (tc rd)");
 }
 
+TEST_CASE("a catch-all is found however it overlaps an earlier equation", "[citp]") {
+  const std::string context = GENERATE(
+      "mod* C { pr(D) eq g(X:N) = true . eq f(0) = false . ceq f(X:N) = true if g(X) . } select C .",
+      "mod* C { pr(D) ceq f(X:N) = false if zero(X) . eq f(X:N) = true . } select C .",
+      "mod* B { pr(D) eq f(X:N) = true . } mod* C { pr(B) eq f(0) = false . } select C .",
+      "mod* B { pr(D) eq f(X:N) = true . } open B . eq f(0) = false .", "open D . eq f(0) = false . eq f(X:N) = true .",
+      "mod* C { pr(D) eq f(s X:N) = g(X) . eq f(X:N) = true . eq g(0) = false . eq g(X:N) = true . } select C .");
+  const std::string proof = GENERATE(":apply (tc rd)", ":apply (rd)", ":init (eq f(X:N) = true .) :apply (tc rd)");
+  CAPTURE(context, proof);
+  const Result result =
+      run(numbers() + "mod* D { pr(M) preds f g : N } " + context + " :goal {eq f(X:N) = true .} " + proof);
+  CHECK(result.is_discharged());
+  CHECK_FALSE(result.is_proved());
+}
+
+TEST_CASE("a catch-all is found modulo attributes and subsorts", "[citp]") {
+  const std::string bags = R"(mod! B { [E < B] ops a b : -> E {constr} op none : -> B {constr}
+                                       op __ : B B -> B {constr assoc comm id: none} op _&_ : E E -> B {constr comm}
+                                       pred f : B vars S T : B var X : E )";
+  const auto refused = [&](const std::string& equations, const std::string& term) {
+    check_refused(bags + equations + " } select B . :goal {eq " + term + " = true .} :apply (tc rd)",
+                  "an equation before it may apply");
+  };
+  refused("eq f(a S) = false . eq f(b T) = true .", "f(b S:B)");
+  refused("eq f(a & X) = false . eq f(b & X) = true .", "f(b & X:E)");
+  refused("eq f(a S) = false . eq f(X) = true .", "f(X:E)");
+  check_refused(R"(mod! M { [Z < P Q < T] op z : -> Z {constr} op q : -> Q {constr} pred f : T
+                            eq f(X:P) = false . eq f(Y:Q) = true . }
+                   select M . :goal {eq f(Y:Q) = true .} :apply (tc rd))",
+                "an equation before it may apply");
+}
+
+TEST_CASE("a catch-all is not assumed by its label", "[citp]") {
+  const std::string module =
+      numbers() + "mod* C { pr(K) pred f : N eq [first]: f(0) = false . eq [rest]: f(X:N) = true . } select C . ";
+  CHECK_FALSE(run(module + ":goal {eq f(n) = true .} :imp [rest] by {X:N <- n ;} :apply (rd)").is_proved());
+  CHECK_FALSE(run(module + ":goal {eq f(n) = true .} :init [rest] by {X:N <- n ;} :apply (rd)").is_proved());
+  CHECK_FALSE(run(module + ":goal {eq q(n) = true .} :cp [first] >< [rest] :equation :apply (rd)").is_proved());
+  check_shown(module + ":goal {eq f(s n) = true .} :init [rest] by {X:N <- s n ;} :apply (rd)");
+}
+
+TEST_CASE("equations that agree or exclude each other are no catch-alls", "[citp]") {
+  const std::string sums = numbers() + R"(mod* A { pr(K) op _+_ : N N -> N op f : N -> N vars X Y : N
+                                            eq 0 + Y = Y . eq s X + Y = s (X + Y) .
+                                            ceq f(X) = 0 if q(X) . ceq f(X) = X if not q(X) . }
+                                          mod* L { pr(A) eq X:N + 0 = X . } select L . )";
+  check_shown(sums + ":goal {eq s m + n = s (m + n) .} :apply (rd)");
+  check_shown(sums + ":goal {ceq f(n) = n if q(n) = false .} :apply (ip rd)");
+}
+
 TEST_CASE("the solver judges the conditions of CA", "[citp]") {
   const auto proof = [](int least) {
     return fmt::format(R"(mod* M {{ pr(NAT) op f : Nat -> Nat var N : Nat

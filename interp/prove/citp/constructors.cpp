@@ -144,7 +144,7 @@ bool Constructors::is_defined(const Operator& op) const {
     for (const Axiom& other : all) {
       if (other.condition && other.lhs == axiom.lhs) conditions.push_back(other.condition);
     }
-    if (!axiom.condition || Evaluator(tools_, module_).surely(joined(*module_, Builtin::Or, conditions)))
+    if (!axiom.condition || Evaluator(tools_, module_, module_).surely(joined(*module_, Builtin::Or, conditions)))
       patterns.push_back({axiom.lhs});
   }
   return find_gaps(tools_.engine, module_, any_application(op), patterns).is_covered();

@@ -10,14 +10,6 @@
 namespace doppio::citp {
 namespace {
 
-struct FiredEquations final : Observer {
-  void on_rewrite(const Axiom& axiom) override {
-    if (seen.insert(&axiom).second) fired.push_back(&axiom);
-  }
-  HashSet<const Axiom*> seen;
-  std::vector<const Axiom*> fired;
-};
-
 struct Comparison {
   Expr lower;
   Expr upper;
@@ -51,11 +43,15 @@ void add_conjuncts(const Expr& condition, Exprs& parts) {
   for (const Expr& part : condition.args()) add_conjuncts(part, parts);
 }
 
+}  // namespace
+
 bool has_match(const Expr& term) {
   return any_subterm(term, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
 }
 
-}  // namespace
+std::string used_out_of_turn(const Module& module, const Axiom& catch_all) {
+  return quoted(module, catch_all) + " was used where an equation before it may apply";
+}
 
 Expr logical(const Module& module, Builtin builtin, Exprs args) {
   const Operator* op = module.signature().builtin_operator(builtin);
@@ -92,21 +88,23 @@ Expr Evaluator::normal(const Expr& term, bool with_transitions) {
     add_unique(doubts, Caveat{Caveat::Kind::Doubt, "a `:=` in " + quote(printer.term(term)) +
                                                        " may have been taken for false, which is not known"});
   }
-  if (doubts.empty()) check_catch_alls(observer.fired, term, reduction.result);
+  if (!has_kind(doubts, Caveat::Kind::Doubt)) check_catch_alls(observer.fired, term, reduction.result);
   return reduction.result;
 }
 
 void Evaluator::check_catch_alls(const std::vector<const Axiom*>& fired, const Expr& term, const Expr& result) {
-  const auto suspect = std::ranges::find_if(
-      fired, [&](const Axiom* axiom) { return may_be_catch_all(tools_.engine, *module_, *axiom); });
+  const auto suspect = std::ranges::find_if(fired, [&](const Axiom* axiom) { return is_suspect(*axiom); });
   if (suspect == fired.end()) return;
+  const std::string text = used_out_of_turn(*module_, **suspect);
+  Solver solver(module_, tools_.engine);
   const Question same{logical(*module_, Builtin::Equals, {term, result})};
-  if (Solver(module_, tools_.engine)
-          .ask(same, {.cases = kSmallEffort.cases, .induction = false, .counter_model = false})
-          .proved())
-    return;
-  doubts.push_back(
-      {Caveat::Kind::Doubt, quoted(*module_, **suspect) + " was used where an equation before it may apply"});
+  if (!solver.ask(same, {.cases = kSmallEffort.cases, .induction = false, .counter_model = false}).proved())
+    return doubts.push_back({Caveat::Kind::Doubt, text});
+  for (const std::string& what : solver.trusted()) add_unique(doubts, Caveat{Caveat::Kind::Trusted, what});
+}
+
+bool Evaluator::is_suspect(const Axiom& axiom) const {
+  return may_be_catch_all(tools_.engine, *module_, axiom, context_.get());
 }
 
 bool Evaluator::is_dispelled(const Doubt& doubt) const {
@@ -125,14 +123,14 @@ Axiom Evaluator::normal(const Axiom& sentence) {
 }
 
 bool Evaluator::surely(const Expr& formula) const {
-  Evaluator trial(tools_, module_);
+  Evaluator trial(tools_, module_, context_);
   return is_true(trial.normal(formula)) && trial.doubts.empty();
 }
 
 bool Evaluator::holds(const Axiom& sentence) {
   if (sentence.condition && !is_true(sentence.condition)) return false;
   if (equivalent(module_->signature(), sentence.lhs, sentence.rhs)) return true;
-  Evaluator trial(tools_, module_);
+  Evaluator trial(tools_, module_, context_);
   bool met = false;
   if (sentence.is_transition()) {
     const Expr reached = trial.normal(sentence.lhs, true);
@@ -148,7 +146,7 @@ std::optional<Axiom> Evaluator::contradiction(const Axioms& assumptions) {
   for (const Axiom& axiom : assumptions) {
     const bool absurd = (is_true(axiom.lhs) && is_false(axiom.rhs)) || (is_false(axiom.lhs) && is_true(axiom.rhs));
     if (!absurd || axiom.is_transition()) continue;
-    Evaluator trial(tools_, module_);
+    Evaluator trial(tools_, module_, context_);
     if (axiom.condition && !is_true(trial.normal(axiom.condition))) continue;
     append(doubts, trial.doubts);
     return axiom;

@@ -1,4 +1,4 @@
-// Reduction in a goal. Invariant: whatever a reduction took for false without knowing is in `doubts`.
+// Reduction in a goal. Invariant: whatever a reduction took for false without knowing, or on trust, is in `doubts`.
 #pragma once
 
 #include "prove/citp/goal.h"
@@ -27,9 +27,20 @@ struct Tools {
   Flags flags;
 };
 
+struct FiredEquations final : Observer {
+  void on_rewrite(const Axiom& axiom) override {
+    if (seen.insert(&axiom).second) fired.push_back(&axiom);
+  }
+  HashSet<const Axiom*> seen;
+  std::vector<const Axiom*> fired;
+};
+
 class Evaluator {
  public:
-  Evaluator(const Tools& tools, ModulePtr module) : tools_(tools), module_(std::move(module)) {}
+  // What the layers of `module` add to `context` are assumptions.
+  Evaluator(const Tools& tools, ModulePtr module, ModulePtr context)
+      : tools_(tools), module_(std::move(module)), context_(std::move(context)) {}
+  Evaluator(const Tools& tools, const Goal& goal) : Evaluator(tools, goal.module, goal.context()) {}
 
   Expr normal(const Expr& term, bool with_transitions = false);
   Axiom normal(const Axiom& sentence);
@@ -43,6 +54,8 @@ class Evaluator {
   bool has_order_cycle(const Axioms& assumptions);
   // A ground condition as equations, one for each part between `/\`.
   Axioms assumptions_of(const Expr& condition, std::string_view label);
+  // Whether an axiom of the module may be a catch-all, and so be false when it is taken alone.
+  [[nodiscard]] bool is_suspect(const Axiom& axiom) const;
 
   Caveats doubts;
 
@@ -54,10 +67,15 @@ class Evaluator {
 
   const Tools& tools_;
   ModulePtr module_;
+  ModulePtr context_;
 };
 
 inline bool is_true(const Expr& term) { return has_builtin_head(term, Builtin::True); }
 inline bool is_false(const Expr& term) { return has_builtin_head(term, Builtin::False); }
+// Whether `:=` occurs in the term.
+bool has_match(const Expr& term);
+// The text of the doubt about a catch-all.
+std::string used_out_of_turn(const Module& module, const Axiom& catch_all);
 // An application of one of BOOL's operators. Throws if the module does not have it.
 Expr logical(const Module& module, Builtin builtin, Exprs args = {});
 // The parts joined by `and` or `or`.

@@ -11,16 +11,22 @@
 namespace doppio::citp {
 namespace {
 
-Axioms resolve(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
+struct Resolved {
+  Axiom axiom;
+  bool is_given;  // It is an axiom of the goal that holds by itself, and so do all its instances.
+};
+
+std::vector<Resolved> resolve(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
   if (const auto* decl = std::get_if<AxiomDecl>(&reference))
-    return {Builder(*goal.module, tools.sink).parse_axiom(*decl)};
+    return {{Builder(*goal.module, tools.sink).parse_axiom(*decl), false}};
   const auto& label = std::get<Token>(reference);
-  Axioms found;
+  std::vector<Resolved> found;
   std::vector<std::string_view> known;
   for (const Axiom* axiom : goal.module->all_axioms()) {
     for (const Name each : axiom->labels) known.push_back(each.view());
     // An instance keeps the label of its axiom, which still means the axiom.
-    if (axiom->has_label(label.view()) && (label.is("INIT") || !axiom->has_label("INIT"))) found.push_back(*axiom);
+    if (axiom->has_label(label.view()) && (label.is("INIT") || !axiom->has_label("INIT")))
+      found.push_back({*axiom, !Evaluator(tools, goal).is_suspect(*axiom)});
   }
   if (found.empty()) {
     throw Error(label.span, fmt::format("goal {} has no axiom labelled {}", goal.name, quote(label.view())),
@@ -29,17 +35,11 @@ Axioms resolve(const Tools& tools, const Goal& goal, const AxiomReference& refer
   return found;
 }
 
-// An axiom that depends on the others not applying says more when it is taken alone.
-Caveats judge_otherwise(const Goal& goal, const Axiom& axiom) {
-  if (!axiom.otherwise) return {};
-  return {{Caveat::Kind::Trusted, "no other equation comes before " + quoted(*goal.module, axiom)}};
-}
-
 Expr parse_value(const Tools& tools, const Goal& goal, const Expr& variable, TokenSpan tokens, Caveats& caveats) {
   Module& module = *goal.module;
   Expr value = Builder(module, tools.sink).parse_term(tokens, module.signature().sort_of(variable));
   if (has_sort(module, value, variable.sort())) return value;
-  Evaluator evaluator(tools, goal.module);
+  Evaluator evaluator(tools, goal);
   if (!has_sort(module, evaluator.normal(value), variable.sort()) || !evaluator.doubts.empty()) {
     caveats.push_back({Caveat::Kind::Trusted, fmt::format("{} has the sort {}", quote(Printer(module).term(value)),
                                                           variable.sort()->name.view())});
@@ -48,13 +48,13 @@ Expr parse_value(const Tools& tools, const Goal& goal, const Expr& variable, Tok
 }
 
 Axiom overlapping_equation(const Tools& tools, const Goal& goal, const AxiomReference& reference, Caveats& caveats) {
-  const Axioms found = resolve(tools, goal, reference);
+  const std::vector<Resolved> found = resolve(tools, goal, reference);
   const Span where = std::visit([](const auto& written) { return written.span; }, reference);
   if (found.size() > 1) throw Error(where, "more than one axiom has this label");
-  if (found[0].is_transition()) throw Error(where, "critical pairs are taken between equations");
-  append(caveats, std::holds_alternative<Token>(reference) ? judge_otherwise(goal, found[0])
-                                                           : judge_lemma(tools, goal, found[0]));
-  return found[0];
+  const auto& [axiom, is_given] = found[0];
+  if (axiom.is_transition()) throw Error(where, "critical pairs are taken between equations");
+  if (!is_given) append(caveats, judge_lemma(tools, goal, axiom));
+  return axiom;
 }
 
 }  // namespace
@@ -82,20 +82,27 @@ bool is_instance(const Tools& tools, const Module& module, const Axiom& sentence
 
 Caveats judge_lemma(const Tools& tools, const Goal& goal, const Axiom& sentence) {
   const Module& module = *goal.module;
-  const auto states = [&](const Axiom* axiom) { return is_instance(tools, module, sentence, *axiom); };
-  if (std::ranges::any_of(module.all_axioms(), states)) return {};
-  if (!sentence.is_transition() && Evaluator(tools, goal.module).surely(formula_of(module, sentence))) return {};
+  const Axiom* catch_all = nullptr;
+  for (const Axiom* axiom : module.all_axioms()) {
+    Axiom alone = *axiom;
+    alone.otherwise = false;
+    if (!is_instance(tools, module, sentence, alone)) continue;
+    if (!Evaluator(tools, goal).is_suspect(*axiom)) return {};
+    catch_all = axiom;
+  }
+  if (!sentence.is_transition() && Evaluator(tools, goal).surely(formula_of(module, sentence))) return {};
   if (!sentence.is_transition()) {
     const std::string fault = "the assumption " + quoted(module, sentence) + " is false";
     if (std::optional<Caveats> settled = settle(tools, goal, formula_of(module, sentence), fault)) return *settled;
   }
+  if (catch_all) return {{Caveat::Kind::Doubt, used_out_of_turn(module, *catch_all)}};
   return {{Caveat::Kind::Trusted, quoted(module, sentence) + ", which is not an instance of an axiom"}};
 }
 
 Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& instantiation) {
   Lemmas lemmas;
   const Token* stranger = nullptr;
-  for (const Axiom& axiom : resolve(tools, goal, instantiation.axiom)) {
+  for (const auto& [axiom, is_given] : resolve(tools, goal, instantiation.axiom)) {
     const Exprs variables = axiom.variables();
     Substitution substitution;
     for (const auto& [name, value] : instantiation.assignments) {
@@ -110,9 +117,8 @@ Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& in
     }
     if (substitution.size() < instantiation.assignments.size()) continue;
     Axiom instance = executable(instance_of(axiom, substitution));
-    append(lemmas.caveats, std::holds_alternative<Token>(instantiation.axiom) ? judge_otherwise(goal, instance)
-                                                                              : judge_lemma(tools, goal, instance));
     instance.otherwise = false;
+    if (!is_given) append(lemmas.caveats, judge_lemma(tools, goal, instance));
     if (!instantiation.label.empty()) instance.labels = {instantiation.label};
     lemmas.axioms.push_back(instantiation.label.empty() ? with_label(instance, "INIT") : instance);
   }
@@ -162,7 +168,7 @@ Lemmas critical_pairs(const Tools& tools, const Goal& goal, const AxiomReference
     std::swap(pair.lhs, pair.rhs);
     pairs.push_back(pair);
   }
-  Evaluator evaluator(tools, goal.module);
+  Evaluator evaluator(tools, goal);
   for (const Axiom& pair : pairs) {
     Axiom normal = evaluator.normal(pair);
     if (normal.condition && is_true(normal.condition)) normal.condition = {};

@@ -1,4 +1,4 @@
-// Where the left sides of equations overlap, by syntactic unification.
+// Where the left sides of equations overlap.
 #pragma once
 
 #include "prove/citp/goal.h"
@@ -8,10 +8,12 @@ namespace doppio::citp {
 
 // With new names for the variables that it shares with `other`.
 Axiom renamed_apart(const Axiom& axiom, const Axiom& other);
-// Where `inner` rewrites a part of the left side of `outer`: the result, equated with the right side of `outer`.
+// By syntactic unification, where `inner` rewrites a part of the left side of `outer`: the result, equated with the
+// right side of `outer`.
 Axioms overlaps(const Module& module, const Axiom& inner, const Axiom& outer);
-// Whether the equation may be false of the terms that an earlier one of its module takes: it is marked `owise`, or
-// it has no condition and gives another result where the two overlap.
-bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom);
+// Whether the equation, one of `module`, may be false of the terms that an earlier one takes: it is marked `owise`, or
+// the two are not seen to agree where both may apply. Assumptions do not count: the equations on arbitrary constants,
+// and all that the layers of `module` add to `context`.
+bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom, const Module* context = nullptr);
 
 }  // namespace doppio::citp

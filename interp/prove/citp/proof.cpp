@@ -50,7 +50,7 @@ class Application {
   void operator()(const Instantiation& instantiation) {
     Lemmas lemmas = instantiate(tools_, goal_, instantiation);
     if (instantiation.as_premise) return add_premises(lemmas);
-    Evaluator evaluator(tools_, goal_.module);
+    Evaluator evaluator(tools_, goal_);
     for (Axiom& instance : lemmas.axioms) {
       if (!tools_.flags.normalise_instances) break;
       if (tools_.flags.normalise_left_sides) instance.lhs = evaluator.normal(instance.lhs);
@@ -74,8 +74,7 @@ class Application {
   };
 
   static bool unbound_or_matching(const Axiom& axiom) {
-    return !axiom.condition.is_ground() ||
-           any_subterm(axiom.condition, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
+    return !axiom.condition.is_ground() || has_match(axiom.condition);
   }
 
   void attach(Step step, Spoiling spoiling = Spoiling::Never) {
@@ -101,7 +100,7 @@ class Application {
   }
 
   bool discharge_absurd(Goal& goal) {
-    Evaluator evaluator(tools_, goal.module);
+    Evaluator evaluator(tools_, goal);
     const std::optional<Axiom> absurd = evaluator.contradiction(goal.all_assumptions());
     if (!absurd) return false;
     append(goal.caveats, evaluator.doubts);
@@ -111,7 +110,7 @@ class Application {
   }
 
   bool discharge_unordered(Goal& goal, std::string_view tactic) {
-    if (!Evaluator(tools_, goal.module).has_order_cycle(goal.all_assumptions())) return false;
+    if (!Evaluator(tools_, goal).has_order_cycle(goal.all_assumptions())) return false;
     while (!goal.sentences.empty()) discharge_sentence(goal, 0, tactic);
     return true;
   }
@@ -120,7 +119,7 @@ class Application {
     Residue residue;
     if (discharge_absurd(goal)) return residue;
     for (std::size_t index = 0; index < goal.sentences.size();) {
-      Evaluator evaluator(tools_, goal.module);
+      Evaluator evaluator(tools_, goal);
       const Axiom normal = evaluator.normal(goal.sentences[index]);
       if (evaluator.holds(normal)) {
         append(goal.caveats, evaluator.doubts);
@@ -145,7 +144,7 @@ class Application {
   void reduce() { continue_with(discharge(goal_)); }
 
   void normalise() {
-    Evaluator evaluator(tools_, goal_.module);
+    Evaluator evaluator(tools_, goal_);
     Axioms sentences;
     for (const Axiom& sentence : goal_.sentences) sentences.push_back(evaluator.normal(sentence));
     continue_with({sentences, evaluator.doubts});
@@ -170,7 +169,7 @@ class Application {
     analysing_ = true;
     Step step = analyse_cases(tools_, goal_);
     if (step.subgoals.empty() && tools_.flags.spoiler) {
-      Evaluator trial(tools_, goal_.module);
+      Evaluator trial(tools_, goal_);
       if (trial.holds(trial.normal(goal_.sentences[0]))) step.add(goal_, goal_.sentences);
     }
     attach(std::move(step), Spoiling::KeepingSentences);
@@ -194,7 +193,7 @@ class Application {
 
   Step move_conditions(bool into_term) {
     Step step;
-    Evaluator evaluator(tools_, goal_.module);
+    Evaluator evaluator(tools_, goal_);
     for (Axiom sentence : goal_.sentences) {
       const bool movable =
           sentence.condition && sentence.condition.is_ground() && !(into_term && sentence.is_transition());

@@ -63,7 +63,7 @@ Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Bran
     shown.push_back(fmt::format("{}", fmt::join(texts, " with ")));
   }
   const Expr some_case = joined(module, Builtin::Or, alternatives);
-  if (Evaluator(tools, goal.module).surely(some_case)) return {};
+  if (Evaluator(tools, goal).surely(some_case)) return {};
   for (const Expr& subject : subjects) {
     const Coverage coverage = cover_by_patterns(tools, goal, subject, cases);
     if (coverage.kind == Coverage::Kind::Complete) return coverage.caveats;
@@ -129,7 +129,7 @@ bool guides_analysis(const Axiom& axiom) {
 class CaseFinder {
  public:
   CaseFinder(const Tools& tools, const Goal& goal)
-      : tools_(tools), module_(*goal.module), evaluator(tools, goal.module) {
+      : tools_(tools), module_(*goal.module), evaluator(tools, goal) {
     for (const Axiom* axiom : module_.all_axioms()) {
       if (guides_analysis(*axiom)) guides_.push_back(axiom);
     }
