@@ -112,6 +112,8 @@ void run_tactics(Session& session, Goal& goal, const Tactics& tactics, Manner ma
   auto& state = session.state<State>();
   Tools tools = tools_of(session);
   tools.flags.spoiler |= manner == Manner::Automatic;
+  // More may have been embedded since the goal was stated.
+  append(state.proof->root().caveats, state.theorems.embedded_in(tools, state.proof->context()));
   CapturingConsole silence;
   ProofPrinter printer(state.prints_messages ? session.console() : silence, state.verbose, manner != Manner::Command);
   SearchPrinter search_printer(session.console(), *goal.module);
@@ -152,7 +154,7 @@ void begin_proof(Session& session, Reader& reader, const Token& keyword) {
   for (const AxiomDecl& decl : written) sentences.push_back(Builder(*context, session).parse_axiom(decl));
   state.proof = std::make_shared<Proof>(context, std::move(sentences), span);
   Goal& root = state.proof->root();
-  root.caveats = state.theorems.embedded_in(*context);
+  root.caveats = state.theorems.embedded_in(tools_of(session), context);
   state.context_axioms = context->own_axioms().size();
   session.console().write(fmt::format("** Beginning a new proof in {}\n{}** Initial goal (root) is generated. **\n",
                                       context->title, describe_goal(root)));
@@ -322,7 +324,9 @@ void use_theorems(Session& session, Reader& reader, const Token& keyword) {
   const Tokens labels = read_words(reader, "a label");
   Goal* goal = target_of(session, keyword.span);
   if (!goal) return;
-  add_lemmas(session, *goal, session.state<State>().theorems.labelled(*goal->module, labels),
+  const Theorems& theorems = session.state<State>().theorems;
+  add_lemmas(session, *goal,
+             theorems.carried_to(tools_of(session), goal->context(), theorems.labelled(*goal->module, labels)),
              fmt::format("** In goal \"{}\", use the following sentences as new axioms:", goal->name));
 }
 
@@ -348,8 +352,8 @@ void embed_theorems(Session& session, Reader& reader, const Token& keyword) {
   const ModulePtr source =
       existing ? session.library().find(name.text, name.span) : proof_of(session, keyword.span).context();
   if (existing && source->from_prelude) throw Error(name.span, "a module of the prelude cannot be changed");
-  const Lemmas lemmas = theorems.labelled(*source, labels);
-  theorems.embed(tools_of(session), *source, lemmas, attributes, span_of(labels), [&] {
+  const Theorems::Selection chosen = theorems.labelled(*source, labels);
+  theorems.embed(tools_of(session), *source, chosen, attributes, span_of(labels), [&] {
     if (existing) return ModulePtr(source);
     session.console().line("-- defining module " + name.text.str());
     ModuleDecl decl;
@@ -358,18 +362,23 @@ void embed_theorems(Session& session, Reader& reader, const Token& keyword) {
     module->add_import({source});
     return module;
   });
-  for (const Axiom& theorem : lemmas.axioms) {
+  for (const Theorems::Theorem& theorem : chosen) {
     session.console().line(fmt::format("[:embed] adding {} into module {}\n  {}",
                                        attributes ? "operator theory" : "axiom", name.view(),
-                                       Printer(*source).axiom(theorem)));
+                                       Printer(*source).axiom(theorem.sentence)));
   }
+  // The library renews the importers that have names; an `open` block or a selected sum has none.
+  if (!existing || !session.workspace().has_context()) return;
+  const ModulePtr current = session.workspace().context(std::nullopt, keyword.span);
+  if (current != source && current->includes(source.get())) current->restructure();
 }
 
 void add_theory(Session& session, Reader& reader, const Token& keyword) {
   const auto decl = std::get<OpDecl>(read_declaration(reader, {Name("op"), keyword.starts_line, keyword.span}));
   Goal* goal = target_of(session, keyword.span);
   if (!goal) return;
-  const Lemmas theorems = session.state<State>().theorems.valid_in(*goal->module);
+  const Theorems& all = session.state<State>().theorems;
+  const Lemmas theorems = all.carried_to(tools_of(session), goal->context(), all.valid_in(*goal->module));
   change_proof(session, [&] { assume_attributes(tools_of(session), *goal, decl, theorems); });
   session.console().line(fmt::format("** In goal \"{}\": {}", goal->name,
                                      Printer(*goal->module).declaration(*goal->module->own_operators().back())));

@@ -256,6 +256,60 @@ TEST_CASE("a theorem hands on the caveats of its proof", "[citp]") {
                  "does not import"));
 }
 
+TEST_CASE("a theorem is only trusted where an importer may have spoilt it", "[citp]") {
+  const std::string proved = R"(mod! M { [S] ops a b : -> S {constr} pred p : S eq p(a) = true . eq p(b) = true . }
+                                select M . :goal {eq [l]: p(X:S) = true .} :ind on (X:S) :apply (si rd) )";
+  const bool embeds = GENERATE(false, true);
+  const auto use = [&](const std::string& importer) {
+    return proved + (embeds ? ":embed (l) into M " : "") + importer + " select N . :goal {eq p(X:S) = true .} " +
+           (embeds ? "" : ":use (l) ") + ":apply (rd)";
+  };
+  check_trusted(use("mod! N { ex(M) op c : -> S {constr} }"), "the new constructor `c`");
+  check_trusted(use("mod! N { ex(M) op c : -> S }"), "the new operator `c`");
+  check_trusted(use("mod N { inc(M) op c : -> S }"), "the new operator `c`");
+  check_trusted(use("mod! N { pr(M) op c : -> S }"), "the new operator `c`");
+  check_trusted(use("mod! N { ex(M) op f : S -> S eq f(a) = a . }"), "the new operator `f`");
+  check_trusted(use("mod! N { ex(M) [T < S] op c : -> T }"), "the new subsort T < S");
+  check_trusted(use("mod! N { pr(M) eq a = b . }"), "the new axiom `eq a = b`");
+  CHECK_FALSE(run(use("mod! N { pr(M) eq p(b) = false . }")).is_unqualified());
+  check_shown(use("mod* N { pr(M) op c : -> S }"));
+  check_shown(use("mod! N { ex(M) op f : S -> S eq f(a) = b . eq f(b) = a . }"));
+  check_shown(use("mod! N { pr(M) [U] ops u v : -> U eq (u = v) = false . }"));
+}
+
+TEST_CASE("a theorem of an open block is only trusted once the block has grown", "[citp]") {
+  check_trusted(numbers() + R"(open M . :goal {eq [l]: zero(X:N) or not zero(X) = true .} :apply (rd)
+                               op w : -> N {constr} . :goal {eq w = w .} :use (l) :apply (rd) close)",
+                "the new constructor `w`");
+}
+
+TEST_CASE("what is embedded reaches the importers that were used before", "[citp]") {
+  const std::string before = R"(mod! M { [S] ops a b : -> S {constr} pred p : S eq p(a) = true . eq p(b) = true . }
+                                mod* N { pr(M) op c : -> S } mod* O { pr(N) } mod* R { pr(M * {op a -> z}) op c : -> S }
+                                red in N : p(c) . red in O : p(c) . red in R : p(c) .
+                                select N . :goal {eq [k]: c = c .} :apply (rd) :embed (k) as E red in E : p(c) .
+                                select M . :goal {eq [l]: p(X:S) = true .} :ind on (X:S) :apply (si rd) )";
+  const auto ends_true = [&](const std::string& rest) {
+    const std::string text = run(before + rest).text;
+    return mentions(text.substr(text.rfind("-- reduce")), "(true):Bool");
+  };
+  for (const std::string name : {"N", "O", "R", "E"}) {
+    CAPTURE(name);
+    CHECK_FALSE(ends_true("red in " + name + " : p(c) ."));
+    CHECK(ends_true(":embed (l) into M red in " + name + " : p(c) ."));
+  }
+  CHECK(ends_true("open O . red p(c) . :embed (l) into M red p(c) . close"));
+  check_shown(before + ":embed (l) into M select N . :goal {eq p(c) = true .} :use (k) :apply (rd)");
+}
+
+TEST_CASE("the caveats of what is embedded reach copies and proofs under way", "[citp]") {
+  const std::string wrong =
+      numbers("") + "select M . :goal {eq [all]: zero(X:N) = true .} :ind on (X:N) :apply (si rd) ";
+  const std::string goal = ":goal {eq zero(X:N) = true .} ";
+  check_refused(wrong + goal + ":embed (all) into M :apply (rd)", "in the proof of");
+  check_refused(wrong + ":embed (all) into M select M * {op 0 -> z} . " + goal + ":apply (rd)", "in the proof of");
+}
+
 TEST_CASE("an equation declared after the goal is trusted", "[citp]") {
   check_trusted(numbers() + "open K . :goal {eq q(n) = true .} eq q(n) = true . :apply (rd) close", "after the goal");
 }

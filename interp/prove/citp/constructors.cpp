@@ -135,7 +135,6 @@ bool Constructors::may_add_values(const Operator& op, const Sort* sort) const {
   });
 }
 
-// Whether some equation applies to each application of `op` to values.
 bool Constructors::is_defined(const Operator& op) const {
   const Axioms all = equations(op);
   std::vector<ValuePattern> patterns;

@@ -16,7 +16,8 @@ struct Coverage {
 
 class Constructors {
  public:
-  Constructors(const Tools& tools, const Goal& goal) : tools_(tools), module_(goal.context()) {}
+  Constructors(const Tools& tools, ModulePtr module) : tools_(tools), module_(std::move(module)) {}
+  Constructors(const Tools& tools, const Goal& goal) : Constructors(tools, goal.context()) {}
 
   // Those marked `constr`, in the order of `:order`, then by their number of arguments, then by name.
   [[nodiscard]] Operators marked(const Sort* sort) const;
@@ -26,15 +27,16 @@ class Constructors {
   [[nodiscard]] Caveats judge_marked(const Sort* sort) const;
   // The variables of a pattern stand for any value of their sorts.
   [[nodiscard]] Coverage cover(const Sort* sort, const Exprs& patterns) const;
+  [[nodiscard]] Axioms equations(const Operator& op) const;
+  // Whether some equation applies to each application of `op` to values.
+  [[nodiscard]] bool is_defined(const Operator& op) const;
 
  private:
   [[nodiscard]] bool leq(const Sort* lower, const Sort* upper) const;
-  [[nodiscard]] Axioms equations(const Operator& op) const;
   [[nodiscard]] Operators generators(const Sort* sort) const;
   // The generators that are not marked although others of the sort are.
   [[nodiscard]] Operators forgotten(const Sort* sort) const;
   [[nodiscard]] bool may_add_values(const Operator& op, const Sort* sort) const;
-  [[nodiscard]] bool is_defined(const Operator& op) const;
   [[nodiscard]] Caveats judge_definitions(const Sort* sort) const;
 
   const Tools& tools_;

@@ -49,6 +49,12 @@ bool has_match(const Expr& term) {
   return any_subterm(term, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
 }
 
+bool has_arbitrary_constant(const Expr& term) {
+  return any_subterm(term, [](const Expr& part) {
+    return part.is_application() && part.op()->scratch && part.args().empty() && !part.op()->attributes.constr;
+  });
+}
+
 std::string used_out_of_turn(const Module& module, const Axiom& catch_all) {
   return quoted(module, catch_all) + " was used where an equation before it may apply";
 }
@@ -104,7 +110,7 @@ void Evaluator::check_catch_alls(const std::vector<const Axiom*>& fired, const E
 }
 
 bool Evaluator::is_suspect(const Axiom& axiom) const {
-  return may_be_catch_all(tools_.engine, *module_, axiom, context_.get());
+  return may_be_catch_all(tools_.engine, *module_, axiom, *context_);
 }
 
 bool Evaluator::is_dispelled(const Doubt& doubt) const {

@@ -74,6 +74,8 @@ inline bool is_true(const Expr& term) { return has_builtin_head(term, Builtin::T
 inline bool is_false(const Expr& term) { return has_builtin_head(term, Builtin::False); }
 // Whether `:=` occurs in the term.
 bool has_match(const Expr& term);
+// Whether a constant of a goal or of an `open` block that stands for any value occurs in the term.
+bool has_arbitrary_constant(const Expr& term);
 // The text of the doubt about a catch-all.
 std::string used_out_of_turn(const Module& module, const Axiom& catch_all);
 // An application of one of BOOL's operators. Throws if the module does not have it.

@@ -116,11 +116,8 @@ class CatchAllSearch {
 
  private:
   [[nodiscard]] bool defines(const Axiom& axiom) const {
-    const auto is_arbitrary = [](const Expr& part) {
-      return part.is_application() && part.op()->scratch && part.args().empty() && !part.op()->attributes.constr;
-    };
     return axiom.executable && !axiom.from_prelude && !axiom.is_transition() && !assumed_.contains(&axiom) &&
-           !any_subterm(axiom.lhs, is_arbitrary);
+           !has_arbitrary_constant(axiom.lhs);
   }
 
   bool is_overridden(const Axiom& axiom) {
@@ -203,8 +200,12 @@ Axioms overlaps(const Module& module, const Axiom& inner, const Axiom& outer) {
   return pairs;
 }
 
-bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom, const Module* context) {
-  return CatchAllSearch(engine, module, context ? *context : module).finds_one(axiom);
+bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom, const Module& context) {
+  return CatchAllSearch(engine, module, context).finds_one(axiom);
+}
+
+bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom) {
+  return axiom.otherwise || (!axiom.condition && may_be_catch_all(engine, module, axiom, module));
 }
 
 }  // namespace doppio::citp

@@ -128,8 +128,7 @@ bool guides_analysis(const Axiom& axiom) {
 
 class CaseFinder {
  public:
-  CaseFinder(const Tools& tools, const Goal& goal)
-      : tools_(tools), module_(*goal.module), evaluator(tools, goal) {
+  CaseFinder(const Tools& tools, const Goal& goal) : tools_(tools), module_(*goal.module), evaluator(tools, goal) {
     for (const Axiom* axiom : module_.all_axioms()) {
       if (guides_analysis(*axiom)) guides_.push_back(axiom);
     }

@@ -2,6 +2,7 @@
 // Invariant: a theorem hands the caveats of its proof to every proof that rests on it.
 #pragma once
 
+#include "prove/citp/growth.h"
 #include "prove/citp/proof.h"
 
 namespace doppio::citp {
@@ -13,24 +14,30 @@ class Theorems {
     Axiom sentence;
     Caveats caveats;
     Span proof;
+    Declarations known;  // What its module had then.
   };
+  using Selection = std::vector<Theorem>;
 
   [[nodiscard]] std::span<const Theorem> all() const { return theorems_; }
   // Keeps the claims of the proof if it is complete, and forgets them if it has been reopened.
   void update(const Proof& proof);
   // The latest theorems with these labels. Throws unless each was proved in a module that `module` includes.
-  [[nodiscard]] Lemmas labelled(const Module& module, TokenSpan labels) const;
-  [[nodiscard]] Lemmas valid_in(const Module& module) const;
+  [[nodiscard]] Selection labelled(const Module& module, TokenSpan labels) const;
+  // Those of `module` and its imports whose proofs have no caveats.
+  [[nodiscard]] Selection valid_in(const Module& module) const;
+  // The theorems as axioms of `module`, which has to be trusted not to spoil them with what it adds.
+  [[nodiscard]] Lemmas carried_to(const Tools& tools, const ModulePtr& module, const Selection& theorems) const;
   // Makes theorems of `source` axioms of a module; or, if there are `attributes`, gives their operators those instead.
   // `target` is asked for the module, which includes `source`, once nothing can fail.
-  void embed(const Tools& tools, const Module& source, const Lemmas& lemmas,
+  void embed(const Tools& tools, const Module& source, const Selection& theorems,
              const std::optional<Attributes>& attributes, Span where, FunctionRef<ModulePtr()> target);
-  // The caveats of all that was embedded in what `module` includes.
-  [[nodiscard]] Caveats embedded_in(const Module& module) const;
+  // The caveats of all that was embedded in what `module` includes, or holds a copy of.
+  [[nodiscard]] Caveats embedded_in(const Tools& tools, const ModulePtr& module) const;
 
  private:
   std::vector<Theorem> theorems_;
-  std::vector<std::pair<ModulePtr, Caveats>> embeddings_;
+  std::vector<std::pair<ModulePtr, Selection>> embeddings_;
+  Declarations embedded_;
 };
 
 }  // namespace doppio::citp
