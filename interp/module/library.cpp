@@ -32,6 +32,17 @@ const Module* parameter_for(const Module& generic, const ActualParameter& actual
   return *named;
 }
 
+// Whether `module` took the axioms of `original` by value: for a renaming, an instance, or `using`.
+bool holds_copy(const Module& module, const Module& original) {
+  return std::ranges::any_of(module.closure(), [&](const Module* part) {
+    const auto uses = [&](const Import& import) {
+      return import.mode == ImportMode::Using && import.module.get() == &original;
+    };
+    return (part != &original && part->span.file == original.span.file && part->span.begin == original.span.begin) ||
+           std::ranges::any_of(part->imports(), uses);
+  });
+}
+
 }  // namespace
 
 ModulePtr Library::define(ModuleDecl decl) {
@@ -138,7 +149,16 @@ ModulePtr Library::find(Name name, Span where) {
   }
   if (const auto found = modules_.find(name); found != modules_.end() && !context_.prelude) {
     const std::shared_ptr<Definition> definition = found->second;
-    if (is_stale(definition->dependencies)) build(*definition);
+    // `:embed` adds to a module that has importers already. One that only refers to it stays the module that it is.
+    const auto is_newer = [&](const Module* part) { return part->revision() > definition->module->revision(); };
+    const auto has_old_copy = [&](const auto& used) {
+      const auto original = modules_.find(used.first);
+      return original != modules_.end() && is_newer(original->second->module.get()) &&
+             holds_copy(*definition->module, *original->second->module);
+    };
+    if (is_stale(definition->dependencies) || std::ranges::any_of(definition->dependencies, has_old_copy))
+      build(*definition);
+    if (std::ranges::any_of(definition->module->closure(), is_newer)) definition->module->restructure();
     depend_on(name, definition->dependencies);
     if (definition->module->faulty)
       throw Error(where, fmt::format("module {} has errors, so it cannot be used", name.view()));
