@@ -78,7 +78,7 @@ bool gives(Normaliser& normaliser, const Equation& equation, SortId sort, Replac
 std::optional<SortId> sort_left(Normaliser& normaliser, const Equation& equation) {
   TermPool& terms = normaliser.terms();
   const Node& call = terms[equation.lhs];
-  if (!gives(normaliser, equation, call.sort, {})) return call.sort;
+  if (const SortId sort = sort_of_value(terms, equation.lhs); !gives(normaliser, equation, sort, {})) return sort;
   for (const Rank& rank : terms.head(equation.lhs).ranks) {
     if (terms.sorts().leq(call.sort, rank.result) || rank.arguments.size() != call.args.size()) continue;
     if (!std::ranges::equal(call.args, rank.arguments,

@@ -293,7 +293,7 @@ const Axiom* Specification::contradictory_equation() {
   const ScopedValue overlaps(overlapping_, overlapping_);
   Normaliser normaliser(*this, Normaliser::Mode::Symbolic);
   for (const Axiom* axiom : module_->all_axioms()) {
-    if (!is_equation(axiom) || axiom->from_prelude || axiom->behavioural || is_assumption(*axiom)) continue;
+    if (axiom->is_transition() || axiom->from_prelude || axiom->behavioural || is_assumption(*axiom)) continue;
     if (!axiom->variables().empty()) continue;
     try {
       const Id sides =
