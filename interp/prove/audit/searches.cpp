@@ -192,7 +192,7 @@ void SearchAudit::add_pattern(const Passage& passage, const SeenSearch& search, 
     if (axiom->is_transition())
       key += fmt::format(" {}", axiom->span.file ? spelling_of(axiom->lhs) + spelling_of(axiom->rhs) : "");
   }
-  StatePattern pattern = read_pattern(engine_, module, search.start);
+  StatePattern pattern = read_pattern(engine_, module, search.start, passage.axioms);
   for (const auto& [a, b] : distinct) {
     const auto first = std::ranges::find(pattern.constants, a, &Binding::value);
     const auto second = std::ranges::find(pattern.constants, b, &Binding::value);

@@ -118,15 +118,117 @@ const Sort* range_of(const Generators& generators, std::span<const Axiom* const>
   return range;
 }
 
+// Tells the constants of a state that may have any value from those that an equation singles out.
+class Freedom {
+ public:
+  Freedom(const Generators& generators, std::span<const Axiom* const> rules, const Expr& state,
+          std::span<const Axiom* const> cases)
+      : generators_(generators), rules_(rules), state_(state), equations_(generators.module().all_axioms()) {
+    std::erase_if(equations_, [&](const Axiom* axiom) {
+      return axiom->is_transition() || axiom->from_prelude || contains(cases, axiom);
+    });
+  }
+
+  bool ranges_over(const Expr& constant, const Sort* range) {
+    Exprs seen;
+    return !constant.is_application() || (is_free(constant, seen) && !is_told_by_sort(constant.op()->result, range));
+  }
+
+ private:
+  static bool mentions(const Expr& term, const Expr& head) {
+    return any_subterm(term, [&](const Expr& part) { return part.op() == head.op(); });
+  }
+
+  // Equalities aside, which only say that literals differ.
+  [[nodiscard]] bool is_told_by_sort(const Sort* own, const Sort* range) const {
+    const SortOrder& sorts = generators_.module().signature().sorts();
+    const auto tells = [&](const Expr& part) {
+      return part.is_variable() && sorts.leq(sorts.id(own), sorts.id(part.sort())) &&
+             !sorts.leq(sorts.id(range), sorts.id(part.sort()));
+    };
+    return own != range && std::ranges::any_of(equations_, [&](const Axiom* axiom) {
+             return !is_equals(axiom->lhs) && any_subterm(axiom->lhs, tells);
+           });
+  }
+
+  static bool is_equals(const Expr& term) { return term.is_application() && term.op()->name == "_=_"; }
+
+  // `eq (a = b) = false` is in the pattern if both are. Otherwise the one outside needs room to keep out of the way.
+  bool only_separates(const Axiom& axiom, Exprs& seen) {
+    if (axiom.condition || !is_equals(axiom.lhs) || !has_builtin_head(axiom.rhs, Builtin::False)) return false;
+    return std::ranges::all_of(axiom.lhs.args(), [&](const Expr& side) {
+      const Sort* range = side.is_application() ? range_of(generators_, rules_, side) : nullptr;
+      return range && is_free(side, seen) &&
+             (occurs_in(side, state_) || !generators_.is_finite(generators_.module().signature().sorts().id(range)));
+    });
+  }
+
+  // A name for a state or for a whole check, which no rule or other definition looks at.
+  bool only_names(const Axiom& axiom, Exprs& seen) {
+    const Expr& name = axiom.lhs;
+    if (axiom.condition || !name.is_application() || !std::ranges::all_of(name.args(), &Expr::is_variable))
+      return false;
+    // A function of a state or of a process could compare its argument with the constant.
+    const auto compares = [&](const Expr& part) {
+      return part.is_application() && part.op()->arity() == 0 && part.op()->builtin() == Builtin::None &&
+             occurs_in(part, state_) && range_of(generators_, rules_, part);
+    };
+    if (!name.args().empty() && any_subterm(axiom.rhs, compares)) return false;
+    const auto uses_it = [&](const Axiom* rule) {
+      return mentions(rule->lhs, name) || mentions(rule->condition, name) || mentions(rule->rhs, name);
+    };
+    return std::ranges::none_of(rules_, uses_it) && is_free(name, seen, &axiom);
+  }
+
+  bool is_free(const Expr& head, Exprs& seen, const Axiom* definition = nullptr) {
+    budget::poll();
+    if (contains(seen, head)) return true;
+    seen.push_back(head);
+    return std::ranges::all_of(equations_, [&](const Axiom* axiom) {
+      if (axiom == definition) return true;
+      if (mentions(axiom->lhs, head) || mentions(axiom->condition, head)) return only_separates(*axiom, seen);
+      return !mentions(axiom->rhs, head) || only_names(*axiom, seen);
+    });
+  }
+
+  const Generators& generators_;
+  std::span<const Axiom* const> rules_;
+  const Expr& state_;
+  std::vector<const Axiom*> equations_;
+};
+
+// An arbitrary constant that is left in a pattern has some values, but which is not known. The pattern then shows
+// nothing to be covered, and nothing that it may hold is missing.
+Gaps gaps_among(Engine& engine, const ModulePtr& module, const Expr& subject, std::vector<ValuePattern> patterns) {
+  Gaps gaps = find_gaps(engine, module, subject, patterns);
+  if (gaps.is_covered()) return gaps;
+  const Generators generators(*module);
+  bool widened = false;
+  for (ValuePattern& pattern : patterns) {
+    pattern.term = replace_subterms(pattern.term, [&](const Expr& part) {
+      if (!generators.is_arbitrary(part)) return Expr();
+      widened = true;
+      return part.is_application() ? Expr::variable(Name("  $" + part.op()->name.str()), part.op()->result)
+                                   : Expr::variable(Name("  $" + part.name().str()), part.sort());
+    });
+  }
+  if (!widened) return gaps;
+  gaps = find_gaps(engine, module, subject, patterns);
+  gaps.decided = false;
+  return gaps;
+}
+
 }  // namespace
 
-StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state) {
+StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state,
+                          std::span<const Axiom* const> cases) {
   const Generators generators(module);
   const std::vector<const Axiom*> rules = all_rules(module);
+  Freedom freedom(generators, rules, state, cases);
   StatePattern read;
   read.pattern.term = replace_subterms(state, [&](const Expr& part) {
     const Sort* range = range_of(generators, rules, part);
-    if (!range) return Expr();
+    if (!range || !freedom.ranges_over(part, range)) return Expr();
     const auto known = std::ranges::find(read.constants, part, &Binding::value);
     if (known != read.constants.end()) return known->variable;
     const Expr variable = Expr::variable(Name("  " + std::to_string(read.constants.size())), range);
@@ -175,7 +277,7 @@ bool rule_matches(Engine& engine, const Module& module, SortId sort, const Axiom
 
 CoverPart cover_states(Engine& engine, const ModulePtr& module, SortId sort, std::span<const StatePattern> patterns) {
   const Expr any = Generators(*module).new_variable(module->signature().sorts().sort(sort));
-  return {nullptr, find_gaps(engine, module, any, values_of(patterns))};
+  return {nullptr, gaps_among(engine, module, any, values_of(patterns))};
 }
 
 std::vector<CoverPart> cover_rules(Engine& engine, const ModulePtr& module, SortId sort,
@@ -186,7 +288,7 @@ std::vector<CoverPart> cover_rules(Engine& engine, const ModulePtr& module, Sort
     Gaps& all = parts.emplace_back(CoverPart{rule, {}}).gaps;
     Occurrences occurrences(*module, rule->lhs);
     for (const Expr& side : occurrences.within(sort)) {
-      const Gaps gaps = find_gaps(engine, module, side, values);
+      const Gaps gaps = gaps_among(engine, module, side, values);
       all.missing.insert(all.missing.end(), gaps.missing.begin(), gaps.missing.end());
       all.decided &= gaps.decided;
     }

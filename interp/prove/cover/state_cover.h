@@ -19,8 +19,10 @@ struct CoverPart {
   Gaps gaps;
 };
 
-// Constants become variables, which differ where `_=_` says so. `state` is in normal form.
-StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state);
+// Constants become variables, which differ where `_=_` says so. `state` is in normal form. A constant that an
+// equation singles out stays as it is, unless that is one of `cases`, for whose completeness the caller answers.
+StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state,
+                          std::span<const Axiom* const> cases = {});
 // The sort whose values the patterns are meant to cover.
 SortId state_sort_of(const Module& module, std::span<const StatePattern> patterns);
 // The rules of the module that can apply somewhere in a value of the sort, in the order of trial.
