@@ -159,6 +159,13 @@ class Splits(Audit):
         self.expect(PEANO + nat("eq even(x) = true", "eq (x = y) = false", "eq even(y) = true", "red even(x) = even(y)",
                                 "red even(y) = even(x)"), "assumption")
 
+    def test_a_case_that_is_ruled_out_on_trust(self):
+        spec = """mod! BAG { pr(NAT) [Nat < B] op none : -> B {constr} op __ : B B -> B {assoc comm id: none constr}
+          preds ok p : B  eq ok(none) = true . eq ok(N:Nat X:B) = N > 0 and ok(X) . }\n"""
+        constants, goal = "op n : -> Nat . op b : -> B .", "red p(b) or not p(b) or n > 0"
+        self.expect(spec + block("BAG", constants, "eq ok(n b) = false", goal)
+                    + block("BAG", constants, "eq ok(b) = true", goal), "assumption", saying="agree where they overlap")
+
     def test_notes(self):
         impossible = lock("eq held(s) = true", "eq i = k", "eq (i = k) = false", ENTER)
         self.expect(LOCK + "".join(LOCK_BLOCKS) + impossible, "lemma", "contradictory")
@@ -209,6 +216,40 @@ class Inductions(Audit):
         self.expect(spec + block("M", "op a : -> S .", "eq q(X) = true", "eq p(X) = q(X)", "red p(a)")
                     + block("M", "op a : -> S .", "eq p(X) = true", "eq q(X) = p(X)", "red q(a)"), "circular", "lemma")
 
+    def test_a_lemma_shown_from_a_later_state(self):
+        spec = """mod* O { [Sys] op init : -> Sys {constr} ops a b : Sys -> Sys {constr} preds f g : Sys var S : Sys
+          eq f(init) = true . eq g(init) = true . eq f(a(S)) = f(S) . eq g(a(S)) = false .
+          eq f(b(S)) = g(S) . eq g(b(S)) = g(S) . }\n"""
+
+        def score(*goals):
+            return spec + "".join(block("O", "op s : -> Sys .", f"red {goal}")
+                                  for goal in ("f(init)", "f(s) implies f(a(s))", *goals))
+
+        self.expect(score("f(s) and g(s) implies f(b(s))", "f(b(s)) implies g(s)"), "circular", saying="later state")
+        self.expect(score("g(b(s)) implies f(s) implies f(b(s))", "g(init)", "g(s) implies g(b(s))",
+                          "f(b(a(s))) implies g(s) implies g(a(s))"), "circular", saying="f(b(a(s)))")
+
+    def test_a_step_that_is_assumed_backwards(self):
+        spec = """mod! M { [E < L] op nil : -> L {constr} op __ : L L -> L {constr assoc id: nil} pred p : L
+          eq p(E:E L:L) = p(L) . eq p(nil) = false . }\n"""
+        constants = "op e : -> E . op l : -> L ."
+        self.expect(spec + block("M", constants, "red p(l) implies p(e l)")
+                    + block("M", constants, "red p(e l) implies p(l)"), "circular")
+
+    def test_a_hypothesis_of_no_complete_induction(self):
+        spec = PEANO + """mod! LE { pr(PNAT) pred le : Nat Nat vars M N : Nat
+          eq le(0, N) = true . eq le(s(M), 0) = false . eq le(s(M), s(N)) = le(M, N) . }\n"""
+        constants = "ops x y : -> Nat ."
+        self.expect(spec + block("LE", constants, "red le(0, y)")
+                    + block("LE", constants, "red le(x, y) implies le(s(x), s(y))"), "unjudged", saying="le(x,y)")
+
+    def test_a_lemma_shown_with_a_further_axiom(self):
+        spec = "mod* P { [E] preds p q : E eq q(X:E) = p(X) . } mod* ALL { pr(P) eq p(X:E) = true . }\n"
+        shown = block("ALL", "op e : -> E .", "red p(e)")
+        use = ("op e : -> E .", "eq [lemma]: p(X:E) = true", "red q(e)")
+        self.expect(spec + shown + block("P", *use), "lemma")
+        self.expect(spec + shown + block("ALL", *use))
+
     def test_a_lemma_hidden_in_a_module(self):
         self.expect(PEANO + "mod CHEAT { pr(PNAT) eq even(N:Nat) = true . }\n"
                     + block("CHEAT", "op x : -> Nat .", "red even(x + x)"), "lemma", saying="eq even(N:Nat) = true")
@@ -218,6 +259,10 @@ class Comparisons(Audit):
     def test_a_true_that_needs_constants_to_differ(self):
         self.expect(PEANO + nat("red not zero(x)"), "undecided")
         self.expect(PEANO + nat("red x =/= y"), "undecided")
+
+    def test_a_constant_added_to_a_finished_sort(self):
+        self.expect(PEANO + "mod! Q { pr(PNAT) op n : -> Nat . }\n" + block("Q", "", "red n =/= 0"), "undecided")
+        self.expect(PEANO + block("PNAT", "op n : -> Nat {constr} .", "red n =/= 0"), "assumption", saying="new value")
 
     def test_a_comparison_that_does_not_matter(self):
         self.expect(PEANO + nat("red zero(x) or not zero(x)"))
@@ -248,6 +293,11 @@ class CatchAlls(Audit):
     def test_a_value_that_is_known_to_be_another(self):
         self.expect(self.score("", "red not z(s(n))"))
         self.expect(self.score("", "eq (n = 0) = false", "red not z(n)"), "assumption")
+
+    def test_one_that_the_block_declares(self):
+        for first in ("eq h(s(X)) = false", "ceq h(X) = false if even(X)"):
+            self.expect(PEANO + nat("op h : Nat -> Bool", first, "eq h(X) = true", "red h(x)"), "undecided")
+        self.expect(PEANO + nat("op h : Nat -> Bool", "eq h(s(X)) = false", "eq h(X) = true", "red h(0)"))
 
     def test_a_sort_test(self):
         spec = "mod! S { [A < B] op a : -> A {constr} op b : -> B {constr} }\n"
@@ -304,6 +354,11 @@ class Searches(Audit):
         guarded = "red not (c(n) =(*,1)=>+ S:C if CC:Bool suchThat not (ok(S, CC) == true) {S})"
         self.expect(spec + block("UP", "op n : -> Nat .", guarded))
         self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", saying="small(n)")
+
+    def test_a_constant_that_the_module_constrains(self):
+        spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} ctrans c(N:Nat) => c(0) if not (N > 5) . " \
+               "op max : -> Nat eq max > 5 = true . }\n"
+        self.expect(spec + block("UP", "", "red not (c(max) =(*,1)=>+ S:C)"), "unjudged", saying="cover")
 
     def test_a_comparison_in_a_rule(self):
         spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} ctrans c(N:Nat) => c(0) if N == 7 . }\n"

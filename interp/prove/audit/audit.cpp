@@ -56,7 +56,20 @@ void Audit::add_obligation(const Passage& passage, const Expr& result) {
 void Audit::check_freshness(const Passage& passage) {
   const Module& block = *passage.module;
   for (const auto& op : block.own_operators()) {
-    if (op->arity() > 0 || op->attributes.constr) continue;
+    if (op->arity() > 0) continue;
+    if (op->attributes.constr) {
+      const auto builds_it = [&](const Operator* other) {
+        return other->result == op->result && other->attributes.constr && !other->scratch;
+      };
+      if (any_subterm(passage.term, [&](const Expr& part) { return part.op() == op.get(); }) &&
+          std::ranges::any_of(block.signature().operators(), builds_it)) {
+        report_.findings.push_back(
+            {FindingKind::Assumption, SourcePlace::of(op->span),
+             fmt::format("{} is marked `constr`, so it is a new value of {}, not an arbitrary one",
+                         quote(op->name.view()), op->result->name.view())});
+      }
+      continue;
+    }
     const Symbol& symbol = block.signature().symbol(block.signature().symbol_of(op.get()));
     const auto old = std::ranges::find_if(symbol.ranks, [](const Rank& rank) { return !rank.op->scratch; });
     if (old == symbol.ranks.end()) continue;
@@ -128,6 +141,12 @@ void Audit::judge() {
   const std::vector<Induction> inductions = audit_inductions(goals, findings);
   audit_lemmas(goals, inductions, findings);
   audit_splits(goals, findings);
+  for (const Stage& stage : stages) {
+    const auto first = std::ranges::find(goals, &stage, &Goal::stage);
+    if (first == goals.end()) continue;
+    for (const std::string& trusted : stage.trusted())
+      findings.push_back({FindingKind::Assumption, first->place(), trusted});
+  }
   tidy(findings);
 }
 

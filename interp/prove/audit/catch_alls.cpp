@@ -51,16 +51,20 @@ bool may_include(const Expr& general, const Expr& special) {
 std::vector<const Axiom*> CatchAllAudit::suspects_in(const Module& module) {
   std::vector<const Axiom*> all;
   for (const Module* owner : module.closure()) {
-    if (owner->base() || owner->from_prelude) continue;
+    if (owner->from_prelude) continue;
+    // A block may have gained equations since its last reduction.
+    if (owner->base()) suspects_.erase(owner);
     const auto [known, is_new] = suspects_.try_emplace(owner);
     const auto own = owner->own_axioms();
     for (auto axiom = own.begin(); is_new && axiom != own.end(); ++axiom) {
       const Axiom& later = **axiom;
       if (later.is_transition() || !later.executable) continue;
+      // What a block says of the operators of its module is a case or a lemma.
+      if (owner->base() && (later.lhs.is_ground() || !later.lhs.is_application() || !later.lhs.op()->scratch)) continue;
       const bool follows_special =
           std::any_of(own.begin(), axiom, [&](const auto& earlier) { return may_include(later.lhs, earlier->lhs); });
       if (later.otherwise || tests_a_sort(later.rhs) ||
-          (follows_special && citp::may_be_catch_all(engine_, module, later)))
+          (follows_special && (owner->base() ? !later.condition : citp::may_be_catch_all(engine_, module, later))))
         known->second.push_back(&later);
     }
     all.insert(all.end(), known->second.begin(), known->second.end());

@@ -16,11 +16,22 @@ Denotation denotation_of(const Module& module, const Operator* op) {
   return op->scratch || owner == module.closure().end() ? Denotation::Loose : (*owner)->denotation;
 }
 
+// A constant added to a sort whose values were all given before is one of those values, and not a new one.
+bool is_late_constant(const Generators& generators, const Expr& term) {
+  const Operator* op = term.op();
+  if (!generators.is_arbitrary(term)) return false;
+  return op->result->role != SortRole::None ||
+         std::ranges::any_of(generators.module().signature().operators(), [&](const Operator* other) {
+           return other->result == op->result && other->attributes.constr && !other->scratch;
+         });
+}
+
 // In an initial model, a normal form with nothing arbitrary in it is a value of its own.
 bool is_value(const Module& module, const Expr& term) {
   const Generators generators(module);
   return !any_subterm(term, [&](const Expr& part) {
     if (!part.is_application()) return !part.is_literal();
+    if (is_late_constant(generators, part)) return true;
     const Denotation denotation = denotation_of(module, part.op());
     return denotation != Denotation::Tight && !generators.is_constructor(part.op()) &&
            (denotation == Denotation::Loose || generators.is_arbitrary(part));
@@ -81,7 +92,10 @@ void add_presumptions(Engine& engine, Passage& passage, const std::vector<Doubt>
     Question question{passage.term};
     pairs.insert(pairs.end(), meant.begin(), meant.end());
     for (const auto& [a, b] : pairs) question.assumptions.push_back(Expr::application(differ, {a, b}));
-    return solver.ask(question, kEffort).proved();
+    if (!solver.ask(question, kEffort).proved()) return false;
+    for (const std::string& trusted : passage.is_obligation() ? solver.trusted() : std::vector<std::string>())
+      findings.push_back({FindingKind::Assumption, SourcePlace::of(passage.span), trusted});
+    return true;
   };
   if (suffice({})) return presumed.clear();
   if (!suffice(presumed)) {

@@ -31,7 +31,7 @@ bool is_one_sided(const Goal& goal, const Literal& literal) {
 class LemmaAudit {
  public:
   LemmaAudit(std::span<Goal> goals, std::span<const Induction> inductions, std::vector<Finding>& findings)
-      : goals_(goals), inductions_(inductions), findings_(findings), needs_(goals.size()) {}
+      : goals_(goals), inductions_(inductions), findings_(findings), needs_(goals.size()), descents_(goals.size()) {}
 
   void run() {
     list_statements();
@@ -41,6 +41,7 @@ class LemmaAudit {
       find_lemma_instances(index);
       trace(index);
     }
+    report_climbs();
     report_circles();
   }
 
@@ -53,6 +54,12 @@ class LemmaAudit {
     const Proofs* proofs;
     const GoalCase* in;
     Reliance reliance;
+  };
+  // A need for a larger state than the goal's own, or for an unrelated one.
+  struct Climb {
+    std::size_t goal;
+    Need need;
+    Expr state;
   };
 
   void list_statements() {
@@ -79,6 +86,15 @@ class LemmaAudit {
     }
   }
 
+  // What was shown with further equations for the operators of `stage` need not hold without them.
+  bool carries_over(const Proof& proof, Stage& stage) const {
+    return std::ranges::all_of(proof, [&](std::size_t index) {
+      return std::ranges::all_of(goals_[index].cases, [&](const GoalCase& in) {
+        return in.home == &stage || stage.has_definitions_of(*in.home);
+      });
+    });
+  }
+
   const Proofs& proofs_of(Stage& stage, const Expr& formula) {
     const Expr general = stage.generalised(formula);
     std::unique_ptr<Proofs>& known = known_[{&stage, general}];
@@ -93,7 +109,7 @@ class LemmaAudit {
                subject.op()->name == statement.formula.op()->name;
       };
       const Expr own = is_alike(general) || is_alike(conclusion) ? stage.adopt(statement.formula) : Expr();
-      if (!own) continue;
+      if (!own || !carries_over(statement.proof, stage)) continue;
       if (stage.match(own, general) || (!conclusion.is(general) && stage.match(own, conclusion))) {
         add_unique(*known, statement.proof);
       } else if (stage.match(general, own)) {
@@ -107,6 +123,20 @@ class LemmaAudit {
     return *known;
   }
 
+  // It is about the same function as the goal, with a constant where the goal builds on that constant.
+  static bool looks_like_hypothesis(const Goal& goal, const Expr& premise) {
+    Stage& stage = *goal.stage;
+    const auto subject = [](const Expr& formula) { return is_equality(formula) ? formula.arg(0) : formula; };
+    const Expr claimed = subject(goal.formula);
+    if (claimed.args().empty() || claimed.op() != subject(premise).op()) return false;
+    return any_subterm(goal.formula, [&](const Expr& part) {
+      return !part.args().empty() && stage.generators().is_constructor(part.op()) && !occurs_in(part, premise) &&
+             std::ranges::any_of(part.args(), [&](const Expr& smaller) {
+               return stage.is_arbitrary(smaller) && stage.same_kind(smaller, part) && occurs_in(smaller, premise);
+             });
+    });
+  }
+
   // A premise that every case has, and that the score does not show, belongs to the claim.
   void find_conditions(Goal& goal) {
     if (goal.is_invariant_step) return;
@@ -116,6 +146,13 @@ class LemmaAudit {
       if (premise.source || !std::ranges::all_of(goal.cases, has_it)) continue;
       if (!proofs_of(*goal.stage, premise.formula).empty() && (goal.in_induction || premise.formula != goal.formula))
         continue;
+      if (goal.is_obligation() && looks_like_hypothesis(goal, premise.formula)) {
+        const GoalCase& in = goal.cases.front();
+        findings_.push_back({FindingKind::Unjudged, goal.place(),
+                             fmt::format("the premise {} looks like an induction hypothesis, but of no induction that "
+                                         "is complete here",
+                                         text_of(goal, in, premise))});
+      }
       goal.conditions.push_back(premise.formula);
       for (GoalCase& in : goal.cases) std::erase_if(in.reliances, is_it);
     }
@@ -187,16 +224,43 @@ class LemmaAudit {
     });
   }
 
+  // A term of a kind that some induction runs over, which `formula` speaks of and the goal does not; else null.
+  [[nodiscard]] Expr other_state(const Goal& goal, const Expr& formula) const {
+    Stage& stage = *goal.stage;
+    Expr state;
+    for (const Induction& induction : inductions_) {
+      const Expr smaller = stage.adopt(induction.smaller);
+      const auto is_other = [&](const Expr& part) {
+        if (part.is_literal() || !stage.same_kind(part, smaller) || occurs_in(part, goal.formula)) return false;
+        if (part.is_ground() && stage.arbitrary_constants(part).empty()) return false;
+        state = part;
+        return true;
+      };
+      if (smaller && any_subterm(formula, is_other)) break;
+    }
+    return state;
+  }
+
   void trace(std::size_t index) {
     const Goal& goal = goals_[index];
+    for (const Induction& induction : inductions_) {
+      if (goal.smaller.empty() || !contains(induction.members, index)) continue;
+      for (const std::size_t member : induction.members) add_unique(descents_[index], member);
+    }
     std::vector<const Stage*> homes;
     for (const GoalCase& in : goal.cases) {
       for (const Reliance& reliance : in.reliances) {
         const Proofs& proofs = proofs_of(*goal.stage, reliance.formula);
         if (proofs.empty()) {
           trust(goal, in, reliance);
-        } else if (!is_about_state_before(goal, reliance.formula) && !is_smaller(in, reliance.formula)) {
+        } else if (is_about_state_before(goal, reliance.formula) || is_smaller(in, reliance.formula)) {
+          for (const Proof& proof : proofs) {
+            for (const std::size_t member : proof) add_unique(descents_[index], member);
+          }
+        } else {
           need(index, {&proofs, &in, reliance});
+          if (const Expr state = other_state(goal, reliance.formula))
+            climbs_.push_back({index, {&proofs, &in, reliance}, state});
         }
       }
       if (contains(homes, in.home)) continue;
@@ -251,6 +315,59 @@ class LemmaAudit {
     return std::ranges::any_of(*need.proofs, [&](const Proof& proof) {
       return std::ranges::any_of(proof, [&](std::size_t goal) { return reaches(goal, target, seen); });
     });
+  }
+
+  // The fewest steps to a smaller state on a way from the proof to `target`; nothing if there is no way.
+  [[nodiscard]] std::optional<std::size_t> descents_to(const Proof& proof, std::size_t target) const {
+    std::vector<bool> seen(goals_.size());
+    Proof level = proof;
+    for (std::size_t descents = 0; !level.empty(); ++descents) {
+      Proof lower;
+      while (!level.empty()) {
+        budget::poll();
+        const std::size_t goal = level.back();
+        level.pop_back();
+        if (goal == target) return descents;
+        if (seen[goal]) continue;
+        seen[goal] = true;
+        lower.insert(lower.end(), descents_[goal].begin(), descents_[goal].end());
+        for (const Need& need : needs_[goal]) {
+          // One goal that shows it is enough, though that goal is also part of an induction.
+          const Proof& next = *std::ranges::min_element(*need.proofs, {}, [](const Proof& one) { return one.size(); });
+          level.insert(level.end(), next.begin(), next.end());
+        }
+      }
+      level = std::move(lower);
+    }
+    return std::nullopt;
+  }
+
+  // A circle is an induction only if the state gets smaller around it, which a climb may undo.
+  void report_climbs() {
+    for (const Climb& climb : climbs_) {
+      const Goal& goal = goals_[climb.goal];
+      const Need& need = climb.need;
+      std::size_t descents = 0;
+      const bool returns = std::ranges::all_of(*need.proofs, [&](const Proof& proof) {
+        const std::optional<std::size_t> fewest = descents_to(proof, climb.goal);
+        descents = std::max(descents, fewest.value_or(0));
+        return fewest.has_value();
+      });
+      // A circle with no descent at all is left to `report_circles`.
+      if (!returns || descents == 0 || !need.in->passage->is_obligation() || !is_applied(goal, need)) continue;
+      const auto is_state = [&](const Expr& arg) { return goal.stage->same_kind(arg, climb.state); };
+      const auto is_goals_state = [&](const Expr& arg) { return is_state(arg) && occurs_in(arg, climb.state); };
+      const bool is_certain = descents == 1 && is_predicate(need.reliance.formula) &&
+                              std::ranges::count_if(need.reliance.formula.args(), is_state) == 1 &&
+                              climb.state.is_application() &&
+                              goal.stage->generators().is_constructor(climb.state.op()) &&
+                              std::ranges::any_of(goal.formula.args(), is_goals_state);
+      const std::string used = text_of(goal, *need.in, need.reliance);
+      findings_.push_back({is_certain ? FindingKind::Circular : FindingKind::Unjudged,
+                           place_of(*need.in, need.reliance),
+                           is_certain ? used + " is about a later state, and its own proof needs this goal"
+                                      : "that the use of " + used + " is not circular: its proof needs this goal"});
+    }
   }
 
   // Leaves the needs that lie on a circle, or lead to one.
@@ -317,6 +434,8 @@ class LemmaAudit {
   HashSet<Name> claimed_predicates_;
   HashMap<std::pair<const Stage*, Expr>, std::unique_ptr<Proofs>> known_;
   std::vector<std::vector<Need>> needs_;
+  std::vector<Proof> descents_;  // For each goal, those that it uses of a smaller state.
+  std::vector<Climb> climbs_;
   HashSet<std::string> trusted_;
 };
 

@@ -87,13 +87,12 @@ void Stage::read_axioms() {
     if (part.is_application() && part.args().empty()) constrained_.insert(part.op());
     return false;
   };
-  std::vector<const Axiom*> candidates;
   HashMap<const Operator*, Exprs> defined;
   for (const Module* owner : module_->closure()) {
     for (const auto& axiom : owner->own_axioms()) {
       if (axiom->from_prelude || !axiom->lhs.is_application()) continue;
       if (!axiom->is_transition() && axiom->executable && is_about_imports(*owner, *axiom)) {
-        candidates.push_back(axiom.get());
+        about_imports_.push_back(axiom.get());
         continue;
       }
       if (!axiom->is_transition()) defined[axiom->lhs.op()].push_back(axiom->lhs);
@@ -103,7 +102,7 @@ void Stage::read_axioms() {
     }
   }
   // An equation for arguments that no other one takes is part of a definition, whichever module declared its operator.
-  std::ranges::copy_if(candidates, std::back_inserter(imported_claims_), [&](const Axiom* axiom) {
+  std::ranges::copy_if(about_imports_, std::back_inserter(imported_claims_), [&](const Axiom* axiom) {
     const Expr& side = axiom->lhs;
     const auto is_call = [&](const Expr& part) {
       return !part.is(side) && defined.contains(part.op()) && !generators_.is_constructor(part.op());
@@ -113,6 +112,15 @@ void Stage::read_axioms() {
     if (others == defined.end() || any_subterm(side, is_call)) return others != defined.end();
     return !is_equality(side) && !takes_new_case(side, others->second) &&
            std::ranges::any_of(others->second, [&](const Expr& other) { return may_overlap(side, other); });
+  });
+}
+
+bool Stage::has_definitions_of(const Stage& other) {
+  return std::ranges::all_of(other.about_imports_, [&](const Axiom* axiom) {
+    const auto is_it = [&](const Axiom* own) {
+      return own->span.file == axiom->span.file && own->span.begin == axiom->span.begin;
+    };
+    return contains(other.imported_claims_, axiom) || std::ranges::any_of(about_imports_, is_it) || !adopt(axiom->lhs);
   });
 }
 
@@ -253,7 +261,14 @@ Answer::Status Stage::contradict(const Exprs& formulas, const Exprs& lemmas, Eff
   for (const Expr& formula : formulas) question.assumptions.push_back(with_unknowns(formula));
   for (const Expr& lemma : lemmas) question.hypotheses.push_back({"lemma", with_unknowns(lemma), variables_of(lemma)});
   if (!solver_) solver_ = std::make_unique<Solver>(module_, engine_);
-  return solver_->ask(question, effort).status;
+  const Answer::Status status = solver_->ask(question, effort).status;
+  if (status != Answer::Status::Proved || solver_->trusted().empty()) return status;
+  if (!confirming_) confirming_ = std::make_unique<Solver>(module_, engine_);
+  return confirming_->ask(question, effort).status;
+}
+
+std::vector<std::string> Stage::trusted() const {
+  return confirming_ ? confirming_->trusted() : std::vector<std::string>();
 }
 
 }  // namespace doppio::audit

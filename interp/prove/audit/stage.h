@@ -35,6 +35,8 @@ class Stage {
   std::optional<Substitution> match(const Expr& pattern, const Expr& subject);
   // Equations that give a new property of imported operators and define nothing: lemmas, or the assumptions of a case.
   [[nodiscard]] const std::vector<const Axiom*>& imported_claims() const { return imported_claims_; }
+  // False if `other` adds an equation to the definition of an operator of this stage.
+  bool has_definitions_of(const Stage& other);
 
   [[nodiscard]] Expr apply(Builtin builtin, Exprs args = {}) const;
   // `left = right`, in the one form that the audit uses for it: `p` for `p = true`, `not p` for `p = false`.
@@ -46,6 +48,8 @@ class Stage {
 
   // Whether the formulas can hold together: `Proved` if they cannot. The variables of the lemmas are quantified.
   Answer::Status contradict(const Exprs& formulas, const Exprs& lemmas, Effort effort);
+  // What the `Proved` answers of `contradict` take on trust.
+  [[nodiscard]] std::vector<std::string> trusted() const;
 
  private:
   const Sort* adopt(const Sort* sort) const;
@@ -58,7 +62,9 @@ class Stage {
   HashMap<const Operator*, const Operator*> adopted_;
   HashSet<const Operator*> constrained_;
   std::vector<const Axiom*> imported_claims_;
+  std::vector<const Axiom*> about_imports_;  // The claims, and the equations that complete an imported definition.
   std::unique_ptr<Solver> solver_;
+  std::unique_ptr<Solver> confirming_;  // Asked only what `solver_` proved, so that it trusts no more than that needs.
 };
 
 // One application of `axiom` at the top of `expr`, if its left side is the head on different variables; else null.
