@@ -60,7 +60,7 @@ struct GateLabels {
   std::array<asmjit::Label, 3> wrap{};
 };
 
-void emit_wrap(x86::Assembler& out, asmjit::Label start, int arity) {
+void emit_wrap(x86::Assembler& out, const asmjit::Label& start, int arity) {
   static constexpr Instruction kIllSorted{.opcode = Opcode::Helper, .helper = helpers::assumption_failed};
   const asmjit::Label again = out.newLabel();
   const asmjit::Label build = out.newLabel();

@@ -113,7 +113,7 @@ void Program::summarise(SymbolId id, std::span<const Axiom* const> axioms, Summa
 
 Program::Summary Program::summary(SymbolId symbol) {
   std::optional<Summary>& base = conventions_[index_of(symbol)].base;
-  if (!base) summarise(symbol, theory_.base_axioms(symbol), base.emplace());
+  if (!base) summarise(symbol, theory_.base_axioms(symbol), base.emplace(Summary()));
   Summary whole = *base;
   summarise(symbol, theory_.layer_axioms(symbol), whole);
   return whole;

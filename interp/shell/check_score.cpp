@@ -92,9 +92,10 @@ ScoreReport check_score(const Score& score) {
   SilentConsole console;
   Session session(console, options);
   const Deadline deadline;
-  budget::on_tick([&](double /*seconds*/) {
+  const auto keep_deadline = [&](double /*seconds*/) {
     if (deadline.has_passed()) throw Stopped(StopReason::Time);
-  });
+  };
+  budget::on_tick(keep_deadline);
   ScoreReport report{score.name};
   audit::Audit auditor(session.engine(), report);
   Collector collector(session.searcher(), auditor, deadline);
@@ -107,9 +108,11 @@ ScoreReport check_score(const Score& score) {
     }
   }
   session.listener = nullptr;
+  budget::on_tick({});  // What was found is listed even after the deadline.
+  budget::begin_command();
   auditor.list_obligations();
+  budget::on_tick(keep_deadline);
   try {
-    budget::begin_command();
     if (!deadline.has_passed()) auditor.judge();
   } catch (const Stopped& stopped) {
     if (stopped.reason() == StopReason::Interrupt) throw;

@@ -248,8 +248,8 @@ void Session::report_stop(StopReason reason, Span where) {
   try {
     budget::begin_command();
     if (const auto explain = std::exchange(explain_stop, {})) cause = explain();
-  } catch (const Stopped&) {
-    reason = StopReason::Interrupt;
+  } catch (const Stopped& again) {
+    if (again.reason() == StopReason::Interrupt) reason = StopReason::Interrupt;
   }
   const auto fail = [&](const std::string& limit, std::string_view remedy) {
     report({Severity::Error, where, "stopped at the " + limit, cause.append(remedy)});

@@ -137,8 +137,15 @@ void run_guarded(FunctionRef<void()> work) {
   callee.uc_link = &caller;
   makecontext(&callee, run_work, 0);
   set_timer(true);
-  StackSwitch{stack.begin(), stack.size()}.leave();
-  swapcontext(&caller, &callee);
+  // This is swapcontext, at which the address sanitizer would write a warning on every run.
+  volatile bool started = false;
+  getcontext(&caller);
+  if (!started) {
+    started = true;
+    StackSwitch{stack.begin(), stack.size()}.leave();
+    setcontext(&callee);
+  }
+
   StackSwitch::arrive();
   set_timer(false);
   if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));

@@ -49,7 +49,7 @@ Set DecisionDiagrams::choose(Set condition, Set then, Set otherwise) {
   if (const auto found = choices_.find({condition, then, otherwise}); found != choices_.end()) return found->second;
   budget::poll();
   const Node& top =
-      node(std::ranges::min({condition, then, otherwise}, {}, [&](Set set) { return node(set).variable; }));
+      node(std::min({condition, then, otherwise}, [&](Set a, Set b) { return node(a).variable < node(b).variable; }));
   Children children(top.children.size());
   for (std::size_t value = 0; value < children.size(); ++value) {
     const auto part = [&](Set set) { return node(set).variable == top.variable ? node(set).children[value] : set; };

@@ -55,7 +55,7 @@ class Abstraction : public Structure {
     StateId from;
     ActionId action;
     StateId to;
-    friend auto operator<=>(const Edge&, const Edge&) = default;
+    friend auto operator<=>(const Edge&, const Edge&) = default;  // NOLINT(modernize-use-nullptr): a false alarm
   };
   static std::vector<Edge> edges_of(const Path& path);
   Situation along(const Edge& edge);
