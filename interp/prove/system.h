@@ -40,7 +40,7 @@ struct System {
 struct Verification;
 
 // The lemmas and invariants proved so far: `session.state<Knowledge>()`. They carry over to an importer unless it
-// adds something that could make them false: a rule, a constructor, or an equation for an operator that was there.
+// adds something that could make them false: a rule, a value, or an equation for an operator that was there.
 class Knowledge {
  public:
   void add_lemma(const ModulePtr& module, const Expr& formula, std::shared_ptr<const Verification> proof);
@@ -48,15 +48,15 @@ class Knowledge {
                      std::shared_ptr<const Verification> proof);
 
   // Named `lemma 1`, `lemma 2` and so on.
-  [[nodiscard]] std::vector<Hypothesis> lemmas(const Module& module) const;
+  [[nodiscard]] std::vector<Hypothesis> lemmas(const ModulePtr& module) const;
   // The predicates that hold in every state that is reachable from the initial states of `system`, of which only
   // those and the sort are looked at.
-  [[nodiscard]] std::vector<const Operator*> invariants(const Module& module, const System& system) const;
+  [[nodiscard]] std::vector<const Operator*> invariants(const ModulePtr& module, const System& system) const;
   // The proofs of the lemmas and invariants of this name that `module` may use.
-  [[nodiscard]] std::vector<std::shared_ptr<const Verification>> proofs_of(const Module& module,
+  [[nodiscard]] std::vector<std::shared_ptr<const Verification>> proofs_of(const ModulePtr& module,
                                                                            std::string_view name) const;
   // What the proof of the lemma or the invariant of this name took on trust.
-  [[nodiscard]] std::vector<std::string> trusted_by(const Module& module, std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> trusted_by(const ModulePtr& module, std::string_view name) const;
 
  private:
   struct Entry {
@@ -70,7 +70,7 @@ class Knowledge {
     System system{};
   };
   Entry& add(std::string name, const ModulePtr& module, std::shared_ptr<const Verification> proof);
-  [[nodiscard]] static bool carries_over(const Entry& entry, const Module& module);
+  [[nodiscard]] static bool carries_over(const Entry& entry, const ModulePtr& module);
 
   std::vector<Entry> entries_;
 };

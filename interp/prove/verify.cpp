@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "prove/invariant/constraints.h"
 #include "prove/invariant/inference.h"
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"
@@ -9,6 +10,7 @@
 #include "support/budget.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
+#include "term/expr_theory.h"
 
 namespace doppio {
 namespace {
@@ -58,10 +60,48 @@ bool is_consistent(Solver& solver, Verification& proof) {
   return contradiction.empty();
 }
 
+bool respects_axioms(Specification& specification, const Counterexample& found, Verification& proof) {
+  const std::string doubt = doubtful_constraint(specification, found);
+  if (!doubt.empty()) add_unique(proof.notes, fmt::format("a counterexample was found, but it may break {}", doubt));
+  return doubt.empty();
+}
+
+// The constants of a loose sort, if several are marked `{constr}`: that may be meant to say that there are no others.
+Exprs listed_values(Specification& specification, const Sort* sort) {
+  const SortId id = specification.sorts().id(sort);
+  Exprs found;
+  for (const Rank* rank : specification.constructors(id)) {
+    if (!rank->arguments.empty() || !rank->op->attributes.constr) return {};
+    found.push_back(Expr::application(rank->op, {}));
+  }
+  return found.size() < 2 || specification.is_closed(id) ? Exprs() : found;
+}
+
+bool has_unlisted_value(Specification& specification, const Case& values) {
+  return std::ranges::any_of(values, [&](const Assumption& value) {
+    return std::ranges::any_of(variables_of(value.right), [&](const Expr& element) {
+      return !listed_values(specification, element.sort()).empty();
+    });
+  });
+}
+
+// Formulas that keep the variables of `goal` to the listed values.
+Exprs within_listed_values(Specification& specification, const Expr& goal) {
+  TermPool& terms = specification.terms();
+  Exprs formulas;
+  for (const Expr& variable : variables_of(goal)) {
+    Ids cases;
+    for (const Expr& value : listed_values(specification, variable.sort()))
+      cases.push_back(terms.same(terms.intern(variable, Shape::Unknown), terms.intern(value, Shape::Unknown)));
+    if (!cases.empty()) formulas.push_back(terms.to_expr(terms.make(Shape::Or, std::move(cases))));
+  }
+  return formulas;
+}
+
 void add_trust(Verification& proof, const Solver& solver, const Knowledge& knowledge) {
   proof.trusted = solver.trusted();
   for (const std::string& name : proof.used) {
-    for (const std::shared_ptr<const Verification>& earlier : knowledge.proofs_of(*proof.module, name)) {
+    for (const std::shared_ptr<const Verification>& earlier : knowledge.proofs_of(proof.module, name)) {
       add_unique(proof.earlier, earlier);
       for (const std::string& what : earlier->trusted) add_unique(proof.trusted, what);
     }
@@ -114,12 +154,15 @@ class Verifier {
       reserve_names();
     }
     for (std::size_t i = 0; i < failures_.size() && !found; ++i) {
-      if (!failures_[i].obligation.step) found = concrete_step(failures_[i]);
+      const StepObligation& failed = failures_[i].obligation;
+      const bool is_start = !obligations_.has_actions() || failed.after == obligations_.initial_state();
+      if (!failed.step && is_start) found = concrete_step(failures_[i]);
     }
     if (found && !replays(solver_.specification(), &obligations_.system(), *found)) {
       proof_.notes.emplace_back(kUnconfirmed);
       return false;
     }
+    if (found && !respects_axioms(solver_.specification(), *found, proof_)) return false;
     proof_.counterexample = std::move(found);
     return proof_.counterexample.has_value();
   }
@@ -127,8 +170,10 @@ class Verifier {
   bool show_not_inductive() {
     reserve_names();
     for (const Failure& failure : failures_) {
-      if (failure.obligation.step) proof_.counterexample = concrete_step(failure);
-      if (proof_.counterexample) return true;
+      std::optional<Counterexample> found = failure.obligation.step ? concrete_step(failure) : std::nullopt;
+      if (!found || !respects_axioms(solver_.specification(), *found, proof_)) continue;
+      proof_.counterexample = std::move(found);
+      return true;
     }
     return false;
   }
@@ -286,18 +331,26 @@ std::shared_ptr<const Verification> prove_lemma(const ModulePtr& module, const E
       constants.push_back({variable, specification.terms().to_expr(unknown)});
     }
     const Expr goal = substitute(formula, constants);
-    const Answer answer = solver.ask({goal, {}, knowledge.lemmas(*module)});
+    const Answer answer = solver.ask({goal, {}, knowledge.lemmas(module)});
     add_answer(*proof, "the claim", goal, answer);
     if (answer.proved()) {
       add_trust(*proof, solver, knowledge);
       proof->verdict = Verdict::Proved;
     } else if (answer.status == Answer::Status::Refuted) {
       Counterexample found{{}, formula, answer.counter_model};
+      if (has_unlisted_value(specification, found.values)) {
+        const Answer listed = solver.ask({goal, within_listed_values(specification, goal)});
+        if (listed.status != Answer::Status::Refuted || has_unlisted_value(specification, listed.counter_model)) {
+          proof->notes.emplace_back("it is false if a loose sort has other values than its `{constr}` constants");
+          return;
+        }
+        found.values = listed.counter_model;
+      }
       for (Assumption& value : found.values) {
         const auto named = std::ranges::find(constants, value.left, &Binding::value);
         if (named != constants.end()) value.left = named->variable;
       }
-      if (!replays(specification, nullptr, found)) return;
+      if (!replays(specification, nullptr, found) || !respects_axioms(specification, found, *proof)) return;
       proof->counterexample = std::move(found);
       proof->verdict = Verdict::Refuted;
     }

@@ -45,10 +45,10 @@ Obligations::Obligations(Solver& solver, const VerifyRequest& request, const Kno
         fmt::format("every initial state is built by the constructors of `{}`", sorts.display_name(state)));
   }
   for (const Operator* predicate : request.predicates) goals_.push_back(claim_of(predicate));
-  for (const Operator* predicate : knowledge.invariants(specification_.module(), system_)) {
+  for (const Operator* predicate : knowledge.invariants(specification_.shared_module(), system_)) {
     if (!contains(request.predicates, predicate)) known_.push_back(claim_of(predicate));
   }
-  for (const Hypothesis& lemma : knowledge.lemmas(specification_.module())) {
+  for (const Hypothesis& lemma : knowledge.lemmas(specification_.shared_module())) {
     lemmas_.push_back({lemma.name, intern_hypothesis(terms_, lemma)});
   }
   if (has_actions()) find_observers();
@@ -76,6 +76,11 @@ void Obligations::find_actions(const VerifyRequest& request) {
     const auto position =
         std::ranges::find_if(op->arguments, [&](const Sort* sort) { return sorts.same_kind(sorts.id(sort), state); });
     if (!symbol.attributes.constr && (position == op->arguments.end() || specification_.is_complete(id))) continue;
+    const bool may_give_state =
+        !specification_.equations(id).empty() ||
+        std::ranges::any_of(symbol.ranks, [&](const Rank& rank) { return sorts.leq(rank.result, state); });
+    // No run from the initial constant comes to another constant, unless an action leads there.
+    if (op->arity() == 0 || (!may_give_state && !symbol.attributes.constr)) continue;
     Exprs args;
     for (const Sort* sort : op->arguments) {
       args.push_back(Expr::variable(Name(fmt::format("{}#{}", sort->name.view().substr(0, 1), args.size())), sort));
@@ -166,6 +171,7 @@ StepObligation Obligations::make(std::size_t index, const Claim& goal, std::span
         terms_.apply(terms_.signature().symbol_of(system_.initial_predicate), {obligation.after}));
   } else {
     obligation.after = with_unknowns(initial_states_[index], unknowns);
+    if (index > 0) obligation.title = terms_.head(obligation.after).op->name.str();
     if (goal.state != state_variable())
       obligation.after = Normaliser(specification_, Normaliser::Mode::Symbolic).evaluate(obligation.after);
   }

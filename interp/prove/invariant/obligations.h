@@ -30,8 +30,8 @@ class Obligations {
   [[nodiscard]] const System& system() const { return system_; }
   [[nodiscard]] bool has_actions() const { return system_.style == System::Style::Observational; }
   [[nodiscard]] const std::vector<Claim>& goals() const { return goals_; }
-  // The constants that an observational system starts from.
-  [[nodiscard]] const Ids& initial_states() const { return initial_states_; }
+  // Where every run starts; None if a predicate says that.
+  [[nodiscard]] Id initial_state() const { return initial_states_.empty() ? Id::None : initial_states_[0]; }
   // Each applied to the variable `state` and to variables for its other arguments.
   [[nodiscard]] const std::vector<Id>& observers() const { return observers_; }
   [[nodiscard]] Id state_variable() const { return goals_[0].state; }
@@ -54,6 +54,7 @@ class Obligations {
   Specification& specification_;
   TermPool& terms_;
   System system_;
+  // The one that was given, then the constructors that make a state from other data, which may hold a state.
   Ids initial_states_;
   std::vector<Id> observers_;
   std::vector<Claim> goals_;

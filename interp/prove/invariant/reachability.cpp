@@ -124,7 +124,7 @@ bool Reachability::explore_instance(std::uint64_t work, FunctionRef<bool(Id)> vi
       return starts.size() >= kMostInitialStates;
     });
   };
-  for (const Id state : obligations_.initial_states()) gather(Id::True, with_unknowns(specification_, state, Id::None));
+  if (system.initial_state) gather(Id::True, with_unknowns(specification_, obligations_.initial_state(), Id::None));
   if (system.initial_predicate) {
     const Id state = specification_.fresh(Shape::Unknown, terms_.sorts().id(system.initial_predicate->arguments[0]));
     gather(terms_.apply(terms_.signature().symbol_of(system.initial_predicate), {state}), state);

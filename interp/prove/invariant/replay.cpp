@@ -83,6 +83,11 @@ bool check(Specification& specification, const System* system, const Counterexam
   const std::vector<Snapshot>& states = counterexample.states;
   if (system) {
     values.push_back({Expr::variable(Name("state"), system->state), states.back().state});
+    const Signature& signature = specification.terms().signature();
+    const auto is_state = [&](const Snapshot& shot) {
+      return signature.sorts().leq(signature.sort_of(shot.state), signature.sorts().id(system->state));
+    };
+    if (system->style == System::Style::Observational && !std::ranges::all_of(states, is_state)) return false;
     const Operator* initial = system->initial_predicate;
     if (initial && !instance.reduces_to(Expr::application(initial, {states[0].state}), Builtin::True)) return false;
     for (std::size_t i = 1; i < states.size() && system->style == System::Style::Rules; ++i) {

@@ -102,7 +102,7 @@ std::optional<Counterexample> find_violation_by_unrolling(Obligations& obligatio
   const ScopedValue allowance(specification.work_limit, specification.work + work);
   Unrolling unrolling(obligations);
   std::vector<Run> runs;
-  for (const Id state : obligations.initial_states()) runs.push_back({with_unknowns(specification, state, Id::None)});
+  runs.push_back({with_unknowns(specification, obligations.initial_state(), Id::None)});
   for (std::size_t next = 0; next < runs.size() && specification.work < specification.work_limit; ++next) {
     const Run run = runs[next];
     if (!unrolling.is_possible(run)) continue;

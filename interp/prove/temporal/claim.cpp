@@ -31,7 +31,7 @@ std::vector<const Operator*> invariants_for(const Claim& claim, const Knowledge&
   for (const Expr& part :
        claim.start ? Exprs(1) : flatten(claim.module->signature(), SymbolId::And, claim.initial_condition)) {
     if (const std::optional<System> system = system_from(claim, part)) {
-      for (const Operator* op : knowledge.invariants(*claim.module, *system)) add_unique(found, op);
+      for (const Operator* op : knowledge.invariants(claim.module, *system)) add_unique(found, op);
     }
   }
   return found;

@@ -37,7 +37,7 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
       logic_(*scratch_),
       demands_(std::move(wanted)),
       parameters_(std::move(reserved)),
-      lemmas_(knowledge.lemmas(*claim.module)),
+      lemmas_(knowledge.lemmas(claim.module)),
       invariants_(invariants_for(claim, knowledge)) {
   for (const Expr& parameter : claim.parameters()) add_unique(parameters_, parameter);
   for (const Demand& demand : demands_) {
@@ -256,7 +256,7 @@ std::vector<std::string> SymbolicSystem::trusted() {
     if (std::ranges::none_of(scratch_->own_operators(), is_named)) add_unique(all, item);
   }
   for (const std::string& name : used_) {
-    for (const std::string& item : knowledge_.trusted_by(*claim_.module, name)) add_unique(all, item);
+    for (const std::string& item : knowledge_.trusted_by(claim_.module, name)) add_unique(all, item);
   }
   return all;
 }
