@@ -299,6 +299,14 @@ class CatchAlls(Audit):
             self.expect(PEANO + nat("op h : Nat -> Bool", first, "eq h(X) = true", "red h(x)"), "undecided")
         self.expect(PEANO + nat("op h : Nat -> Bool", "eq h(s(X)) = false", "eq h(X) = true", "red h(0)"))
 
+    def test_one_with_a_condition(self):
+        def score(first):
+            return (PEANO + f"mod! F {{ pr(PNAT) preds f g : Nat eq g(X:Nat) = true . eq f(0) = {first} .\n"
+                    "ceq f(X:Nat) = true if g(X) . }\n" + block("F", "op n : -> Nat .", "red f(n)"))
+
+        self.expect(score("false"), "undecided", saying="n = 0")
+        self.expect(score("true"))
+
     def test_a_sort_test(self):
         spec = "mod! S { [A < B] op a : -> A {constr} op b : -> B {constr} }\n"
         self.expect(spec + block("S", "op x : -> B .", "red not (x :is A)"), "undecided", saying=":is")

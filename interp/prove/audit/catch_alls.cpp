@@ -18,6 +18,9 @@ bool tests_a_sort(const Expr& term) {
   return any_subterm(term, [](const Expr& part) { return has_builtin_head(part, Builtin::HasSort); });
 }
 
+// In a score, an equation with a condition after a definition is mostly a lemma about it.
+bool may_be_lemma(const Axiom& axiom) { return axiom.condition && !axiom.otherwise && !tests_a_sort(axiom.rhs); }
+
 // A constant that a module defines is as unknown as what it stands for.
 bool has_arbitrary_part(const Module& module, const Expr& term, std::vector<const Operator*>& seen) {
   return any_subterm(term, [&](const Expr& part) {
@@ -64,7 +67,8 @@ std::vector<const Axiom*> CatchAllAudit::suspects_in(const Module& module) {
       const bool follows_special =
           std::any_of(own.begin(), axiom, [&](const auto& earlier) { return may_include(later.lhs, earlier->lhs); });
       if (later.otherwise || tests_a_sort(later.rhs) ||
-          (follows_special && (owner->base() ? !later.condition : citp::may_be_catch_all(engine_, module, later))))
+          (follows_special &&
+           (owner->base() ? !later.condition : citp::may_be_catch_all(engine_, module, later, module))))
         known->second.push_back(&later);
     }
     all.insert(all.end(), known->second.begin(), known->second.end());
@@ -72,15 +76,15 @@ std::vector<const Axiom*> CatchAllAudit::suspects_in(const Module& module) {
   return all;
 }
 
-std::string CatchAllAudit::suspect_step(const Passage& passage) {
-  if (tests_a_sort(passage.term)) return "`:is`, applied to what is not known";
+CatchAllAudit::Step CatchAllAudit::suspect_step(const Passage& passage) {
+  if (tests_a_sort(passage.term)) return {"`:is`, applied to what is not known"};
   struct Watch final : Observer {
     void on_rewrite(const Axiom& axiom) override {
       const auto is_it = [&](const Axiom* suspect) {
         return suspect->span.file == axiom.span.file && suspect->span.begin == axiom.span.begin;
       };
-      if (const auto found = fired ? suspects.end() : std::ranges::find_if(suspects, is_it); found != suspects.end())
-        fired = *found;
+      if (fired && !may_be_lemma(*fired)) return;
+      if (const auto found = std::ranges::find_if(suspects, is_it); found != suspects.end()) fired = *found;
     }
     std::vector<const Axiom*> suspects;
     const Axiom* fired = nullptr;
@@ -89,14 +93,16 @@ std::string CatchAllAudit::suspect_step(const Passage& passage) {
   if (!watch.suspects.empty())
     engine_.reduce(*passage.module, passage.term, {.counted = true, .observer = &watch, .symbol_limit = 1});
   if (!watch.fired) return {};
-  return fmt::format(
-      "{}, used where {}", quote(Printer(*passage.module).axiom(*watch.fired)),
-      tests_a_sort(watch.fired->rhs) ? "`:is` may not know the sort" : "an equation before it may apply");
+  return {
+      fmt::format("{}, used where {}", quote(Printer(*passage.module).axiom(*watch.fired)),
+                  tests_a_sort(watch.fired->rhs) ? "`:is` may not know the sort" : "an equation before it may apply"),
+      may_be_lemma(*watch.fired)};
 }
 
 void CatchAllAudit::add(const Passage& passage, bool has_doubts) {
   if (!has_doubts && !has_unknowns(passage)) return;
-  std::string step = suspect_step(passage);
+  Step suspect = suspect_step(passage);
+  std::string& step = suspect.description;
   // A step that is listed as taken on trust already is not worth more of the solver's time.
   const auto lists_it = [&](const Unconfirmed& one) { return one.step == step && one.counter_example.empty(); };
   if (step.empty() || std::ranges::any_of(unconfirmed_, lists_it)) return;
@@ -112,6 +118,7 @@ void CatchAllAudit::add(const Passage& passage, bool has_doubts) {
   const auto is_value = [](const Assumption& value) { return value.left.args().empty(); };
   if (answer.counter_model.empty() || !std::ranges::all_of(answer.counter_model, is_value)) answer = {};
   std::string example = answer.status == Answer::Status::Refuted ? "it is false" : "";
+  if (suspect.counts_only_if_refuted && example.empty()) return;
   Naming naming(*passage.module);
   const Printer printer(*passage.module);
   for (const Assumption& value : answer.counter_model) {

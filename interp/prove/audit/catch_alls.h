@@ -28,7 +28,11 @@ class CatchAllAudit {
   // Of the modules that `module` includes.
   std::vector<const Axiom*> suspects_in(const Module& module);
   // In words; empty if the reduction makes no such step.
-  std::string suspect_step(const Passage& passage);
+  struct Step {
+    std::string description;  // Empty if no step is suspect.
+    bool counts_only_if_refuted = false;
+  };
+  Step suspect_step(const Passage& passage);
 
   Engine& engine_;
   HashMap<const Module*, std::vector<const Axiom*>> suspects_;  // The passages keep the modules alive.

@@ -204,8 +204,4 @@ bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom, 
   return CatchAllSearch(engine, module, context).finds_one(axiom);
 }
 
-bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom) {
-  return axiom.otherwise || (!axiom.condition && may_be_catch_all(engine, module, axiom, module));
-}
-
 }  // namespace doppio::citp

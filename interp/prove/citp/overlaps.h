@@ -15,7 +15,5 @@ Axioms overlaps(const Module& module, const Axiom& inner, const Axiom& outer);
 // the two are not seen to agree where both may apply. Assumptions do not count: the equations on arbitrary constants,
 // and all that the layers of `module` add to `context`.
 bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom, const Module& context);
-// The same with no layers of assumptions, but an equation with a condition passes: in a score it is mostly a lemma.
-bool may_be_catch_all(Engine& engine, const Module& module, const Axiom& axiom);
 
 }  // namespace doppio::citp

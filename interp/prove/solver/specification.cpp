@@ -281,7 +281,8 @@ std::vector<std::string> Specification::trusted() const {
   std::vector<std::string> all = trusted_;
   std::string names;
   for (const SymbolId symbol : overlapping_) {
-    names += fmt::format("{}`{}`", names.empty() ? "" : ", ", terms_.signature().symbol(symbol).op->name.view());
+    const std::string name = fmt::format("`{}`", terms_.signature().symbol(symbol).op->name.view());
+    if (names.find(name) == std::string::npos) names += (names.empty() ? "" : ", ") + name;
   }
   if (!names.empty())
     all.push_back(fmt::format("the equations of {} agree where they overlap, as they do on small instances", names));
