@@ -148,11 +148,12 @@ Term BooleanKernel::apply(Builtin connective, Term a, Term b, Term* frame) {
   }
   if (!has_read_rules_) read_rules();
   const bool plain = and_triggers_.empty() && xor_triggers_.empty();
-  if (const Term monomial = plain && connective == Builtin::And ? conjoin_long_monomials(terms, a, b) : Term()) return monomial;
+  if (const Term monomial = plain && connective == Builtin::And ? conjoin_long_monomials(terms, a, b) : Term())
+    return monomial;
   Bdd& bdd = machine_.store.bdd;
   const BddNode x = diagram_of(terms, a);
   const BddNode y = diagram_of(terms, b);
-  
+
   BddNode result = BddNode::False;
   switch (connective) {
     case Builtin::And: result = conjoin(x, y, frame); break;

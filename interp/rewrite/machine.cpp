@@ -138,7 +138,7 @@ void Machine::try_memo(Procedure& procedure) {
 
 void Machine::end_trial(Procedure& procedure) {
   set_memo(procedure, MemoState::Mode::Off);
-    // A trial of a procedure that is not called again never ends, and must not keep the entries of this one alive.
+  // A trial of a procedure that is not called again never ends, and must not keep the entries of this one alive.
   const auto needs_table = [&](const Procedure* other) {
     return other->memo.mode == MemoState::Mode::Declared ||
            (other->memo.mode == MemoState::Mode::Trial && memo_.work_saved > 0);

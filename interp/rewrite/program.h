@@ -50,8 +50,8 @@ class Program {
   // Whether a suspension has to keep its term after it has been evaluated.
   [[nodiscard]] bool keeps_suspensions() const { return keeps_suspensions_; }
   // Those with an explicit strategy that evaluates arguments after its last attempt at the top.
- [[nodiscard]] std::span<const SymbolId> unfinished_symbols() const { return unfinished_; }
- [[nodiscard]] bool is_behavioural() const { return behavioural_; }
+  [[nodiscard]] std::span<const SymbolId> unfinished_symbols() const { return unfinished_; }
+  [[nodiscard]] bool is_behavioural() const { return behavioural_; }
   [[nodiscard]] Behaviour behaviour_of(SymbolId symbol, std::size_t position) const;
   // Whether terms with this head are certainly different from terms with another such head.
   bool is_rigid(SymbolId symbol);
@@ -86,7 +86,7 @@ class Program {
   std::vector<std::unique_ptr<Procedure>> procedures_;
   std::vector<Procedure*> resolved_;
   std::vector<SymbolId> unfinished_;
- bool keeps_suspensions_ = true;
+  bool keeps_suspensions_ = true;
   bool behavioural_ = false;
 };
 

@@ -14,7 +14,8 @@ using x86::rdx;
 
 class Arithmetic {
  public:
-  Arithmetic(x86::Assembler& out, X86Registers& registers, FunctionRef<void(CondCode)> fail_if) : out_(out), registers_(registers), fail_if_(fail_if) {}
+  Arithmetic(x86::Assembler& out, X86Registers& registers, FunctionRef<void(CondCode)> fail_if)
+      : out_(out), registers_(registers), fail_if_(fail_if) {}
 
   void check_overflow(const Instruction& instruction) {
     if (instruction.target != kNowhere) fail_if_(CondCode::kOverflow);
@@ -101,9 +102,11 @@ class Arithmetic {
 
 }  // namespace
 
-void translate_arithmetic(x86::Assembler& out, X86Registers& registers, const Instruction& instruction, FunctionRef<void(CondCode)> fail_if) {
+void translate_arithmetic(x86::Assembler& out, X86Registers& registers, const Instruction& instruction,
+                          FunctionRef<void(CondCode)> fail_if) {
   Arithmetic arithmetic(out, registers, fail_if);
-  if (instruction.opcode == Opcode::Quotient || instruction.opcode == Opcode::Remainder) return arithmetic.divide(instruction);
+  if (instruction.opcode == Opcode::Quotient || instruction.opcode == Opcode::Remainder)
+    return arithmetic.divide(instruction);
   arithmetic.add_or_multiply(instruction);
 }
 

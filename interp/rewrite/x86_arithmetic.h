@@ -6,6 +6,7 @@
 namespace doppio {
 
 // `fail_if` emits a conditional jump to the instruction's target.
-void translate_arithmetic(asmjit::x86::Assembler& out, X86Registers& registers, const Instruction& instruction, FunctionRef<void(asmjit::x86::CondCode)> fail_if);
+void translate_arithmetic(asmjit::x86::Assembler& out, X86Registers& registers, const Instruction& instruction,
+                          FunctionRef<void(asmjit::x86::CondCode)> fail_if);
 
 }  // namespace doppio

@@ -11,66 +11,66 @@ using x86::rcx;
 using x86::rdx;
 
 void X86Collections::inspect_collection(const Gp& term, SymbolId symbol, Label slow) {
-    out_.test(term.r8(), Term::kSmallTag);
-    out_.jnz(slow);
-    load_symbol(out_, term);
-    out_.cmp(eax, index_of(symbol));
-    out_.jne(slow);
-  }
+  out_.test(term.r8(), Term::kSmallTag);
+  out_.jnz(slow);
+  load_symbol(out_, term);
+  out_.cmp(eax, index_of(symbol));
+  out_.jne(slow);
+}
 
 void X86Collections::test_branch(const Gp& tree) {
-    static_assert((index_of(Layout::Branch) & 1) == 1 && (index_of(Layout::Leaf) & 1) == 0);
-    out_.test(x86::byte_ptr(tree, 7), 1 << (header::kLayoutShift - 56));
-  }
+  static_assert((index_of(Layout::Branch) & 1) == 1 && (index_of(Layout::Leaf) & 1) == 0);
+  out_.test(x86::byte_ptr(tree, 7), 1 << (header::kLayoutShift - 56));
+}
 
-  // Into rax, not tagged.
+// Into rax, not tagged.
 void X86Collections::load_length(const Gp& tree) {
-    const Label done = out_.newLabel();
-    const Label leaf = out_.newLabel();
-    test_branch(tree);
-    out_.jz(leaf);
-    out_.mov(rax, x86::qword_ptr(tree, 8));
-    out_.shr(rax, 8 + Term::kTagBits);
-    out_.jmp(done);
-    out_.bind(leaf);
-    out_.movzx(eax, x86::word_ptr(tree, 6));
-    out_.shr(eax, header::kSlotsShift - 48);
-    out_.movzx(eax, x86::al);
-    out_.dec(eax);
-    out_.bind(done);
-  }
+  const Label done = out_.newLabel();
+  const Label leaf = out_.newLabel();
+  test_branch(tree);
+  out_.jz(leaf);
+  out_.mov(rax, x86::qword_ptr(tree, 8));
+  out_.shr(rax, 8 + Term::kTagBits);
+  out_.jmp(done);
+  out_.bind(leaf);
+  out_.movzx(eax, x86::word_ptr(tree, 6));
+  out_.shr(eax, header::kSlotsShift - 48);
+  out_.movzx(eax, x86::al);
+  out_.dec(eax);
+  out_.bind(done);
+}
 
 void X86Collections::count(const Instruction& instruction, Label slow) {
-    const Gp term = registers_.load(instruction.a);
-    inspect_collection(term, instruction.symbol, slow);
-    load_length(term);
-    out_.lea(rax, x86::ptr(Term::kSmallTag, rax, Term::kTagBits));
-    registers_.define(instruction.result, rax);
-  }
+  const Gp term = registers_.load(instruction.a);
+  inspect_collection(term, instruction.symbol, slow);
+  load_length(term);
+  out_.lea(rax, x86::ptr(Term::kSmallTag, rax, Term::kTagBits));
+  registers_.define(instruction.result, rax);
+}
 
 void X86Collections::element(const Instruction& instruction, Label slow) {
-    const Gp term = registers_.load(instruction.a);
-    inspect_collection(term, instruction.symbol, slow);
-    out_.mov(rcx, term);
-    out_.mov(rdx, registers_.load(instruction.b));
-    out_.shr(rdx, Term::kTagBits);
-    const Gp result = registers_.fresh();
-    const Label descend = out_.newLabel();
-    const Label leaf = out_.newLabel();
-    out_.bind(descend);
-    test_branch(rcx);
-    out_.jz(leaf);
-    out_.mov(result, x86::qword_ptr(rcx, 32));
-    out_.mov(rcx, x86::qword_ptr(rcx, 24));
-    load_length(rcx);
-    out_.cmp(rdx, rax);
-    out_.jb(descend);
-    out_.sub(rdx, rax);
-    out_.mov(rcx, result);
-    out_.jmp(descend);
-    out_.bind(leaf);
-    out_.mov(result, x86::qword_ptr(rcx, rdx, 3, 16));
-    registers_.define(instruction.result, result);
-  }
+  const Gp term = registers_.load(instruction.a);
+  inspect_collection(term, instruction.symbol, slow);
+  out_.mov(rcx, term);
+  out_.mov(rdx, registers_.load(instruction.b));
+  out_.shr(rdx, Term::kTagBits);
+  const Gp result = registers_.fresh();
+  const Label descend = out_.newLabel();
+  const Label leaf = out_.newLabel();
+  out_.bind(descend);
+  test_branch(rcx);
+  out_.jz(leaf);
+  out_.mov(result, x86::qword_ptr(rcx, 32));
+  out_.mov(rcx, x86::qword_ptr(rcx, 24));
+  load_length(rcx);
+  out_.cmp(rdx, rax);
+  out_.jb(descend);
+  out_.sub(rdx, rax);
+  out_.mov(rcx, result);
+  out_.jmp(descend);
+  out_.bind(leaf);
+  out_.mov(result, x86::qword_ptr(rcx, rdx, 3, 16));
+  registers_.define(instruction.result, result);
+}
 
 }  // namespace doppio

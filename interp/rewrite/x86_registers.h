@@ -7,15 +7,15 @@
 namespace doppio {
 
 inline void load_sort(asmjit::x86::Assembler& out, const asmjit::x86::Gp& to, const asmjit::x86::Gp& term) {
-    out.movzx(to.r32(), asmjit::x86::word_ptr(term));
-    out.and_(to.r32(), header::kSortMask);
-  }
+  out.movzx(to.r32(), asmjit::x86::word_ptr(term));
+  out.and_(to.r32(), header::kSortMask);
+}
 
 // Into eax.
 inline void load_symbol(asmjit::x86::Assembler& out, const asmjit::x86::Gp& term) {
-    out.mov(asmjit::x86::eax, asmjit::x86::dword_ptr(term));
-    out.shr(asmjit::x86::eax, header::kSymbolShift);
-  }
+  out.mov(asmjit::x86::eax, asmjit::x86::dword_ptr(term));
+  out.shr(asmjit::x86::eax, header::kSymbolShift);
+}
 
 class X86Registers {
  public:

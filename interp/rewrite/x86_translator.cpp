@@ -456,13 +456,19 @@ class Translator : public asmjit::ErrorHandler {
           move(instruction);
         });
       case Opcode::Peek: return peek(instruction);
-      case Opcode::Count: return with_slow_path(instruction, [&](Label slow) { X86Collections(out_, registers_).count(instruction, slow); });
-      case Opcode::Element: return with_slow_path(instruction, [&](Label slow) { X86Collections(out_, registers_).element(instruction, slow); });
+      case Opcode::Count:
+        return with_slow_path(instruction,
+                              [&](Label slow) { X86Collections(out_, registers_).count(instruction, slow); });
+      case Opcode::Element:
+        return with_slow_path(instruction,
+                              [&](Label slow) { X86Collections(out_, registers_).element(instruction, slow); });
       case Opcode::Add:
       case Opcode::Subtract:
       case Opcode::Multiply:
       case Opcode::Quotient:
-      case Opcode::Remainder: return translate_arithmetic(out_, registers_, instruction, [&](CondCode failed) { jump_if(failed, instruction.target); });
+      case Opcode::Remainder:
+        return translate_arithmetic(out_, registers_, instruction,
+                                    [&](CondCode failed) { jump_if(failed, instruction.target); });
       case Opcode::Jump: return jump(place_at(instruction.target));
       case Opcode::JumpIfSame: return branch(instruction, CondCode::kEqual);
       case Opcode::JumpUnlessSame: return branch(instruction, CondCode::kNotEqual);

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "prove/temporal/symbolic_system.h"
-#include "shell/command.h"
 #include "report/html.h"
+#include "shell/command.h"
 
 namespace doppio::temporal {
 namespace {

@@ -30,7 +30,7 @@ class Bdd {
   [[nodiscard]] BddNode high(BddNode node) const { return nodes_[index_of(node)].high; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   // The number of variables, if it is a conjunction of variables of which none is negated; otherwise 0.
- [[nodiscard]] std::size_t monomial_length(BddNode node) const;
+  [[nodiscard]] std::size_t monomial_length(BddNode node) const;
 
   // Visits the monomials of the exclusive-or normal form, each as ascending variables, until `visit` says false.
   bool for_each_monomial(BddNode node, FunctionRef<bool(std::span<const std::uint32_t>)> visit);

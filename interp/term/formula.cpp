@@ -57,7 +57,9 @@ Term conjoin_long_monomials(Terms& terms, Term a, Term b) {
   if (std::min(sizes[0], sizes[1]) == 0 || std::max(sizes[0], sizes[1]) < kLong) return {};
   a = written_out(terms, SymbolId::And, a);
   b = written_out(terms, SymbolId::And, b);
-  const auto atom = [&](Term term, std::size_t index) { return bdd.top_variable(diagram_of(terms, element_at(SymbolId::And, term, index))); };
+  const auto atom = [&](Term term, std::size_t index) {
+    return bdd.top_variable(diagram_of(terms, element_at(SymbolId::And, term, index)));
+  };
   if (atom(a, sizes[0] - 1) < atom(b, 0)) return append(terms, SymbolId::And, a, b);
   return atom(b, sizes[1] - 1) < atom(a, 0) ? append(terms, SymbolId::And, b, a) : Term();
 }

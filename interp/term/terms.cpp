@@ -201,7 +201,7 @@ std::uint32_t Terms::hash(Term term) {
   if (term.is_small()) return static_cast<std::uint32_t>(mix_hash(term.word(), 0) & header::kHashMask);
   if (const auto known = static_cast<std::uint32_t>(*term.cell() >> header::kHashShift & header::kHashMask); known != 0)
     return known;
-    // Lists and numerals are deep in their last argument. Going up that spine from its end needs no deep stack.
+  // Lists and numerals are deep in their last argument. Going up that spine from its end needs no deep stack.
   SmallVector<Term, 8> spine{term};
   while (spine.back().layout() == Layout::Node && spine.back().arity() > 0 && !is_formula(*this, spine.back())) {
     const Term last = view(spine.back().arg(spine.back().arity() - 1));

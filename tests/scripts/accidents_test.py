@@ -64,6 +64,11 @@ class Accidents(unittest.TestCase):
                    "a.cafe:2:1: error: stopped at the", "--timeout", "0.2")
 
     @UNSANITIZED
+    def test_a_lemma_about_an_equation_that_loops(self):
+        self.check("mod! LIAR { [N] op z : -> N {constr}  op s : N -> N {constr}  pred liar : N\n"
+                   "eq liar(X:N) = not liar(X) . }\nlemma in LIAR : liar(X:N) .", "verdict: unknown")
+
+    @UNSANITIZED
     def test_growing_equations(self):
         self.check("mod! G { [T] op z : -> T  op s : T -> T  op g : T -> T {strat: (1 0)}  eq g(X:T) = g(s(X)) . }\n"
                    "red in G : g(z) .", "a.cafe:2:1: error: stopped at the memory limit of 64 MiB", "--memory", "64M")

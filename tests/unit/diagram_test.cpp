@@ -1,4 +1,6 @@
 // The deductive methods against the textbook tableau, on finite systems where it knows the answer.
+#include <fmt/core.h>
+
 #include "tests/support/catch.h"
 #include "tests/support/harness.h"
 #include "tests/support/random_temporal.h"

@@ -1,4 +1,6 @@
 // `bresolve` and `check regularity` against plain enumeration.
+#include <fmt/core.h>
+
 #include <set>
 
 #include "module/signature_checks.h"
