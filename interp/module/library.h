@@ -39,7 +39,6 @@ class Library {
   // Forgets the user's modules and views.
   void clear();
 
-  [[nodiscard]] bool has_module(Name name) const { return modules_.contains(name); }
   // Those of the user, in order of definition.
   [[nodiscard]] std::span<const Name> module_names() const { return module_names_; }
   [[nodiscard]] std::span<const Name> view_names() const { return view_names_; }

@@ -30,10 +30,6 @@ class HashIndex {
     return size_ - 1;
   }
 
-  void prefetch(std::uint32_t hash) const {
-    if (!buckets_.empty()) __builtin_prefetch(&buckets_[hash & (buckets_.size() - 1)]);
-  }
-
  private:
   struct Bucket {
     std::uint32_t hash = 0;

@@ -24,7 +24,8 @@ std::string draw_clauses(std::mt19937& random, const RandomSystem& system, bool 
     if (node == system.states ? has_terminal : contains(group, node))
       text += fmt::format("{} n{} : {} .\n", node == system.states ? "terminal" : "node", node, assertion);
   }
-  const auto helpful = random() | random();
+  auto helpful = random();
+  helpful |= random();
   for (const RandomSystem::Edge& edge : system.edges) {
     if (group[edge.from] == system.states || random() % 25 == 0) continue;
     const RandomSystem::Label& label = system.labels[edge.label];
