@@ -58,7 +58,10 @@ class ViewBuilder {
   [[nodiscard]] bool is_requirement(const Module& part) const {
     if (&part == &theory_) return true;
     const bool is_library_data = part.from_prelude && part.denotation != Denotation::Loose;
-    return !is_library_data && !part.is_parameter && !target_.includes(&part);
+    // A parameter of the theory stays free, unless the target has one of that name.
+    const auto is_namesake = [&](const Module* other) { return other->is_parameter && other->name == part.name; };
+    const bool stays_free = part.is_parameter && std::ranges::none_of(target_.closure(), is_namesake);
+    return !is_library_data && !stays_free && !target_.includes(&part);
   }
 
   void fill_in_sorts() {
