@@ -5,7 +5,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstring>
 #include <filesystem>
 
@@ -17,6 +16,7 @@
 #include "report/output_file.h"
 #include "shell/arguments.h"
 #include "shell/check_pool.h"
+#include "shell/command.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
 
@@ -61,16 +61,9 @@ struct Request {
   bool help = false;
 };
 
-// Zero unless the text is a positive number.
-std::size_t positive_number(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? number : 0;
-}
-
 std::size_t parse_jobs(std::string_view text) {
   constexpr std::size_t kMostJobs = 512;
-  const std::size_t jobs = positive_number(text);
+  const std::size_t jobs = read_natural(text).value_or(0);
   if (jobs == 0 || jobs > kMostJobs)
     throw UsageError{fmt::format("--jobs needs a number from 1 to {}, not {}", kMostJobs, quote(text))};
   return jobs;
@@ -78,7 +71,7 @@ std::size_t parse_jobs(std::string_view text) {
 
 Shard parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const Shard shard{positive_number(text.substr(0, slash)), positive_number(text.substr(slash + 1))};
+  const Shard shard{read_natural(text.substr(0, slash)).value_or(0), read_natural(text.substr(slash + 1)).value_or(0)};
   if (slash == std::string_view::npos || shard.number == 0 || shard.number > shard.count)
     throw UsageError{fmt::format("--shard needs I/N with I from 1 to N, such as 2/4, not {}", quote(text))};
   return shard;
