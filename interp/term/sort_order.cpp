@@ -2,11 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <numeric>
 
 #include "support/diagnostic.h"
 
 namespace doppio {
+namespace {
+
+struct Edge {
+  std::size_t lower;
+  std::size_t upper;
+};
+
+// The edges, each after all that lead up to its lower sort (Kahn, 1962). Those on or above a cycle are left out.
+std::vector<Edge> bottom_up(std::size_t sorts, std::span<const Edge> edges) {
+  std::vector<SmallVector<Edge, 2>> leaving(sorts);
+  std::vector<std::size_t> waiting_for(sorts);
+  for (const Edge edge : edges) {
+    leaving[edge.lower].push_back(edge);
+    ++waiting_for[edge.upper];
+  }
+  std::vector<Edge> order;
+  const auto release = [&](std::size_t sort) { order.insert(order.end(), leaving[sort].begin(), leaving[sort].end()); };
+  for (std::size_t sort = 0; sort < sorts; ++sort) {
+    if (waiting_for[sort] == 0) release(sort);
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    if (const std::size_t upper = order[next].upper; --waiting_for[upper] == 0) release(upper);
+  }
+  return order;
+}
+
+}  // namespace
 
 SortOrder::SortOrder(std::span<const Sort* const> sorts, std::span<const Subsort> subsorts) {
   entries_.push_back({universal_sort(), SortId::Universal});
@@ -65,19 +93,37 @@ void SortOrder::close_order(std::span<const Subsort> subsorts) {
   for (std::size_t sort = 0; sort < count; ++sort) {
     below_[sort] = below_[sort * count + sort] = below_[index_of(entries_[sort].kind) * count + sort] = 1;
   }
-  for (const Subsort& edge : subsorts) {
-    const SortId lower = id(edge.lower);
-    const SortId upper = id(edge.upper);
-    if (leq(lower, upper)) continue;
-    if (leq(upper, lower)) {
-      throw Error(edge.span, fmt::format("{} is already a subsort of {}, so this would make a cycle",
-                                         quote(edge.upper->name.view()), quote(edge.lower->name.view())));
+  std::vector<Edge> edges;
+  std::vector<const Subsort*> written;
+  for (const Subsort& subsort : subsorts) {
+    const Edge edge{index_of(id(subsort.lower)), index_of(id(subsort.upper))};
+    if (edge.lower == edge.upper || edge.upper == 0) continue;
+    edges.push_back(edge);
+    written.push_back(&subsort);
+  }
+  const auto is_acyclic_up_to = [&](const Edge& last) {
+    const std::span<const Edge> first(edges.data(), &last + 1);
+    return bottom_up(count, first).size() == first.size();
+  };
+  const std::vector<Edge> order = bottom_up(count, edges);
+  const auto above_all = std::ranges::find(edges, 0, &Edge::lower);
+  if (order.size() < edges.size() || above_all != edges.end()) {
+    const Subsort& closing = *written[static_cast<std::size_t>(
+        std::partition_point(edges.begin(), above_all, is_acyclic_up_to) - edges.begin())];
+    throw Error(closing.span, fmt::format("{} is already a subsort of {}, so this would make a cycle",
+                                          quote(closing.upper->name.view()), quote(closing.lower->name.view())));
+  }
+  for (const Edge edge : order) {
+    const std::uint8_t* added = &below_[edge.lower * count];
+    std::uint8_t* row = &below_[edge.upper * count];
+    std::size_t sort = 0;
+    for (std::uint64_t word = 0, more = 0; sort + 8 <= first_error_; sort += 8) {
+      std::memcpy(&word, row + sort, 8);
+      std::memcpy(&more, added + sort, 8);
+      word |= more;
+      std::memcpy(row + sort, &word, 8);
     }
-    const std::uint8_t* added = below(lower);
-    for (std::size_t above = 1; above < first_error_; ++above) {
-      if (!leq(upper, static_cast<SortId>(above))) continue;
-      for (std::size_t sort = 0; sort < first_error_; ++sort) below_[above * count + sort] |= added[sort];
-    }
+    for (; sort < first_error_; ++sort) row[sort] |= added[sort];
   }
 }
 
