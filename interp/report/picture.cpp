@@ -7,10 +7,17 @@
 namespace doppio {
 namespace {
 
-// Graphviz gives a meaning to a backslash and to `&`, even between quotes.
+// Graphviz gives a meaning to a backslash and to `&`, even between quotes. It refuses a string of more than 16 KB, and
+// a node that is too wide, so a long line is broken, and a long text is a sum of strings.
 std::string dot_string(std::string_view text) {
   std::string out = "\"";
-  for (const char byte : text) {
+  constexpr std::size_t kLongest = 2000;
+  for (std::size_t in_line = 0, in_string = 0; const char byte : text) {
+    in_line = byte == '\n' ? 0 : in_line + 1;
+    if (++in_string > kLongest && !continues_character(byte)) {
+      out += in_line > kLongest / 2 ? "\\n\" + \"" : "\" + \"";
+      in_line = in_string = 0;
+    }
     if (byte == '\n') {
       out += "\\n";
     } else if (byte == '&') {

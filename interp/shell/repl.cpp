@@ -26,16 +26,23 @@ struct Editor {
   std::vector<std::string> completions;
 };
 Editor editor;
+volatile std::sig_atomic_t resumed = 0;  // After Ctrl-Z, when the shell has left the terminal in its own mode.
 
 // Ctrl-C ends the wait, and the line with it. The wait is cut into short ones, for a signal that comes just before it.
 int read_key(std::FILE* stream) {
   constexpr int kMilliseconds = 200;
   for (pollfd input{fileno(stream), POLLIN, 0};;) {
+    // In a search of the history, the first of these only ends the search.
+    if (editor.line_abandoned) return '\n';
     const int ready = poll(&input, 1, kMilliseconds);
-    if (budget::take_interrupt()) {
-      editor.line_abandoned = true;
-      return '\n';
+    if (resumed != 0) {
+      resumed = 0;
+      rl_cleanup_after_signal();
+      rl_reset_after_signal();
+      rl_forced_update_display();
     }
+    editor.line_abandoned = budget::take_interrupt();
+    if (editor.line_abandoned) continue;
     if (ready > 0 || (ready < 0 && errno != EINTR)) return rl_getc(stream);
   }
 }
@@ -94,6 +101,7 @@ std::optional<std::string> edit_line(const std::string& prompt) {
                                                      : prompt;
   budget::set_timer(false);
   budget::take_interrupt();
+  resumed = 0;
   const std::unique_ptr<char, decltype(&std::free)> line(readline(shown.c_str()), std::free);
   budget::set_timer(true);
   if (std::exchange(editor.line_abandoned, false)) throw Stopped(StopReason::Interrupt);
@@ -122,6 +130,7 @@ void run_standard_input(Session& session) {
   editor.session = &session;
   rl_readline_name = "doppio";
   rl_catch_signals = 0;
+  std::signal(SIGCONT, [](int /*signal*/) { resumed = 1; });
   rl_getc_function = read_key;
   rl_completer_word_break_characters = word_breaks.data();
   rl_attempted_completion_function = complete;

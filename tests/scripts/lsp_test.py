@@ -186,7 +186,21 @@ class Protocol(InFolder):
         self.call("initialize", {"initializationOptions": {"with": ["list"], "libraryPath": ["lib"]}})
         self.assertEqual(self.edit("red in LIST : nil ."), [])
 
+    def test_a_uri_with_no_host_and_null_options(self):
+        self.assertIn("capabilities", self.call("initialize", {"initializationOptions": {"with": None, "libraryPath": None}}))
+        (self.root / "list.cafe").write_text("mod! L { [S] op e : -> S }")
+        uri = self.uri().replace("file://", "file:")
+        self.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "text": "in list\nred in L : e ."}})
+        self.assertEqual(self.receive()["params"], {"uri": uri, "diagnostics": []})
+
+    def test_symbols_for_a_client_with_no_hierarchy(self):
+        self.edit(LIST)
+        symbols = self.call("textDocument/documentSymbol", {"textDocument": {"uri": self.uri()}})
+        self.assertEqual([(symbol["name"], symbol.get("containerName")) for symbol in symbols[:2]], [("LIST", None), ("Nat", "LIST")])
+        self.assertEqual({symbol["location"]["uri"] for symbol in symbols}, {self.uri()})
+
     def test_symbols(self):
+        self.call("initialize", {"capabilities": {"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}}})
         self.edit(LIST)
         module, block = self.call("textDocument/documentSymbol", {"textDocument": {"uri": self.uri()}})
         self.assertEqual([part["name"] for part in module["children"]],

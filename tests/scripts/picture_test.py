@@ -37,6 +37,11 @@ class PictureTest(unittest.TestCase):
         self.assertIn(r'n1 [label="st(\"b\\\"]; x -> y &amp;lt;\")"];', text)
         self.assertIn('n1 -> n2 [label="on"];', text)
 
+    def test_a_long_label_is_cut_into_strings_that_dot_takes(self):
+        text = self.draw(f'open M . trans st("") => st("{"z" * 40000}") . red st("") =(*,*)=>* S:State .')
+        self.assertEqual(text.count("z"), 40000)
+        self.assertLess(max(map(len, text.split('"'))), 16000)
+
     def test_trace_is_marked_in_the_graph(self):
         text = self.draw('modelcheck st("a") |= [] <> ~ last .')
         self.assertIn('n0 -> n1 [label="go", color=red, penwidth=2];', text)

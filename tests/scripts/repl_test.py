@@ -6,6 +6,7 @@ import re
 import select
 import signal
 import tempfile
+import termios
 import unittest
 
 DOPPIO = os.path.abspath(os.environ["DOPPIO"])
@@ -68,6 +69,26 @@ class ReplTest(unittest.TestCase):
         self.addCleanup(terminal.close)
         terminal.expect("doppio> ")
         return terminal
+
+    def test_ctrl_c_in_a_history_search_loses_no_command(self):
+        terminal = self.start()
+        terminal.type("\x12")
+        terminal.expect("search")
+        terminal.type(CTRL_C)
+        terminal.expect("\n")
+        terminal.expect("doppio> ")
+        self.assertIn("(42):NzNat", terminal.enter("red in NAT : 6 * 7 ."))
+
+    def test_the_terminal_is_raw_again_after_a_stop(self):
+        terminal = self.start()
+        os.kill(terminal.pid, signal.SIGSTOP)
+        os.waitpid(terminal.pid, os.WUNTRACED)
+        cooked = termios.tcgetattr(terminal.descriptor)
+        cooked[3] |= termios.ICANON | termios.ECHO
+        termios.tcsetattr(terminal.descriptor, termios.TCSANOW, cooked)
+        os.kill(terminal.pid, signal.SIGCONT)
+        terminal.expect("doppio> ")
+        self.assertEqual(termios.tcgetattr(terminal.descriptor)[3] & termios.ICANON, 0)
 
     def test_history_is_kept_between_runs(self):
         first = self.start()

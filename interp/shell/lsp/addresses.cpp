@@ -49,8 +49,9 @@ std::string normal_path(const std::string& path) {
 }
 
 std::string path_of_uri(std::string_view uri) {
-  const std::size_t root = uri.find('/', kFileScheme.size());
-  if (!uri.starts_with(kFileScheme) || root == std::string_view::npos) return std::string(uri);
+  // Both `file://host/path` and `file:/path` are right.
+  const std::size_t root = uri.starts_with(kFileScheme) ? uri.find('/', kFileScheme.size()) : uri.find('/');
+  if (!uri.starts_with("file:/") || root == std::string_view::npos) return std::string(uri);
   std::string path;
   for (std::size_t i = root; i < uri.size(); ++i) {
     const std::string_view digits = uri.substr(i + 1, 2);

@@ -61,6 +61,18 @@ Json symbols_of(const Lines& lines, const std::vector<OutlineEntry>& entries) {
   return symbols;
 }
 
+// For a client that knows no hierarchy.
+void list_symbols(const Lines& lines, const std::string& uri, const std::vector<OutlineEntry>& entries,
+                  const OutlineEntry* container, Json& symbols) {
+  for (const OutlineEntry& entry : entries) {
+    symbols.push_back({{"name", entry.name},
+                       {"kind", entry.kind},
+                       {"location", {{"uri", uri}, {"range", range_of(lines, entry.whole)}}}});
+    if (container) symbols.back()["containerName"] = container->name;
+    list_symbols(lines, uri, entry.parts, &entry, symbols);
+  }
+}
+
 // Not a copy, since copying recurses as deep as the client has nested.
 const Json& field(const Json& object, const char* key) {
   static const Json absent;
@@ -127,14 +139,11 @@ class Server::State {
 
   Json answer(const std::string& method, const Json& parameters) {
     if (is_shut_down) throw Refusal{Code::InvalidRequest, "the server has been shut down"};
-    if (method == "initialize") return initialise(field(parameters, "initializationOptions"));
+    if (method == "initialize") return initialise(parameters);
     if (!is_initialised_) throw Refusal{Code::NotInitialised, "`initialize` comes first"};
     if (method == "textDocument/hover") return hover(parameters);
     if (method == "textDocument/definition") return definition(parameters);
-    if (method == "textDocument/documentSymbol") {
-      const std::string path = open_path(parameters);
-      return symbols_of(Lines(documents_.at(path).text), analysis_of(path).index().outline);
-    }
+    if (method == "textDocument/documentSymbol") return outline(open_path(parameters));
     if (method != "shutdown") throw Refusal{Code::NoSuchMethod, "there is no method " + quote(method)};
     is_shut_down = true;
     return nullptr;
@@ -164,10 +173,13 @@ class Server::State {
     }
   }
 
-  Json initialise(const Json& options) {
+  Json initialise(const Json& parameters) {
     const auto strings = [&](const char* key) {
-      return options.contains(key) ? options.at(key).get<std::vector<std::string>>() : std::vector<std::string>();
+      const Json& list = field(field(parameters, "initializationOptions"), key);
+      return list.is_null() ? std::vector<std::string>() : list.get<std::vector<std::string>>();
     };
+    const Json& symbols = field(field(field(parameters, "capabilities"), "textDocument"), "documentSymbol");
+    nests_symbols_ = field(symbols, "hierarchicalDocumentSymbolSupport") == true;
     surroundings_ = {strings("with"), strings("libraryPath")};
     is_initialised_ = true;
     constexpr int kWholeText = 1;
@@ -243,6 +255,15 @@ class Server::State {
                       Lines(documents_.at(path).text).offset_of({coordinate("line"), coordinate("character")}));
   }
 
+  Json outline(const std::string& path) {
+    const Document& document = documents_.at(path);
+    const Lines lines(document.text);
+    if (nests_symbols_) return symbols_of(lines, analysis_of(path).index().outline);
+    Json symbols = Json::array();
+    list_symbols(lines, document.uri, analysis_of(path).index().outline, nullptr, symbols);
+    return symbols;
+  }
+
   Json hover(const Json& parameters) {
     const std::optional<Meaning> found = meaning(parameters);
     if (!found) return nullptr;
@@ -262,6 +283,7 @@ class Server::State {
   Surroundings surroundings_;
   std::map<std::string, Document> documents_;  // By path.
   bool is_initialised_ = false;
+  bool nests_symbols_ = false;
 };
 
 Server::Server(std::function<std::optional<std::string>(const std::string&)> read_disk)
