@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <getopt.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -19,6 +18,7 @@
 #include "shell/command.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
+#include "support/system_limits.h"
 
 namespace doppio {
 namespace {
@@ -31,7 +31,7 @@ A folder stands for the .cafe and .mod files in it and below it.
 
   --with FILE        load FILE before each score; may be repeated
   --together         the files are one score, loaded in the order given
-  --jobs N           check N scores at a time (default: one for each core)
+  --jobs N           check N scores at a time (default: as cores and memory allow)
   --shard I/N        check only the I-th of N parts of the suite, from 1
   --timeout SECONDS  for each score (default: 300)
   --memory SIZE      for each score, as in 500M or 4G
@@ -176,11 +176,6 @@ std::vector<Score> list_scores(const Request& request) {
   return mine;
 }
 
-std::size_t core_count() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
-}
-
 // Asked before the work starts. It also keeps `--json *.cafe` from overwriting a score.
 void require_writable(const std::string& path) {
   if (path.empty()) return;
@@ -195,7 +190,12 @@ void require_writable(const std::string& path) {
 std::size_t memory_share() {
   constexpr std::size_t kLeast = std::size_t{1} << 30;
   const std::size_t whole = budget::default_memory_limit();
-  return std::max(whole / core_count(), std::min(whole, kLeast));
+  return std::max(whole / processors_available(), std::min(whole, kLeast));
+}
+
+// As many as there are processors, and as fit into memory side by side.
+std::size_t default_jobs() {
+  return std::clamp<std::size_t>(memory_available() / budget::limits().bytes, 1, processors_available());
 }
 
 ExitStatus run(const Request& request, Console& console) {
@@ -205,7 +205,7 @@ ExitStatus run(const Request& request, Console& console) {
   require_writable(request.html);
   budget::set_limits({request.limits.seconds, request.limits.bytes > 0 ? request.limits.bytes : memory_share()});
   std::vector<ScoreReport> reports;
-  check_scores(scores, request.jobs > 0 ? request.jobs : core_count(), [&](ScoreReport report) {
+  check_scores(scores, request.jobs > 0 ? request.jobs : default_jobs(), [&](ScoreReport report) {
     console.write(describe_score(report, request.verbose));
     console.flush();
     reports.push_back(std::move(report));

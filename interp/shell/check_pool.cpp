@@ -113,6 +113,7 @@ class Worker {
 
 void check_scores(std::span<const Score> scores, std::size_t jobs, FunctionRef<void(ScoreReport)> deliver) {
   constexpr int kPollMilliseconds = 200;
+  std::signal(SIGCHLD, SIG_DFL);  // If the parent ignored it, no child would leave a status.
   std::vector<std::optional<ScoreReport>> done(scores.size());
   std::list<Worker> workers;
   for (std::size_t started = 0, delivered = 0; delivered < scores.size();) {

@@ -11,6 +11,7 @@
 
 #include "support/region.h"
 #include "support/source.h"
+#include "support/system_limits.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
@@ -53,14 +54,6 @@ void on_signal(int signal) {
   if (wake_word) *wake_word = 0;
 }
 
-std::size_t number_in_file(const char* path, int field) {
-  const std::string text = read_file(path).value_or("");
-  char* rest = nullptr;
-  std::size_t number = std::strtoull(text.c_str(), &rest, 10);
-  while (field-- > 0) number = std::strtoull(rest, &rest, 10);
-  return number;
-}
-
 // The address sanitizer has to be told when the stack changes.
 struct StackSwitch {
   const void* bottom = nullptr;
@@ -92,13 +85,7 @@ void run_work() {
 }  // namespace
 
 std::size_t default_memory_limit() {
-  static const std::size_t limit = [] {
-    auto machine = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(getpagesize());
-    for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-      if (const std::size_t group = number_in_file(path, 0); group != 0) machine = std::min(machine, group);
-    }
-    return std::min(machine / 2, std::size_t{8} << 30);
-  }();
+  static const std::size_t limit = std::min(memory_available() / 2, std::size_t{8} << 30);
   return limit;
 }
 
@@ -108,7 +95,10 @@ Limits limits() {
   return {state.limits.seconds, state.limits.bytes != 0 ? state.limits.bytes : default_memory_limit()};
 }
 
-std::size_t resident_bytes() { return number_in_file("/proc/self/statm", 1) * static_cast<std::size_t>(getpagesize()); }
+std::size_t resident_bytes() {
+  const std::string pages = read_file("/proc/self/statm").value_or("0 0");
+  return std::strtoull(&pages[pages.find(' ') + 1], nullptr, 10) * static_cast<std::size_t>(getpagesize());
+}
 
 void set_timer(bool running) {
   const timeval period{0, running ? 20'000 : 0};
@@ -123,6 +113,13 @@ void run_guarded(FunctionRef<void()> work) {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGALRM, &action, nullptr);
+  // The parent may have blocked these, or ignored SIGCHLD, which would take away the status of every child.
+  sigset_t needed;
+  sigemptyset(&needed);
+  sigaddset(&needed, SIGINT);
+  sigaddset(&needed, SIGALRM);
+  sigprocmask(SIG_UNBLOCK, &needed, nullptr);
+  std::signal(SIGCHLD, SIG_DFL);
 
   // The part below the floor is for recursion that cannot poll, such as destructors.
   const Region stack(limits().bytes + (std::size_t{1} << 30));
@@ -153,6 +150,10 @@ void run_guarded(FunctionRef<void()> work) {
 
 void begin_command() {
   state.command_start = Clock::now();
+  release_memory();
+}
+
+void release_memory() {
   if (!std::exchange(state.grew, false)) return;
   constexpr std::ptrdiff_t kStackInUse = 1 << 16;
   if (state.stack) {

@@ -33,7 +33,7 @@ struct Limits {
 
 namespace budget {
 
-// Half of what the machine or its control group has, and at most 8 GiB.
+// Half of what the system allows the process, and at most 8 GiB.
 std::size_t default_memory_limit();
 void set_limits(Limits limits);
 Limits limits();
@@ -46,6 +46,8 @@ void set_timer(bool running);
 
 // Restarts the clock of the time limit, and gives back the memory that a long command left behind.
 void begin_command();
+// Only gives that memory back.
+void release_memory();
 // Whether Ctrl-C was pressed since the last call or stop.
 bool take_interrupt();
 // Counts the timer's ticks that polls have seen.

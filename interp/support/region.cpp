@@ -1,20 +1,19 @@
 #include "support/region.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <new>
 
+#include "support/system_limits.h"
+
 namespace doppio {
 
 Region::Region(std::size_t bytes) {
   constexpr std::size_t kSmallest = std::size_t{1} << 20;
-  // Under `ulimit -v`, leave room for the other regions and for malloc.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    bytes = std::min<std::size_t>(bytes, limit.rlim_cur / 10);
-  }
+  if (const std::optional<SystemLimit> limit = address_space_limit())
+    bytes = std::min(bytes, std::max(limit->bytes / kRegionsInLimit, kSmallest));
   for (size_ = bytes / kSmallest * kSmallest; size_ >= kSmallest; size_ = size_ / 2 / kSmallest * kSmallest) {
     void* address = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (address != MAP_FAILED) {

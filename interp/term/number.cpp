@@ -3,6 +3,9 @@
 #include <gmpxx.h>
 
 #include <charconv>
+#include <cstring>
+
+#include "support/stoppable.h"
 
 namespace doppio {
 namespace {
@@ -146,6 +149,33 @@ std::size_t bytes_of(Term number) {
   return number.is_small() ? 0 : number.bytes().size();
 }
 
+// GMP cannot be stopped. Above this size, all but its linear operations may take a good part of a second.
+constexpr std::size_t kLongBytes = 1 << 19;
+constexpr std::size_t kWorkspaceFactor = 8;
+
+// The number is made in a copy of the process. There the heap has the same addresses, so what it gained is taken over.
+Term make_stoppably(Terms& terms, FunctionRef<Term()> make) {
+  const std::string made = run_stoppable([&] {
+    const std::uint64_t* first = terms.heap().top;
+    const Term number = make();
+    *terms.heap().allocate(1) = number.word();
+    return std::string(reinterpret_cast<const char*>(first), reinterpret_cast<const char*>(terms.heap().top));
+  });
+  std::memcpy(terms.heap().allocate(made.size() / 8), made.data(), made.size());
+  return Term::from_word(terms.heap().top[-1]);
+}
+
+// GMP would abort. Its code has unwind tables, so the exception passes through it.
+[[maybe_unused]] const bool kAllocatorIsSet = [] {
+  static constexpr auto kResize = [](void* block, std::size_t /*old_size*/, std::size_t size) {
+    void* resized = std::realloc(block, size);
+    if (!resized) throw std::bad_alloc();
+    return resized;
+  };
+  mp_set_memory_functions([](std::size_t size) { return kResize(nullptr, 0, size); }, kResize, nullptr);
+  return true;
+}();
+
 }  // namespace
 
 Term make_integer(Terms& terms, std::int64_t value) {
@@ -156,11 +186,16 @@ Term read_number(Terms& terms, const std::string& value) {
   std::int64_t small = 0;
   const auto [end, failure] = std::from_chars(value.data(), value.data() + value.size(), small);
   if (failure == std::errc() && end == value.data() + value.size()) return make_integer(terms, small);
-  return from_mpq(terms, mpq_class(value, 10));
+  const auto read = [&] { return from_mpq(terms, mpq_class(value, 10)); };
+  return value.size() > 4 * kLongBytes ? make_stoppably(terms, read) : read();
 }
 
 std::string number_text(Term number) {
-  return number.is_small() ? std::to_string(number.integer()) : to_mpq(number).get_str();
+  if (number.is_small()) return std::to_string(number.integer());
+  const auto write = [&] { return to_mpq(number).get_str(); };
+  if (bytes_of(number) <= kLongBytes) return write();
+  budget::require_room(bytes_of(number) * 2 * kWorkspaceFactor);
+  return run_stoppable(write);
 }
 
 Term calculate(Terms& terms, Builtin operation, Term a, Term b) {
@@ -179,14 +214,18 @@ Term calculate(Terms& terms, Builtin operation, Term a, Term b) {
     default: break;
   }
   if (!is_number(b)) return {};
-  // GMP cannot be stopped, and aborts when it runs out of memory.
-  constexpr std::size_t kWorkspaceFactor = 8;
-  if (const std::size_t bytes = bytes_of(a) + bytes_of(b); bytes > 1 << 20) {
-    budget::poll();
-    budget::require_room(bytes * kWorkspaceFactor);
-  }
   const bool fractions = operation == Builtin::Divide || is_fraction(a) || is_fraction(b);
-  return fractions ? calculate_fractions(terms, operation, a, b) : calculate_integers(terms, operation, a, b);
+  const auto compute = [&] {
+    return fractions ? calculate_fractions(terms, operation, a, b) : calculate_integers(terms, operation, a, b);
+  };
+  const std::size_t bytes = bytes_of(a) + bytes_of(b);
+  if (bytes <= kLongBytes) return compute();
+  budget::poll();
+  budget::require_room(bytes * kWorkspaceFactor);
+  const bool is_sum = operation == Builtin::Add || operation == Builtin::Subtract || operation == Builtin::Distance ||
+                      is_comparison(operation);
+  const bool is_linear = std::min(bytes_of(a), bytes_of(b)) < 1 << 8 || (is_sum && !fractions);
+  return is_linear || (!fractions && bytes <= 8 * kLongBytes) ? compute() : make_stoppably(terms, compute);
 }
 
 }  // namespace doppio
