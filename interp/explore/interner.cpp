@@ -2,6 +2,7 @@
 
 #include "term/collection.h"
 #include "term/formula.h"
+#include "term/text.h"
 
 namespace doppio {
 namespace {
@@ -45,7 +46,7 @@ Term Interner::find_or_copy(std::span<const std::uint64_t> cell, std::uint64_t t
 
 // The tree is fresh, and its elements are interned.
 Term Interner::add_tree(Terms& terms, Term tree) {
-  if (tree.layout() == Layout::Branch) {
+  if (tree.layout() == Layout::Branch || is_long_string(tree)) {
     for (Term& part : std::span(tree.slots() + 2, 2)) part = add_tree(terms, part);
   }
   return find_or_copy({tree.cell(), tree.words()}, 0);
@@ -56,6 +57,7 @@ Term Interner::add(Terms& terms, Term term) {
   if (term.layout() == Layout::Bytes) return find_or_copy({term.cell(), term.words()}, 0);
   if (term.layout() == Layout::Spent) return intern(terms, terms.view(term));
   budget::poll();
+  if (is_long_string(term)) return add_tree(terms, make_text(terms, SymbolId::String, bytes_of_text(term)));
   if (is_collection(term)) {
     if (is_formula(terms, term)) return intern(terms, formula_of(terms, diagram_of(terms, term)));
     std::vector<Term> elements;

@@ -62,6 +62,7 @@ void Successors::try_rules(SymbolId head, Term* frame, bool guarded) {
 void Successors::find_at(Term* frame, SymbolId parent, bool guarded) {
   Terms& terms = machine_.terms();
   machine_.safe_point(frame + 1);
+  if (frame[0].is_suspended() && frame[0].layout() == Layout::Spent) frame[0] = terms.view(frame[0]);
   for (const SymbolId connective : {SymbolId::Xor, SymbolId::And}) {
     if (frame[0].symbol() == SymbolId::Formula) frame[0] = written_out(terms, connective, frame[0]);
   }
@@ -71,7 +72,7 @@ void Successors::find_at(Term* frame, SymbolId parent, bool guarded) {
     const bool in_kind = terms.sorts().same_kind(terms.sort_of(frame[0]), terms.signature().symbol(head).top().result);
     if (head != symbol && head != parent && in_kind) try_rules(head, frame, guarded);
   }
-  if (symbol < SymbolId::And || frame[0].layout() == Layout::Spent) return;
+  if (symbol < SymbolId::And) return;
   if (is_collection(frame[0])) return find_in_elements(frame, guarded);
   find_in_arguments(frame, guarded);
 }

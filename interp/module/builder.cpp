@@ -21,13 +21,31 @@ void check_operator(const Operator& op) {
     throw Error(op.span, "an operator cannot be a lone `_`", "declare a subsort instead");
 }
 
+constexpr auto kNotExecuted = std::to_array<std::string_view>({":nonexec", ":non-exec", ":noexec", ":noex", ":no-ex"});
+
+// A label that starts with a colon means something only if it is spelt right.
+void check_labels(const AxiomDecl& decl, DiagnosticSink& sink) {
+  static constexpr auto kMarks = std::to_array<std::string_view>(
+      {":just", ":compassionate", ":nonexec", ":m-and", ":m-or", ":m-and-also", ":m-or-else"});
+  for (const Name label : decl.labels) {
+    const std::string_view word = label.view();
+    if (!word.starts_with(':') || contains(kMarks, word) || contains(kNotExecuted, word)) continue;
+    std::string hint = suggest_spelling(word, kMarks);
+    if (hint.empty() && decl.kind == AxiomKind::Transition)
+      hint = "the marks of fairness are `:just` and `:compassionate`";
+    if (!hint.empty()) sink.warn(decl.span, fmt::format("the label {} has no effect", quote(word)), hint);
+  }
+}
+
 }  // namespace
 
 const Sort* Builder::declare_sort(const Token& name, const SortDecl& decl) {
   const auto known = module_.find_sorts(name.view());
   if (known.size() == 1 && decl.role == SortRole::None) return known[0];
-  for (const auto& own : module_.own_sorts()) {
-    if (own->name == name.text) return own.get();
+  if (!known.empty()) {
+    for (const auto& own : module_.own_sorts()) {
+      if (own->name == name.text) return own.get();
+    }
   }
   if (known.size() > 1) return module_.sort(name);
   return module_.add_sort(
@@ -35,6 +53,12 @@ const Sort* Builder::declare_sort(const Token& name, const SortDecl& decl) {
 }
 
 void Builder::declare_sorts(const SortDecl& decl) {
+  if (const Tokens& first = decl.chains[0][0];
+      !first.empty() && is_one_of(first[0].view(), {"assoc", "comm", "idem", "ctor", "constr", "memo",
+                                                    "id:", "idr:", "prec", "prec:", "owise"})) {
+    sink_.warn(span_of(first), "this declares sorts, and gives no attributes",
+               fmt::format("attributes stand in braces: `{{{}}}`", text_of(first)));
+  }
   for (const std::vector<Tokens>& chain : decl.chains) {
     std::vector<const Sort*> lower;
     for (const Tokens& group : chain) {
@@ -61,13 +85,6 @@ std::vector<Operator*> Builder::declare_operators(const OpDecl& decl) {
   }
   if (decl.bad_precedence)
     sink_.warn(*decl.bad_precedence, fmt::format("a precedence is from 0 to {}; this one is ignored", kMaxPrecedence));
-  if (attributes.assoc && attributes.strategy && attributes.builtin == Builtin::None) {
-    const std::vector<int>& steps = *attributes.strategy;
-    if (const std::span first(steps.begin(), std::ranges::find(steps, 0)); !contains(first, 1) || !contains(first, 2)) {
-      sink_.warn(decl.names[0].span,
-                 "the arguments of an `assoc` operator are always evaluated first; this strategy is ignored");
-    }
-  }
   const bool equational =
       attributes.assoc || attributes.comm || attributes.idem || attributes.identity_use != IdentityUse::None;
   if (equational && op.arity() != 2) {
@@ -183,9 +200,8 @@ Axiom Builder::parse_axiom(const AxiomDecl& decl, const Exprs& locals) const {
   axiom.rhs = take(*right);
   if (!decl.condition.empty())
     axiom.condition = take(parser.best_reading(decl.condition, sorts.with_role(SortRole::Bool)));
-  axiom.executable = std::ranges::none_of(decl.labels, [](Name label) {
-    return is_one_of(label.view(), {":nonexec", ":non-exec", ":noexec", ":noex", ":no-ex"});
-  });
+  axiom.executable = std::ranges::none_of(decl.labels, [](Name label) { return contains(kNotExecuted, label.view()); });
+  check_labels(decl, sink_);
   return axiom;
 }
 

@@ -64,6 +64,10 @@ ModulePtr Library::define(ModuleDecl decl) {
   }
   ++generations_[name];
   modules_[name] = definition;
+  // Each flat theory holds all that its module imports, so a chain of imports would keep a quadratic amount.
+  constexpr std::size_t kRecentModules = 16;
+  if (module_names_.size() > kRecentModules)
+    modules_.at(module_names_[module_names_.size() - 1 - kRecentModules])->module->release_caches();
   return definition->module;
 }
 
@@ -186,11 +190,13 @@ ModulePtr Library::prelude_module(Name name) {
   if (const auto found = prelude_.find(name); found != prelude_.end()) return found->second;
   const auto file = std::ranges::find(prelude_files(), name.view(), &PreludeFile::module);
   if (file == prelude_files().end()) return nullptr;
+  Vocabulary own_words;  // The user may have declared `--`, which starts a comment here.
   Reader reader(
       prelude_sources_.emplace_back(SourceFile{fmt::format("<prelude {}>", name.view()), std::string(file->text)}),
-      vocabulary_);
+      own_words);
   const ScopedValue context(context_, Context{nullptr, nullptr, true});
   ModulePtr module = elaborate(read_module(reader, reader.next(), sink_), false);
+  vocabulary_.insert(own_words.begin(), own_words.end());
   prelude_.emplace(name, module);
   return module;
 }
@@ -270,7 +276,13 @@ void Library::elaborate_imports(const ModuleDecl& decl, Module& module, bool wit
   if (with_bool) module.add_import({prelude_module(Name("BOOL"))});
   if (with_bool && has_transitions && include_rwl) module.add_import({prelude_module(Name("RWL"))});
   for (const ParameterDecl& parameter : decl.parameters) {
-    const ModulePtr copy = Morphism().copy(*evaluate(parameter.theory), parameter.name.text, parameter.name.text.str());
+    const ModulePtr theory = evaluate(parameter.theory);
+    // Each parameter has the open parameters of its theory to itself, but for those that are this module's.
+    Morphism morphism;
+    for (const Module* inner : theory->parameters()) {
+      if (!module.includes(inner)) morphism.separate(inner);
+    }
+    const ModulePtr copy = morphism.copy(*theory, parameter.name.text, parameter.name.text.str());
     copy->is_parameter = true;
     module.add_import({copy});
   }

@@ -32,6 +32,7 @@ Expr expand(const Signature& signature, std::span<const Macro* const> macros, co
 Module::Module(Name name, std::string title, Denotation denotation, Span span)
     : name(name), title(std::move(title)), denotation(denotation), span(span) {
   touch();
+  first_revision_ = revision_;
 }
 
 ModulePtr Module::open(const ModulePtr& base) {
@@ -51,6 +52,12 @@ void Module::restructure() {
   layered_ = false;
   theory_.reset();
   touch();
+}
+
+void Module::release_caches() const {
+  if (theory_ && theory_->attachment) return;
+  theory_.reset();
+  sort_table_.reset();
 }
 
 void Module::add_import(Import import) {

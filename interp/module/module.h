@@ -52,6 +52,8 @@ class Module final : public Scope {
   void add_axioms(std::vector<Axiom> batch);
   // Drops the flat theory, which is built again when it is next needed.
   void restructure();
+  // Frees what can be worked out again, unless code has been compiled for it. No reference into it may be held.
+  void release_caches() const;
   void add_macro(Macro macro) { macros_.push_back(std::move(macro)); }
   void add_variable(const Expr& variable);
   void bind(Name word, Expr value) { names_[word] = std::move(value); }
@@ -100,6 +102,7 @@ class Module final : public Scope {
   ModulePtr base_;
   bool layered_ = false;  // It shares the theory of its base.
   std::uint64_t revision_ = 0;
+  std::uint64_t first_revision_ = 0;  // Tells it from other modules, as an address that is used again would not.
   std::vector<Import> imports_;
   std::vector<std::unique_ptr<Sort>> sorts_;
   std::vector<Subsort> subsorts_;

@@ -40,7 +40,8 @@ bool Morphism::declares_renamed(const Module& module) const {
 ModulePtr Morphism::transform(const ModulePtr& module) {
   if (const auto known = done_.find(module.get()); known != done_.end()) return known->second;
   budget::poll();
-  bool affected = actuals_.contains(module.get()) || declares_mapped(*module) || declares_renamed(*module);
+  bool affected = actuals_.contains(module.get()) || separated_.contains(module.get()) || declares_mapped(*module) ||
+                  declares_renamed(*module);
   for (const Import& import : module->imports()) affected |= transform(import.module) != import.module;
   ModulePtr result = affected ? copy(*module, module->name, module->title) : module;
   done_.emplace(module.get(), result);
@@ -52,8 +53,8 @@ void Morphism::copy_signature(const Module& from, Module& to) {
     if (maps(original.get())) continue;
     const auto renamed = sort_names_.find(original.get());
     const Name name = renamed == sort_names_.end() ? original->name : renamed->second;
-    map(original.get(),
-        to.add_sort({name, to.name, original->span, original->role, original->hidden, original->tight}));
+    map(original.get(), to.add_sort({name, to.name, original->span, original->role, original->hidden, original->tight,
+                                     nullptr, nullptr, to.title == from.title ? original->instance : Name(to.title)}));
   }
   for (const Subsort& edge : from.own_subsorts()) to.add_subsort({image(edge.lower), image(edge.upper), edge.span});
   std::vector<Operator*> added;

@@ -22,6 +22,9 @@ class Morphism {
   // Whoever imported `parameter` imports `actual` instead.
   void replace(const Module* parameter, ModulePtr actual) { actuals_[parameter] = std::move(actual); }
 
+  // It is copied, even if nothing in it is mapped.
+  void separate(const Module* module) { separated_.insert(module); }
+
   [[nodiscard]] bool maps(const Sort* sort) const { return sorts_.contains(sort); }
   [[nodiscard]] bool maps(const Operator* op) const { return operators_.contains(op); }
   [[nodiscard]] const Sort* image(const Sort* sort) const;
@@ -41,6 +44,7 @@ class Morphism {
   HashMap<const Sort*, Name> sort_names_;
   HashMap<const Operator*, Form> forms_;
   HashMap<const Module*, ModulePtr> actuals_;
+  HashSet<const Module*> separated_;
   HashMap<const Module*, ModulePtr> done_;
 };
 

@@ -34,16 +34,30 @@ void Theory::activate(const Module& module) {
   while (kept < chain.size() && kept < layers_.size() && layers_[kept].revision == chain[kept]->revision()) ++kept;
   if (active_revision_ != 0 && kept == layers_.size() && kept == chain.size()) return;
   ++active_revision_;  // Not the module's own revision, which stays when a layer below it grows.
-  while (layers_.size() > kept) pop();
+  const bool has_grown =
+      kept < chain.size() && kept < layers_.size() && layers_[kept].module == chain[kept]->first_revision_;
+  while (layers_.size() > kept + static_cast<std::size_t>(has_grown)) pop();
+  if (has_grown) catch_up(*chain[kept++]);
   for (; kept < chain.size(); ++kept) push(*chain[kept]);
 }
 
 void Theory::push(const Module& module) {
-  Layer& layer = layers_.emplace_back(Layer{0, signature_.mark(), grammar_.mark()});
-  for (const auto& op : module.own_operators().subspan(&module == &root_ ? root_operators_ : 0)) {
+  layers_.push_back(
+      {module.first_revision_, signature_.mark(), grammar_.mark(), 0, &module == &root_ ? root_operators_ : 0});
+  catch_up(module);
+}
+
+void Theory::catch_up(const Module& module) {
+  Layer& layer = layers_.back();
+  const std::uint64_t identity = std::exchange(layer.module, 0);  // If this is stopped, the layer is made afresh.
+  const auto operators = module.own_operators().subspan(std::exchange(layer.operators, module.own_operators().size()));
+  const auto axioms = module.own_axioms().first(module.own_axioms().size() - layer.axioms);
+  layer.axioms = module.own_axioms().size();
+  for (const auto& op : operators) {
     signature_.add(op.get());
     grammar_.add(signature_, op.get());
   }
+  births_.resize(signature_.symbol_count() - base_symbols_, active_revision_);
   if (layer_axioms_.size() < signature_.symbol_count()) layer_axioms_.resize(signature_.symbol_count());
   const auto add = [&](SymbolId head, const Axiom* axiom) {
     std::vector<const Axiom*>& list = layer_axioms_[index_of(head)];
@@ -51,14 +65,13 @@ void Theory::push(const Module& module) {
     layer.heads.push_back(head);
     layer.behavioural |= axiom->behavioural;
   };
-  for (const auto& op : module.own_operators().subspan(&module == &root_ ? root_operators_ : 0)) {
+  for (const auto& op : operators) {
     if (op->attributes.idem)
       add(signature_.symbol_of(op.get()),
           layer.derived.emplace_back(std::make_unique<Axiom>(idempotence_axiom(*op))).get());
   }
-  for (auto axiom = module.own_axioms().rbegin(); axiom != module.own_axioms().rend(); ++axiom) {
-    with_instances(**axiom, layer.derived, add);
-  }
+  for (auto axiom = axioms.rbegin(); axiom != axioms.rend(); ++axiom) with_instances(**axiom, layer.derived, add);
+  layer.module = identity;
   layer.revision = module.revision();
 }
 
@@ -68,6 +81,11 @@ void Theory::pop() {
   grammar_.rollback(layer.grammar);
   signature_.rollback(layer.signature);
   layers_.pop_back();
+  births_.resize(signature_.symbol_count() - base_symbols_);
+}
+
+std::size_t Theory::symbols_kept_since(std::uint64_t version) const {
+  return base_symbols_ + static_cast<std::size_t>(std::ranges::upper_bound(births_, version) - births_.begin());
 }
 
 void Theory::with_instances(const Axiom& axiom, Derived& store, FunctionRef<void(SymbolId, const Axiom*)> add) const {

@@ -26,6 +26,8 @@ class Theory {
   void activate(const Module& module);
   // Changes whenever the layers do.
   [[nodiscard]] std::uint64_t version() const { return active_revision_; }
+  // How many of the first symbols have stayed as they were in that version.
+  [[nodiscard]] std::size_t symbols_kept_since(std::uint64_t version) const;
   [[nodiscard]] std::size_t base_symbol_count() const { return base_symbols_; }
 
   [[nodiscard]] const Signature& signature() const { return signature_; }
@@ -47,9 +49,12 @@ class Theory {
 
  private:
   struct Layer {
-    std::uint64_t revision;
+    std::uint64_t module;  // Its first revision.
     Signature::Mark signature;
     std::size_t grammar;
+    std::uint64_t revision = 0;
+    std::size_t operators = 0;  // How many of the module's own are in.
+    std::size_t axioms = 0;
     std::vector<SymbolId> heads{};  // One for each axiom.
     std::vector<std::unique_ptr<Axiom>> derived{};
     bool behavioural = false;
@@ -58,6 +63,8 @@ class Theory {
 
   void index_base();
   void push(const Module& module);
+  // Adds to the top layer what its module has gained.
+  void catch_up(const Module& module);
   void pop();
   // Calls `add` for the axiom and for each instance whose left side collapses to another head.
   void with_instances(const Axiom& axiom, Derived& store, FunctionRef<void(SymbolId, const Axiom*)> add) const;
@@ -78,6 +85,7 @@ class Theory {
   Derived derived_;
   std::vector<std::vector<const Axiom*>> layer_axioms_;
   std::vector<Layer> layers_;
+  std::vector<std::uint64_t> births_;  // The version in which each symbol of the layers was added.
   std::uint64_t active_revision_ = 0;
 };
 

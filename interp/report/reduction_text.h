@@ -19,13 +19,13 @@ class SearchPrinter final : public SearchListener {
   void on_guarded_step(const Axiom& transition, const SearchMatch& match) override;
   void on_end(SearchEnd end, std::size_t bound) override;
 
+  void show_state(const Searcher& searcher, Searcher::Place place);
   // The states and transitions from the start state to `place`; or the labels alone.
   void show_path(const Searcher& searcher, Searcher::Place place, bool labels_only);
   void show_graph(const Searcher& searcher, const SearchGraph& graph);
 
  private:
   void show_match(const SearchMatch& match);
-  void show_state(const Searcher& searcher, Searcher::Place place);
 
   Console& console_;
   Printer printer_;

@@ -5,6 +5,13 @@
 
 namespace doppio {
 
+// Some neighbours in a sequence.
+struct Run {
+  Operand sequence;
+  Operand from;
+  Operand to;
+};
+
 struct Bindings {
   struct Variable {
     bool needed = true;  // Something other than its first occurrence reads it.
@@ -12,6 +19,9 @@ struct Bindings {
     Value value{};
     // A part of a collection is built only when it is first read, which is often after the condition or never.
     std::optional<Instruction> deferred{};
+    // Where a part of a sequence of `run_symbol` lies, so that it can be compared without being built.
+    std::optional<Run> run{};
+    SymbolId run_symbol = SymbolId::Nothing;
   };
 
   Exprs names;

@@ -78,6 +78,11 @@ Term matches(Machine& machine, Term* frame, const Instruction& /*instruction*/) 
   return counted(machine, terms.boolean(Matcher(terms, bindings).match(pattern, frame[1], [] { return true; })));
 }
 
+Term similar(Machine& machine, Term* frame, const Instruction& /*instruction*/) {
+  Terms& terms = machine.terms();
+  return counted(machine, terms.boolean(to_expr(terms, frame[0]) == to_expr(terms, frame[1])));
+}
+
 Term search(Machine& machine, Term* frame, const Instruction& instruction) {
   if (!machine.search_handler) return {};
   ++machine.side_effects;
@@ -146,6 +151,7 @@ Helper builtin_helper(Builtin builtin) {
     case Builtin::HasSort: return has_sort;
     case Builtin::Match: return matches;
     case Builtin::Search: return search;
+    case Builtin::Similar: return similar;
     default: return nullptr;
   }
 }

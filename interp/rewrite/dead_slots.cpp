@@ -18,13 +18,16 @@ bool falls_through(Opcode opcode) {
   return opcode != Opcode::Jump && opcode != Opcode::Return && opcode != Opcode::TailCall;
 }
 
-// Whether an argument of the call at `index` is the result of the call before it. Other calls pass parts of what
-// the frame holds anyway, and clearing would only cost time.
+// Whether an argument of the call at `index` is the result of the call before it, or a new part. Other calls pass parts
+// of what the frame holds anyway, and clearing would only cost time.
 bool takes_fresh_argument(std::span<const Instruction> code, std::size_t index) {
   std::size_t before = index;
   while (before > 0 && (code[before - 1].opcode == Opcode::Move || code[before - 1].opcode == Opcode::JumpUnlessSort))
     --before;
-  return before > 0 && code[before - 1].opcode == Opcode::Call && code[before - 1].base >= code[index].base;
+  if (before == 0) return false;
+  const Instruction& maker = code[before - 1];
+  return (maker.opcode == Opcode::Call && maker.base >= code[index].base) || maker.helper == helpers::slice ||
+         maker.helper == helpers::without;
 }
 
 std::vector<int> dead_at_call(std::span<const Instruction> code, std::size_t index) {
@@ -64,7 +67,7 @@ std::vector<int> dead_at_call(std::span<const Instruction> code, std::size_t ind
 
 void clear_dead_slots(Code& code) {
   const std::vector<Instruction>& before = code.instructions;
-  if (code.call_sites < 2) return;
+  if (code.call_sites == 0) return;
   std::vector<Instruction> after;
   std::vector<int> moved;
   for (std::size_t index = 0; index < before.size(); ++index) {

@@ -1,6 +1,9 @@
 #include "rewrite/engine.h"
 
+#include <cassert>
+
 #include "rewrite/matcher.h"
+#include "rewrite/strictness.h"
 #include "term/convert.h"
 
 namespace doppio {
@@ -39,6 +42,27 @@ Term suspend_command(Machine& machine, const Expr& expr) {
   return node;
 }
 
+Term evaluate_command(Machine& machine, const Expr& term, Term* frame) {
+  return machine.consume(suspend_command(machine, term), frame);
+}
+
+// Gives the faithful program some ticks. Throws `ChangeOfProgram` if it comes to the end, or meets what an optimistic
+// program assumes away.
+void try_faithfully(Theory& theory, const Expr& term, const ReduceOptions& options, Settings settings,
+                    std::uint64_t ticks) {
+  Machine machine(settings);
+  Terms terms(machine.store, theory.signature());
+  Program program(theory, terms, {.transitions = options.transitions, .chained = settings.chained});
+  program.synchronise();
+  try {
+    evaluate_command(machine, term, machine.begin(program, {.behavioural = options.behavioural, .trial_ticks = ticks}));
+  } catch (const Stopped& stopped) {
+    if (stopped.reason() == StopReason::Steps || stopped.reason() == StopReason::Memory) return;
+    throw;
+  }
+  throw ChangeOfProgram();
+}
+
 }  // namespace
 
 Program& Engine::program_for(const Module& module, ProgramOptions options) {
@@ -48,7 +72,7 @@ Program& Engine::program_for(const Module& module, ProgramOptions options) {
     theory.attachment = std::make_unique<Compiled>(identity_, machine_.store, theory);
     compiled = static_cast<Compiled*>(theory.attachment.get());
   }
-  if (compiled->version != theory.version()) compiled->terms.refresh(theory.base_symbol_count());
+  if (compiled->version != theory.version()) compiled->terms.refresh(theory.symbols_kept_since(compiled->version));
   compiled->version = theory.version();
   auto entry = std::ranges::find_if(compiled->programs,
                                     [&](const Compiled::Entry& known) { return known.program->options() == options; });
@@ -60,38 +84,55 @@ Program& Engine::program_for(const Module& module, ProgramOptions options) {
 }
 
 void Engine::run(const Module& module, const ReduceOptions& options, FunctionRef<void(Machine&, Term*)> job) {
+  run(module, options, Expr(), job);
+}
+
+void Engine::run(const Module& module, const ReduceOptions& options, const Expr& term,
+                 FunctionRef<void(Machine&, Term*)> job) {
   const Settings& settings = machine_.settings();
   Theory& theory = module.theory();
   const bool may_be_optimistic = settings.optimistic && !options.counted && !options.traced &&
-                                 options.rewrite_limit == 0 && !options.transitions && !theory.has_behavioural_axioms();
+                                 options.rewrite_limit == 0 && !theory.has_behavioural_axioms();
   // By then, the time spent is about what analysing and compiling the theory again would take.
   const std::uint64_t promotion = settings.eager_tiers ? 1 : 2000 + 100 * theory.axiom_count();
-  for (int attempt = 0;; ++attempt) {
-    Program& program =
-        program_for(module, {options.transitions, attempt == 1, options.counted, options.traced, settings.chained});
+  const ProgramOptions faithful{options.transitions, false, options.counted, options.traced, settings.chained};
+  Machine::Start start{options.behavioural, may_be_optimistic ? promotion : 0, options.rewrite_limit, false,
+                       options.observer};
+  for (ProgramOptions next = faithful;; start.promotion = 0, start.restart = true, start.rival = {}) {
+    Program& program = program_for(module, next);
+    if (program.speculates())
+      start.rival = [&](std::uint64_t ticks) { try_faithfully(theory, term, options, settings, ticks); };
     try {
-      job(machine_, machine_.begin(program, {options.behavioural, attempt == 0 && may_be_optimistic ? promotion : 0,
-                                             options.rewrite_limit, attempt > 0, options.observer}));
+      job(machine_, machine_.begin(program, start));
       return machine_.check_assumptions();
     } catch (const ChangeOfProgram&) {
-      continue;
+      next = start.promotion != 0 ? optimistic_options(program, term) : faithful;
+    } catch (const TermDropped&) {
+      assert(next.drops_terms);
+      next.drops_terms = false;
+    } catch (const Stopped& stopped) {
+      if (stopped.reason() != StopReason::Memory || !program.speculates()) throw;
+      budget::release_memory();
+      next = faithful;
     }
   }
 }
 
 Reduction Engine::reduce(const Module& module, const Expr& term, const ReduceOptions& options) {
   constexpr std::size_t kSymbolsInASummary = 120;
-  Term value;
-  run(module, options,
-      [&](Machine& machine, Term* frame) { value = machine.force(suspend_command(machine, term), frame); });
-  Terms& terms = machine_.terms();
-  Reduction reduction{{}, terms.sort_of(value), machine_.rewrites, machine_.doubts()};
-  if (const double size = options.symbol_limit > 0 ? written_size(terms, value) : 0; size > options.symbol_limit) {
-    reduction.omitted_size = size;
-    reduction.result = to_expr(terms, value, {kSymbolsInASummary}).expr;
-  } else {
-    reduction.result = to_expr(terms, value);
-  }
+  Reduction reduction;
+  run(module, options, term, [&](Machine& machine, Term* frame) {
+    const Term value = evaluate_command(machine, term, frame);
+    machine.check_assumptions();
+    Terms& terms = machine.terms();
+    reduction = {{}, terms.sort_of(value), machine.rewrites, machine.doubts()};
+    if (const double size = options.symbol_limit > 0 ? written_size(terms, value) : 0; size > options.symbol_limit) {
+      reduction.omitted_size = size;
+      reduction.result = to_expr(terms, value, {kSymbolsInASummary}).expr;
+    } else {
+      reduction.result = to_expr(terms, value);
+    }
+  });
   return reduction;
 }
 

@@ -3,6 +3,9 @@
 // A reduction starts on the faithful program, which is cheap to compile. If it runs long and has met nothing
 // ill-sorted or undecided, it starts again on the optimistic program; if that meets such a thing after all, it
 // starts again on the faithful one. Rewriting has no effects, so the result is the same.
+//
+// A speculative program may be busy for ever with an argument that the faithful one would never have come to. So the
+// faithful one gets a small share of the time too, on a machine of its own, and takes over if it finds that out.
 #pragma once
 
 #include "module/module.h"
@@ -33,7 +36,7 @@ class Engine {
   explicit Engine(Settings settings = {}) : machine_(settings) {}
 
   Reduction reduce(const Module& module, const Expr& term, const ReduceOptions& options = {});
-  // Runs `job` on the machine, with the first frame. The job may be started up to three times.
+  // Runs `job` on the machine, with the first frame. The job may be started several times.
   void run(const Module& module, const ReduceOptions& options, FunctionRef<void(Machine&, Term*)> job);
 
   // Visits the ways in which `pattern` matches `subject`, modulo the equational attributes, until `visit` says true.
@@ -45,6 +48,9 @@ class Engine {
 
  private:
   Program& program_for(const Module& module, ProgramOptions options);
+  // `term` is what the job reduces; null if it does something else.
+  void run(const Module& module, const ReduceOptions& options, const Expr& term,
+           FunctionRef<void(Machine&, Term*)> job);
 
   Machine machine_;
   std::shared_ptr<const int> identity_ = std::make_shared<int>();  // Compiled code belongs to one engine.

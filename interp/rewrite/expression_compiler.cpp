@@ -42,10 +42,16 @@ Value ExpressionCompiler::variable(const Expr& expr) {
   return value;
 }
 
-Value ExpressionCompiler::suspend(const Expr& expr) {
-  helpers::Template term{expr, {}};
+Value ExpressionCompiler::suspend(const Expr& expr, bool observed) {
+  const int slot = code_.free_slot();
+  std::vector<SharedPart> shared;
+  helpers::Template term{without_shared_calls(expr, observed, shared), {}};
   SmallVector<Operand> operands;
-  for (const Expr& name : variables_of(expr)) {
+  for (const SharedPart& part : shared) {
+    term.variables.push_back(part.variable);
+    operands.push_back(part.at);
+  }
+  for (const Expr& name : variables_of(term.expr)) {
     if (const std::optional<std::size_t> index = bindings_.find(name)) {
       term.variables.push_back(name);
       operands.push_back(bindings_.read(code_, *index).at);
@@ -53,7 +59,7 @@ Value ExpressionCompiler::suspend(const Expr& expr) {
   }
   // A few literals are passed like variables, so that they are not read from their text each time.
   constexpr std::size_t kMostOperands = 12;
-  any_subterm(expr, [&](const Expr& part) {
+  any_subterm(term.expr, [&](const Expr& part) {
     if (operands.size() >= kMostOperands) return true;
     if (part.is_literal()) {
       term.variables.push_back(part);
@@ -62,10 +68,11 @@ Value ExpressionCompiler::suspend(const Expr& expr) {
     return false;
   });
   const SortId sort = code_.signature().sort_of(expr);
+  code_.release(slot);
   return {code_.helper({.operands = code_.keep(as_span(operands)),
                         .helper = helpers::suspend,
                         .data = code_.keep_payload(std::move(term))}),
-          code_.optimistic() ? sort : code_.sorts().kind(sort), true};
+          code_.optimistic() && shared.empty() ? sort : code_.sorts().kind(sort), true};
 }
 
 Value ExpressionCompiler::into(int slot, const Expr& expr) {
@@ -130,11 +137,14 @@ bool ExpressionCompiler::is_cheap(const Expr& expr, bool speculating) {
          std::ranges::all_of(expr.args(), [&](const Expr& arg) { return is_cheap(arg, speculating); });
 }
 
-Value ExpressionCompiler::lazy_argument(const Expr& expr, bool observed) {
+Value ExpressionCompiler::lazy_argument(const Expr& expr, bool observed, bool is_shared) {
   if (const std::optional<std::size_t> index = expr.is_variable() ? bindings_.find(expr) : std::nullopt)
     return bindings_.read(code_, *index);
   if (is_cheap(expr, false)) return value(expr);
-  if (!code_.optimistic() || observed || !is_cheap(expr, true)) return suspend(expr);
+  observed |= !code_.optimistic();
+  if (const std::optional<Operand> cell = is_shared ? cell_for(expr) : std::nullopt)
+    return shared_suspension(expr, *cell, observed);
+  if (observed || !is_cheap(expr, true)) return suspend(expr, observed);
   const int slot = code_.free_slot();
   const Label costly = code_.label();
   const Label done = code_.label();
@@ -164,10 +174,12 @@ SmallVector<Value> ExpressionCompiler::arguments(const Expr& expr, SymbolId id, 
     Value arg;
     if (Convention::has(convention.lazy, i)) {
       if (Convention::has(convention.kept, i) && symbol.builtin() == Builtin::None) force_shared(body_, expr.arg(i));
-      arg = lazy_argument(expr.arg(i), Convention::has(convention.observed, i) || symbol.builtin() != Builtin::None);
+      const ScopedValue shared(cells, shares_below(expr, i) ? cells : nullptr);
+      arg = lazy_argument(expr.arg(i), Convention::has(convention.observed, i) || symbol.builtin() != Builtin::None,
+                          shares_argument(code_, expr, i));
     } else {
       const ScopedValue unseen(
-          unseen_, unseen_ || (Convention::has(convention.strict, i) && code_.program().keeps_suspensions()));
+          unseen_, unseen_ || (Convention::has(convention.strict, i) && code_.program().observes_suspensions()));
       in_argument(id, i, [&] { arg = value(expr.arg(i)); });
     }
     code_.release(slot);
@@ -200,8 +212,8 @@ Value ExpressionCompiler::call(SymbolId symbol, std::span<const Value> args) {
 Value ExpressionCompiler::call(const Expr& expr, SymbolId id) {
   const int base = code_.free_slot();
   const Symbol& symbol = code_.signature().symbol(id);
-  const bool is_plain_join =
-      symbol.is_assoc() && symbol.builtin() == Builtin::None && !symbol.lower && !code_.convention(id).has_rules;
+  const bool is_plain_join = symbol.is_assoc() && symbol.builtin() == Builtin::None && !symbol.lower &&
+                             !code_.convention(id).has_rules && code_.convention(id).lazy == 0;
   const SmallVector<Value> args = arguments(expr, id, !is_plain_join);
   const SortId sort = result_sort(id, as_span(args));
   if (is_plain_join) {
@@ -300,7 +312,8 @@ Value ExpressionCompiler::value(const Expr& expr) {
   }
   if (is_arithmetic_step(expr)) return arithmetic(expr);
   if (code_.optimistic() && is_inlined(expr)) return connective(expr, symbol);
-  return call(expr, symbol);
+  const std::optional<Operand> cell = cell_for(expr);
+  return cell ? shared_call(expr, *cell) : call(expr, symbol);
 }
 
 // A test or a connective as a value, with the decided cases in line.
@@ -351,6 +364,8 @@ void ExpressionCompiler::tail(const Expr& expr, SortId promised) {
         !code_.optimistic() || (symbol.has_top && code_.sorts().leq(symbol.top().result, promised));
     if (keeps_promise && (code_.convention(id).has_rules || !code_.optimistic()) &&
         !(code_.optimistic() && symbol.builtin() != Builtin::None)) {
+      if (const std::optional<Operand> cell = cell_for(expr))
+        unless_filled(expr, *cell, [&](Operand value) { code_.return_value(value); });
       code_.tail_call(id, Role::Main, as_span(operands_of(as_span(arguments(expr, id, false)))));
       return code_.release(slot);
     }
@@ -382,7 +397,7 @@ void ExpressionCompiler::force_shared(const Expr& evaluated, const Expr& inside)
   }
   const Convention convention = code_.convention(code_.signature().symbol_of(evaluated));
   for (std::size_t i = 0; i < evaluated.args().size(); ++i) {
-    if (!Convention::has(convention.lazy, i)) force_shared(evaluated.arg(i), inside);
+    if (!Convention::has(convention.lazy | convention.strict, i)) force_shared(evaluated.arg(i), inside);
   }
 }
 
@@ -412,8 +427,9 @@ void ExpressionCompiler::choose(const Expr& expr, const Conditional& branches, i
     if (!code_.optimistic()) {
       if (std::ranges::any_of(before, [](const Bindings::Variable& known) { return known.value.lazy; }))
         force_shared(body_, expr);
+      const ScopedValue<const HashMap<Expr, CallCell>*> unshared(cells, nullptr);
       SmallVector<Value> args{{Operand::slot(slot)}};
-      for (const Expr& branch : std::span(expr.args()).subspan(1)) args.push_back(lazy_argument(branch, true));
+      for (const Expr& branch : std::span(expr.args()).subspan(1)) args.push_back(lazy_argument(branch, true, false));
       code_.move(slot, call(code_.signature().symbol_of(expr), as_span(args)).at);
     }
     after_stuck();
@@ -431,6 +447,11 @@ void ExpressionCompiler::test_value(Operand value, int slot, Label no, Label und
 
 Label ExpressionCompiler::match(const Expr& expr, Label fail) {
   const Value subject = into(code_.free_slot(), expr.arg(1));
+  // A variable that is bound already is compared by its value.
+  const ScopedValue visibly(unseen_, false);
+  for (const Expr& name : variables_of(expr.arg(0))) {
+    if (const auto index = bindings_.find(name); index && bindings_.variables[*index].value.lazy) variable(name);
+  }
   const Pattern pattern = make_pattern(code_.terms(), code_.arena(), expr.arg(0), bindings_.names);
   bindings_.variables.resize(bindings_.names.size());
   return MatchCompiler(code_, bindings_).match(pattern, subject, fail);

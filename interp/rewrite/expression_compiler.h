@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rewrite/bindings.h"
+#include "rewrite/shared_calls.h"
 
 namespace doppio {
 
@@ -21,13 +22,15 @@ class ExpressionCompiler {
   Label condition(const Expr& expr, Label fail, bool report);
   // Carries out only the `:=` parts of a condition, and gives the rest of it; null if there is none.
   Expr match_parts(const Expr& condition, Label& fail);
-  // Builds `expr` as it is.
-  Value suspend(const Expr& expr);
+  // Builds `expr` as it is. `observed` says that something may look at the term, and not only at its value.
+  Value suspend(const Expr& expr, bool observed = true);
 
   // Runs `emit` with behavioural equations allowed or not, as the argument of `symbol` requires.
   void in_argument(SymbolId symbol, std::size_t position, FunctionRef<void()> emit);
   Value construct(SymbolId symbol, std::span<const Value> args);
   void require_sort(Value& value, SortId sort);
+
+  const HashMap<Expr, CallCell>* cells = nullptr;  // Of what is being compiled.
 
  private:
   // A conditional, or a connective that acts as one.
@@ -39,7 +42,7 @@ class ExpressionCompiler {
   Value variable(const Expr& expr);
   Value into(int slot, const Expr& expr);
   SmallVector<Value> arguments(const Expr& expr, SymbolId symbol, bool in_place);
-  Value lazy_argument(const Expr& expr, bool observed);
+  Value lazy_argument(const Expr& expr, bool observed, bool is_shared);
   Value call(const Expr& expr, SymbolId symbol);
   Value call(SymbolId symbol, std::span<const Value> args);
   [[nodiscard]] SortId result_sort(SymbolId symbol, std::span<const Value> args) const;
@@ -55,6 +58,16 @@ class ExpressionCompiler {
   void test_value(Operand value, int slot, Label no, Label undecided);
   Label match(const Expr& expr, Label fail);
   Value connective(const Expr& expr, SymbolId symbol);
+
+  struct SharedPart {
+    Expr variable;
+    Operand at;
+  };
+  std::optional<Operand> cell_for(const Expr& expr);
+  void unless_filled(const Expr& expr, Operand cell, FunctionRef<void(Operand)> use);
+  Value shared_call(const Expr& expr, Operand cell);
+  Value shared_suspension(const Expr& expr, Operand cell, bool observed);
+  Expr without_shared_calls(const Expr& expr, bool observed, std::vector<SharedPart>& shared);
 
   // Arithmetic on small integers, with one slow path for a whole formula.
   struct Formula {

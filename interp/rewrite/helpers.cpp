@@ -5,6 +5,7 @@
 #include "rewrite/matcher.h"
 #include "term/collection.h"
 #include "term/convert.h"
+#include "term/representation.h"
 
 namespace doppio::helpers {
 namespace {
@@ -49,6 +50,23 @@ Term place_in(Machine& machine, SymbolId symbol, Term subject, const Predicate& 
   if (is_collection_of(symbol, subject)) return Term::index(partition_point(subject, before));
   return Term::index(
       static_cast<std::size_t>(count_elements(machine.terms(), symbol, subject) == 1 && before(subject)));
+}
+
+// The first place from b to the last operand where `test` holds of the element; one beyond if there is none.
+template <class Predicate>
+Term seek(const Term* frame, const Instruction& instruction, const Predicate& test) {
+  const Term subject = instruction.a.in(frame);
+  std::size_t place = instruction.b.in(frame).as_index();
+  if (!is_collection_of(instruction.symbol, subject)) return Term::index(place);
+  budget::poll();
+  const std::int64_t last = instruction.operands.back().in(frame).integer();
+  while (static_cast<std::int64_t>(place) <= last && place < length(subject)) {
+    const std::span<const Term> run = run_from(subject, place);
+    const auto found = std::find_if(run.begin(), run.end(), test);
+    place += static_cast<std::size_t>(found - run.begin());
+    if (found != run.end()) break;
+  }
+  return Term::index(place);
 }
 
 Term suspend_elements(Terms& terms, Term collection) {
@@ -109,7 +127,28 @@ Term view(Machine& machine, Term* frame, const Instruction& instruction) {
 }
 
 Term force(Machine& machine, Term* frame, const Instruction& instruction) {
-  return machine.force(instruction.a.in(frame), frame + instruction.base);
+  return machine.try_force(instruction.a.in(frame), frame + instruction.base);
+}
+
+Term same(Machine& machine, Term* frame, const Instruction& instruction) {
+  return test(same_representation(machine.terms(), instruction.a.in(frame), instruction.b.in(frame)));
+}
+
+Term hash_literal(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term term = instruction.a.in(frame);
+  return Term::index(term.symbol() <= SymbolId::Variable ? machine.terms().hash(term) : 0);
+}
+
+Term adopt_value(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term suspension = instruction.a.in(frame);
+  const Term value = instruction.b.in(frame);
+  if (suspension.is_suspended() && value != machine.terms().nothing()) machine.store.heap.cache(suspension, value);
+  return suspension;
+}
+
+Term poll(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.safe_point(frame + instruction.base);
+  return kDone;
 }
 
 Term construct(Machine& machine, Term* frame, const Instruction& instruction) {
@@ -172,12 +211,29 @@ Term element(Machine& /*machine*/, Term* frame, const Instruction& instruction) 
   return element_at(instruction.symbol, instruction.a.in(frame), instruction.b.in(frame).as_index());
 }
 
+Term find_leaf(Machine& /*machine*/, Term* frame, const Instruction& instruction) {
+  Term tree = instruction.a.in(frame);
+  std::size_t start = 0;
+  while (tree.layout() == Layout::Branch) {
+    const std::size_t middle = start + length(left_part(tree));
+    const bool on_left = instruction.b.in(frame).as_index() < middle;
+    tree = on_left ? left_part(tree) : right_part(tree);
+    start = on_left ? start : middle;
+  }
+  frame[instruction.operands[0].index()] = Term::index(start);
+  frame[instruction.operands[1].index()] = Term::index(start + length(tree));
+  return tree;
+}
+
+// A loop over matches may build a part each time and call nothing, so this and `without` are safe points.
 Term slice(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.safe_point(frame + instruction.base);
   return doppio::slice(machine.terms(), instruction.symbol, instruction.a.in(frame),
                        instruction.operands[0].in(frame).as_index(), instruction.operands[1].in(frame).as_index());
 }
 
 Term without(Machine& machine, Term* frame, const Instruction& instruction) {
+  machine.safe_point(frame + instruction.base);
   SmallVector<std::size_t, 8> indices;
   for (const Operand operand : instruction.operands) indices.push_back(operand.in(frame).as_index());
   if (indices.size() > 1) std::ranges::sort(indices);
@@ -191,8 +247,69 @@ Term join(Machine& machine, Term* frame, const Instruction& instruction) {
   return joined;
 }
 
+Term join_unevaluated(Machine& machine, Term* frame, const Instruction& instruction) {
+  Terms& terms = machine.terms();
+  const std::array args{frame[0], frame[1]};
+  const Term joined = terms.suspension(instruction.symbol, args);
+  if (contains(args, joined)) return {};
+  const Term collection = terms.view(joined);
+  if (terms.sorts().is_error(terms.sort_of(collection))) machine.assumption_failed();
+  return collection;
+}
+
+Term has_run(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term subject = instruction.a.in(frame);
+  const Term source = instruction.operands[0].in(frame);
+  const auto elements = [&](const Term& term, std::size_t from) {
+    return is_collection_of(instruction.symbol, term) ? run_from(term, from) : std::span(&term, 1);
+  };
+  const std::size_t end = instruction.operands[2].in(frame).as_index();
+  std::size_t place = instruction.b.in(frame).as_index();
+  for (std::size_t from = instruction.operands[1].in(frame).as_index(); from < end;) {
+    const std::span<const Term> found = elements(subject, place);
+    const std::span<const Term> wanted = elements(source, from);
+    const std::size_t common = std::min({found.size(), wanted.size(), end - from});
+    for (std::size_t i = 0; i < common; ++i) {
+      if (!machine.terms().equal(found[i], wanted[i])) return {};
+    }
+    place += common;
+    from += common;
+  }
+  return kDone;
+}
+
+Term seek_run(Machine& machine, Term* frame, const Instruction& instruction) {
+  const std::size_t from = instruction.operands[1].in(frame).as_index();
+  if (from == instruction.operands[2].in(frame).as_index()) return instruction.b.in(frame);
+  const Term first = element_at(instruction.symbol, instruction.operands[0].in(frame), from);
+  if (first.is_small() || first.words() == 1)
+    return seek(frame, instruction, [&](Term other) { return other == first; });
+  return seek(frame, instruction, [&](Term other) { return machine.terms().equal(other, first); });
+}
+
+Term seek_symbol(Machine& /*machine*/, Term* frame, const Instruction& instruction) {
+  const auto wanted = static_cast<SymbolId>(instruction.operands[0].term().as_index());
+  return seek(frame, instruction, [&](Term other) { return other.symbol() == wanted; });
+}
+
+Term reopen_seam(Machine& machine, Term* frame, const Instruction& instruction) {
+  Terms& terms = machine.terms();
+  const auto part = [&](std::size_t from, std::size_t to) {
+    return doppio::slice(terms, instruction.symbol, instruction.a.in(frame), from, to);
+  };
+  const std::size_t begin = instruction.operands[0].in(frame).as_index();
+  const std::size_t end = instruction.operands[1].in(frame).as_index();
+  const std::size_t seam = count_elements(terms, instruction.symbol, frame[0]);
+  if (seam <= begin || end <= seam) return part(begin, end);
+  return terms.suspension(instruction.symbol, std::array{part(begin, seam), part(seam, end)});
+}
+
 Term find_equal(Machine& machine, Term* frame, const Instruction& instruction) {
   const Term key = instruction.b.in(frame);
+  if (key.is_small()) {  // Small integers come before all else.
+    return place_in(machine, instruction.symbol, instruction.a.in(frame),
+                    [&](Term other) { return other.is_small() && other.integer() < key.integer(); });
+  }
   return place_in(machine, instruction.symbol, instruction.a.in(frame),
                   [&](Term other) { return machine.terms().compare(other, key) < 0; });
 }
@@ -203,6 +320,7 @@ Term find_prefix(Machine& machine, Term* frame, const Instruction& instruction) 
 }
 
 Term first_written(Machine& machine, Term* frame, const Instruction& instruction) {
+  budget::poll();
   const Term bag = instruction.a.in(frame);
   if (is_collection_of(instruction.symbol, bag) && has_written_order(bag))
     return candidate_from(machine.terms(), bag, 0, frame, instruction);
@@ -282,7 +400,13 @@ Term restore_context(Machine& machine, Term* frame, const Instruction& instructi
 }
 
 Term outside_condition(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
-  return test((machine.context & Machine::kInCondition) == 0);
+  const bool outside = (machine.context & Machine::kInCondition) == 0;
+  machine.barred_steps += static_cast<std::uint64_t>(!outside);
+  return test(outside);
+}
+
+Term count_barred(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {
+  return Term::index(machine.barred_steps);
 }
 
 Term behaviour_allowed(Machine& machine, Term* /*frame*/, const Instruction& /*instruction*/) {

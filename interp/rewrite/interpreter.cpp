@@ -41,10 +41,22 @@ void pass_arguments(std::span<const Operand> operands, Term* frame, Term* spare)
   for (std::size_t i = 0; i < operands.size(); ++i) frame[i] = spare[i];
 }
 
+// Runs the rest of `code` natively, from `place` on. Null if it cannot be translated.
+[[gnu::noinline]] Term resume(NativeExecutor& native, const Code& code, int place, Term* frame) {
+  Code rest;
+  rest.instructions = code.instructions;
+  rest.instructions[0] = {.opcode = Opcode::Jump, .target = place};  // No loop starts at the very beginning.
+  rest.arity = rest.frame_size = code.frame_size;
+  native.compile(rest);
+  return rest.native ? native.run(rest, frame) : Term();
+}
+
 }  // namespace
 
 Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
   const Instruction* const start = code.instructions.data();
+  constexpr std::size_t kHotJumps = 2000;
+  std::size_t jumps = 0;
   for (const Instruction* following = start;;) {
     const Instruction& instruction = *following++;
     const Term a = instruction.a.in(frame);
@@ -58,14 +70,21 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
       case Opcode::Move: frame[instruction.result] = a; break;
       case Opcode::Field: frame[instruction.result] = a.arg(static_cast<std::size_t>(instruction.base)); break;
       case Opcode::Construct: frame[instruction.result] = construct(*terms_, instruction, frame); break;
-      case Opcode::Force: store_or_jump(force(a, frame + instruction.base)); break;
       case Opcode::Peek: store_or_jump(a.is_suspended() ? a.cached_value() : a); break;
       case Opcode::Add:
       case Opcode::Subtract:
       case Opcode::Multiply:
       case Opcode::Quotient:
       case Opcode::Remainder: store_or_jump(small_arithmetic(instruction.opcode, a.integer(), b().integer())); break;
-      case Opcode::Jump: jump_if(true); break;
+      case Opcode::Jump:
+        // One long match is hot too. The frame holds all the state, so native code can go on with it.
+        if (++jumps == kHotJumps && start_.rewrite_limit == 0) {
+          heat(*next);
+          if (const Term result = code.native ? resume(*native_, code, instruction.target, frame) : Term())
+            return result;
+        }
+        jump_if(true);
+        break;
       case Opcode::JumpIfSame: jump_if(a == b()); break;
       case Opcode::JumpUnlessSame: jump_if(a != b()); break;
       case Opcode::JumpUnlessEqual: jump_if(!terms_->equal(a, b())); break;
@@ -90,7 +109,15 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
       case Opcode::Fire:
         if (++rewrites >= checkpoint_) reach_checkpoint();
         break;
-      case Opcode::Call: store_or_jump(call(*instruction.procedure, frame + instruction.base)); break;
+      case Opcode::Force:
+      case Opcode::Call: {
+        const Term result = instruction.opcode == Opcode::Call
+                                ? try_call(*instruction.procedure, frame + instruction.base)
+                                : try_force(a, frame + instruction.base);
+        if (result == kFailed) return result;
+        frame[instruction.result] = result;
+        break;
+      }
       case Opcode::TailCall:
         pass_arguments(instruction.operands, frame, frame + code.frame_size);
         next = instruction.procedure;

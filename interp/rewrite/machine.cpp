@@ -9,6 +9,7 @@ constexpr std::size_t kStackStep = 512;                  // Slots by which the s
 constexpr std::size_t kHelperSlots = 2 * kMaxArity + 8;  // What C++ may put above a frame before the next safe point.
 constexpr std::size_t kMostDoubts = 8;
 constexpr std::size_t kSymbolsInADoubt = 400;
+constexpr std::uint64_t kTicksPerRivalTick = 16;
 
 }  // namespace
 
@@ -54,6 +55,8 @@ Term* Machine::begin(Program& program, const Start& start) {
                                          : ~std::uint64_t{0};
   first_tick_ = budget::ticks();
   next_memo_trial_ = 1;
+  next_rival_ = kTicksPerRivalTick;
+  store.heap.spent_is_value = !program.observes_suspensions();
   heap_limit = 0;
   budget::set_wake_word(&heap_limit);
   return first;
@@ -64,22 +67,44 @@ void Machine::poll(Term* live) {
   budget::poll();
   check_assumptions();
   if (rewrites >= checkpoint_) reach_checkpoint();
-  if (live >= stack_limit) {
-    if (reinterpret_cast<char*>(live) > stack_.end() - stack_.size() / 8) throw Stopped(StopReason::Memory);
-    stack_limit = live + kStackStep;
-  }
+  if (live >= stack_limit) grow_stack(live);
   if (store.heap.is_full()) {
     clear_stack_from(live);
     store.heap.collect({reinterpret_cast<Term*>(stack_.begin()), live});
     heap_limit = store.heap.soft_end();
     budget::poll();  // A signal may have come before the limit was set.
   }
+  follow_clock();
+}
+
+void Machine::grow_stack(Term* live) {
+  if (reinterpret_cast<char*>(live) > stack_.end() - stack_.size() / 8) throw Stopped(StopReason::Memory);
+  // A condition that needs itself recurses without a single rewrite, and must meet a limit on rewrites too.
+  constexpr std::size_t kFreeSlots = 1 << 18;
+  constexpr std::size_t kSlotsPerRewrite = 16;
+  const auto depth = static_cast<std::size_t>(live - reinterpret_cast<Term*>(stack_.begin()));
+  if (start_.rewrite_limit != 0 && depth > kFreeSlots && (depth - kFreeSlots) / kSlotsPerRewrite > start_.rewrite_limit)
+    throw Stopped(StopReason::Steps);
+  stack_limit = live + kStackStep;
+}
+
+void Machine::follow_clock() {
+  const std::uint64_t ticks = budget::ticks() - first_tick_;
+  if (start_.trial_ticks != 0 && ticks > start_.trial_ticks) throw Stopped(StopReason::Steps);
   // A long reduction may have come to a phase that repeats itself.
-  if (budget::ticks() - first_tick_ >= next_memo_trial_) {
-    next_memo_trial_ = 2 * (budget::ticks() - first_tick_);
+  if (ticks >= next_memo_trial_) {
+    next_memo_trial_ = 2 * ticks;
     for (Procedure* procedure : program_->resolved()) try_memo(*procedure);
   }
+  if (start_.rival && ticks >= next_rival_) {
+    next_rival_ = 4 * ticks;
+    start_.rival(ticks / kTicksPerRivalTick);
+    heap_limit = 0;
+    budget::set_wake_word(&heap_limit);
+  }
 }
+
+Term Machine::rethrow() { std::rethrow_exception(std::exchange(pending, nullptr)); }
 
 void Machine::reach_checkpoint() {
   if (start_.rewrite_limit != 0) throw Stopped(StopReason::Steps);
@@ -88,7 +113,7 @@ void Machine::reach_checkpoint() {
 }
 
 void Machine::assumption_failed() {
-  if (program_->options().optimistic) throw ChangeOfProgram();
+  if (program_->options().optimistic || start_.trial_ticks != 0) throw ChangeOfProgram();
   start_.promotion = 0;
 }
 
@@ -149,7 +174,7 @@ void Machine::end_trial(Procedure& procedure) {
 void Machine::heat(Procedure& procedure) {
   if (settings_.native && !program_->options().traced) {
     if (!std::exchange(native_tried_, true)) native_ = NativeExecutor::create(*this);
-    if (native_) native_->compile(*procedure.code);
+    if (native_ && !procedure.code->native) native_->compile(*procedure.code);
     set_memo(procedure, procedure.memo.mode);
   }
   // The base of a layered symbol is reached only through its main procedure.
@@ -157,9 +182,23 @@ void Machine::heat(Procedure& procedure) {
   if (main.code) try_memo(main);
 }
 
-Term Machine::call(Procedure& procedure, Term* frame) {
-  if (!procedure.code) prepare(procedure);
-  return procedure.memo.mode == MemoState::Mode::Off ? run(procedure, frame) : call_memoised(procedure, frame);
+Term Machine::try_call(Procedure& procedure, Term* frame) noexcept {
+  try {
+    if (!procedure.code) prepare(procedure);
+    return procedure.memo.mode == MemoState::Mode::Off ? run(procedure, frame) : call_memoised(procedure, frame);
+  } catch (...) {
+    pending = std::current_exception();
+    return kFailed;
+  }
+}
+
+Term Machine::try_force(Term term, Term* frame, bool unshared) noexcept {
+  try {
+    return term.is_suspended() ? force_suspension(term, frame, unshared) : term;
+  } catch (...) {
+    pending = std::current_exception();
+    return kFailed;
+  }
 }
 
 Term Machine::run(Procedure& first, Term* frame) {
@@ -182,9 +221,17 @@ Term Machine::call_memoised(Procedure& procedure, Term* frame) {
   constexpr double kMostCredit = 1e7;
   const std::size_t arity = procedure.code->arity;
   const std::uint64_t nodes_before = store.nodes_visited;
-  const MemoTable::Key key = MemoTable::key(*terms_, procedure.symbol, context, {frame, arity});
-  const std::optional<MemoTable::Entry> known = memo_.find(*terms_, key);
   MemoState& state = procedure.memo;
+  MemoTable::Key key{};
+  std::optional<MemoTable::Entry> known;
+  try {
+    key = MemoTable::key(*terms_, procedure.symbol, context, {frame, arity});
+    known = memo_.find(*terms_, key);
+  } catch (const TermDropped&) {
+    if (state.mode == MemoState::Mode::Declared) throw;
+    end_trial(procedure);
+    return run(procedure, frame);
+  }
   const double cost_here = kLookupCost + kNodeCost * static_cast<double>(store.nodes_visited - nodes_before);
   state.credit = std::min(state.credit + (known ? known->cost : 0), kMostCredit) - cost_here;
   if (state.mode == MemoState::Mode::Trial && state.credit < 0) end_trial(procedure);
@@ -195,9 +242,10 @@ Term Machine::call_memoised(Procedure& procedure, Term* frame) {
   std::copy_backward(frame, frame + arity, frame + arity + 1);
   frame[0] = key.term;
   const double work_before = static_cast<double>(rewrites) + memo_.work_saved;
-  const std::uint64_t effects_before = side_effects;
+  const auto effects = [&] { return side_effects + ((context & kInCondition) != 0 ? barred_steps : 0); };
+  const std::uint64_t effects_before = effects();
   const Term value = run(procedure, frame + 1);
-  if (side_effects == effects_before && state.mode != MemoState::Mode::Off) {
+  if (value != kFailed && effects() == effects_before && state.mode != MemoState::Mode::Off) {
     const double cost = static_cast<double>(rewrites) + memo_.work_saved - work_before;
     memo_.add(*terms_, {frame[0], key.hash}, {value, cost}, state.mode == MemoState::Mode::Declared);
   }
@@ -210,7 +258,7 @@ Term Machine::apply(SymbolId symbol, std::span<const Term> args, Term* frame) {
   return call(program_->procedure(symbol), frame);
 }
 
-Term Machine::force_suspension(Term suspension, Term* frame) {
+Term Machine::force_suspension(Term suspension, Term* frame, bool unshared) {
   if (const Term known = suspension.cached_value()) return known;
   const SymbolId symbol = suspension.symbol();
   const std::size_t arity = suspension.arity();
@@ -218,7 +266,10 @@ Term Machine::force_suspension(Term suspension, Term* frame) {
   Term* args = frame + 1;
   frame[0] = suspension;
   std::copy_n(suspension.slots(), arity, args);
-  if (!program_->keeps_suspensions()) {
+  const bool spent = (unshared ? !options.traced : !program_->keeps_suspensions()) && store.heap.holds(suspension);
+  const bool in_condition = (context & kInCondition) != 0;
+  const std::uint64_t barred_before = barred_steps;
+  if (spent) {
     std::fill_n(suspension.slots(), arity, Term());
     *suspension.cell() += (index_of(Layout::Spent) - index_of(Layout::Suspension)) << header::kLayoutShift;
   }
@@ -232,11 +283,14 @@ Term Machine::force_suspension(Term suspension, Term* frame) {
     if (!args[i].is_suspended() || (Convention::has(convention.lazy, i) && !eager)) continue;
     const ScopedValue inside(context,
                              program_->is_behavioural() ? context_for(program_->behaviour_of(symbol, i)) : context);
-    const Term value = force_suspension(args[i], args + arity);
+    const Term value = try_force(args[i], args + arity, unshared);
+    if (value == kFailed) return value;
     args[i] = value;
   }
   if (options.optimistic && terms_->sorts().is_error(terms_->result_sort(symbol, {args, arity}))) assumption_failed();
-  const Term value = convention.inert ? terms_->node(symbol, {args, arity}) : call(program_->procedure(symbol), args);
+  const Term value =
+      convention.inert ? terms_->node(symbol, {args, arity}) : try_call(program_->procedure(symbol), args);
+  if (value == kFailed) return value;
   if (options.optimistic && !terms_->has_sort(value, frame[0].stored_sort())) assumption_failed();
   if (options.traced) {
     const bool computed = !frame[0].cached_value() && terms_->signature().symbol(symbol).builtin() != Builtin::None &&
@@ -244,8 +298,9 @@ Term Machine::force_suspension(Term suspension, Term* frame) {
     if (computed) trace(nullptr, {}, value);
     redexes_.truncate(redexes_.size() - 1);
   }
-  // What a condition computes without transitions is not the value under `exec`.
-  if (!options.transitions || (context & kInCondition) == 0) store.heap.cache(frame[0], value);
+  // What a condition computes is not the value under `exec` if it passed over a transition. A suspension that can do
+  // so is spent only if the condition made it.
+  if (spent || !in_condition || barred_steps == barred_before) store.heap.cache(frame[0], value);
   return value;
 }
 
@@ -254,10 +309,11 @@ void Machine::trace(const Axiom* axiom, Substitution bindings, Term result) {
   const bool at_top_level = (context & kInCondition) == 0;
   const auto shown = [&](Term term) { return to_expr(*terms_, term, {.show_progress = true}).expr; };
   const Term redex = redexes_[redexes_.size() - 1];
-  TraceStep step{axiom, std::move(bindings), shown(redex), shown(result), at_top_level ? shown(redexes_[0]) : Expr(),
-                 {}};
+  const bool whole = observer->wants_whole_term();
+  TraceStep step{axiom, std::move(bindings), shown(redex), shown(result), {}, {}};
+  if (at_top_level) step.whole_before = whole ? shown(redexes_[0]) : step.before;
   store.heap.cache(redex, result);
-  if (at_top_level) step.whole_after = shown(redexes_[0]);
+  if (at_top_level) step.whole_after = whole ? shown(redexes_[0]) : step.after;
   observer->on_step(step);
 }
 

@@ -48,6 +48,10 @@ class Machine {
     std::uint64_t rewrite_limit = 0;
     bool restart = false;
     Observer* observer = nullptr;
+    // Called with a number of ticks, a small share of those spent so far, at growing intervals.
+    std::function<void(std::uint64_t)> rival{};
+    // If not 0, the reduction only finds out whether it can be optimistic, and stops after so many ticks.
+    std::uint64_t trial_ticks = 0;
   };
   // Forgets all terms, and gives the first frame.
   Term* begin(Program& program, const Start& start);
@@ -57,10 +61,17 @@ class Machine {
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   // The arguments are at `frame`.
-  Term call(Procedure& procedure, Term* frame);
+  Term call(Procedure& procedure, Term* frame) { return unless_failed(try_call(procedure, frame)); }
   // A symbol applied to arguments that have been evaluated as far as its convention asks.
   Term apply(SymbolId symbol, std::span<const Term> args, Term* frame);
-  Term force(Term term, Term* frame) { return term.is_suspended() ? force_suspension(term, frame) : term; }
+  Term force(Term term, Term* frame) { return unless_failed(try_force(term, frame)); }
+  // For a tree of suspensions that nothing else refers to, which need then not be kept while it is evaluated.
+  Term consume(Term term, Term* frame) { return unless_failed(try_force(term, frame, true)); }
+  // These give `kFailed` in place of an exception, which is then in `pending`. Unwinding costs microseconds for each
+  // frame, so a deep recursion would overrun its time limit many times over.
+  static constexpr Term kFailed = Term::from_word(Term::kSuspendedTag);
+  Term try_call(Procedure& procedure, Term* frame) noexcept;
+  Term try_force(Term term, Term* frame, bool unshared = false) noexcept;
   // `expr`, unevaluated, with `values` for `variables`.
   Term suspend(const Expr& expr, std::span<const Expr> variables = {}, std::span<const Term> values = {});
   // An application that is a value if that takes no evaluation, and otherwise a suspension.
@@ -101,6 +112,7 @@ class Machine {
 
   std::size_t context = 0;
   std::uint64_t side_effects = 0;  // Searches so far; a call that makes one is not memoised.
+  std::uint64_t barred_steps = 0;  // Transitions that were not tried, because a condition was being evaluated.
   // What the code for steps has found: for each, its result and its condition, and its transition.
   Roots step_terms{store.heap};
   std::vector<const Axiom*> step_axioms;
@@ -110,7 +122,10 @@ class Machine {
   Observer* observer = nullptr;
 
  private:
-  Term force_suspension(Term suspension, Term* frame);
+  Term unless_failed(Term result) { return result == kFailed ? rethrow() : result; }
+  [[noreturn]] Term rethrow();
+  // These four may throw, or give `kFailed`.
+  Term force_suspension(Term suspension, Term* frame, bool unshared);
   Term run(Procedure& procedure, Term* frame);
   Term call_memoised(Procedure& procedure, Term* frame);
   // Gives null, and sets `next`, for a tail call.
@@ -121,6 +136,8 @@ class Machine {
   void try_memo(Procedure& procedure);
   void end_trial(Procedure& procedure);
   void reach_checkpoint();
+  void grow_stack(Term* live);
+  void follow_clock();
   void clear_stack_from(Term* slot);
 
   Settings settings_;
@@ -132,6 +149,7 @@ class Machine {
   std::size_t largest_frame_ = 0;
   std::uint64_t first_tick_ = 0;
   std::uint64_t next_memo_trial_ = 0;
+  std::uint64_t next_rival_ = 0;
   std::uint64_t outputs_ = 0;
   std::uint64_t outputs_made_ = 0;
   std::vector<Doubt> doubts_;

@@ -1,6 +1,7 @@
 #include "rewrite/match_compiler.h"
 
 #include "rewrite/helpers.h"
+#include "term/collection.h"
 #include "term/formula.h"
 
 namespace doppio {
@@ -92,11 +93,12 @@ std::optional<Value> MatchCompiler::key_of(const Pattern& pattern) {
 
 bool MatchCompiler::has_plan(const Pattern& pattern, const Value& subject) const {
   if (pattern.kind == Pattern::Kind::Pair) return !code_.terms().matches_identity(pattern.symbol);
-  if (subject.lazy || is_formula_symbol(pattern.symbol)) return false;
+  if (subject.lazy || is_formula_symbol(pattern.symbol) || code_.convention(pattern.symbol).kept != 0) return false;
   std::size_t wide = 0;
   for (const Pattern& part : pattern.args) {
     if (part.is_single_element()) continue;
-    if (!part.wide || !part.is_variable() || is_key(part) || pattern.occurrences(part.variable) > 1) return false;
+    if (!part.wide || !part.is_variable()) return false;
+    if (pattern.kind == Pattern::Kind::Bag && (is_key(part) || pattern.occurrences(part.variable) > 1)) return false;
     ++wide;
   }
   return pattern.kind == Pattern::Kind::Sequence || wide <= 1;
@@ -179,19 +181,47 @@ Value MatchCompiler::element(SymbolId symbol, const Value& subject, Operand inde
   return {Operand::slot(slot), code_.sorts().kind(subject.sort)};
 }
 
-void MatchCompiler::bind_part(SymbolId symbol, const Pattern& variable, const Value& subject, Instruction maker,
-                              Label fail) {
+MatchCompiler::Window MatchCompiler::open_window(const Value& subject) {
+  const Operand tree = code_.copy(subject.at);
+  const Operand start = code_.copy(Operand::number(0));
+  return {tree, start, code_.copy(Operand::number(kLeafCapacity))};
+}
+
+// Beyond the first leaf's worth of elements, the index must only grow.
+Value MatchCompiler::element_through(const Window& window, SymbolId symbol, const Value& subject, Operand index) {
+  const Label beyond = code_.label();
+  const Label within = code_.label();
+  code_.branch(Opcode::JumpUnlessLess, index, window.end, beyond);
+  code_.place(within);
+  code_.out_of_line(beyond, [&] {
+    code_.effect({.result = window.tree.index(),
+                  .a = subject.at,
+                  .b = index,
+                  .operands = code_.keep(std::array{window.start, window.end}),
+                  .helper = helpers::find_leaf});
+    code_.jump(within);
+  });
+  const int place = code_.reserve();
+  code_.add({.opcode = Opcode::Subtract, .result = place, .a = index, .b = window.start});
+  code_.release(place);
+  return element(symbol, {window.tree, subject.sort}, Operand::slot(place));
+}
+
+// The part is built when it is first read.
+void MatchCompiler::bind_part(SymbolId symbol, const Pattern& variable, const Value& subject, Instruction maker) {
   maker.symbol = symbol;
   maker.a = subject.at;
   maker.result = code_.reserve();
-  const Value part{Operand::slot(maker.result), code_.sorts().kind(variable.sort)};
-  bindings_.bind(variable.variable, {part.at, variable.sort});
+  bindings_.bind(variable.variable, {Operand::slot(maker.result), variable.sort});
+  bindings_.variables[variable.variable].deferred = maker;
+}
+
+void MatchCompiler::check_part(SymbolId symbol, const Pattern& variable, const Value& subject, Label fail) {
   const auto check = [&] {
-    code_.effect(maker);
-    code_.jump_unless_sort(part, variable.sort, fail);
+    const Operand part = bindings_.read(code_, variable.variable).at;
+    code_.jump_unless_sort({part, code_.sorts().kind(variable.sort)}, variable.sort, fail);
   };
   if (!holds_all_parts(code_.signature(), symbol, variable.sort)) return check();
-  bindings_.variables[variable.variable].deferred = maker;
   if (code_.sorts().leq(subject.sort, variable.sort) || code_.sorts().is_error(variable.sort)) return;
   // If the whole does not have the sort, the part may still have it.
   const Label doubtful = code_.label();
@@ -199,65 +229,11 @@ void MatchCompiler::bind_part(SymbolId symbol, const Pattern& variable, const Va
   code_.jump_unless_sort(subject, variable.sort, doubtful);
   code_.place(fits);
   code_.out_of_line(doubtful, [&] {
+    const Bindings::Variable before = bindings_.variables[variable.variable];
     check();
     code_.jump(fits);
+    bindings_.variables[variable.variable] = before;
   });
-}
-
-// Loops over where a wide part ends. As in CafeOBJ, it is empty last; but an extension is empty first.
-Operand MatchCompiler::choose_cut(const Pattern& part, Operand from, Operand limit, Label& fail) {
-  const bool empty_last = part.optional && !part.extension;
-  const Label exhausted = fail;
-  const Label test = code_.label();
-  const Label chosen = code_.label();
-  const Label beyond = empty_last ? code_.label() : exhausted;
-  const int cut = code_.reserve();
-  code_.add({.opcode = Opcode::Add, .result = cut, .a = from, .b = Operand::number(part.extension ? 0 : 1)});
-  code_.place(test);
-  code_.branch(Opcode::JumpIfLess, limit, Operand::slot(cut), beyond);
-  code_.place(chosen);
-  fail = code_.label();
-  code_.out_of_line(fail, [&] {
-    if (empty_last) code_.branch(Opcode::JumpIfSame, Operand::slot(cut), from, exhausted);
-    code_.add({.opcode = Opcode::Add, .result = cut, .a = Operand::slot(cut), .b = Operand::number(1)});
-    code_.jump(test);
-    if (!empty_last) return;
-    code_.place(beyond);
-    code_.move(cut, from);
-    code_.jump(chosen);
-  });
-  return Operand::slot(cut);
-}
-
-Label MatchCompiler::match_sequence(const Pattern& pattern, Value subject, Label fail) {
-  const Operand size = count(pattern, subject, fail);
-  std::span<const Pattern> parts = pattern.args;
-  Operand from = Operand::number(0);
-  const auto take_front = [&] {
-    for (; !parts.empty() && !parts.front().wide; parts = parts.subspan(1)) {
-      fail = match(parts.front(), element(pattern.symbol, subject, from), fail);
-      from = code_.offset(from, 1);
-    }
-  };
-  take_front();
-  Operand to = size;
-  for (; !parts.empty() && !parts.back().wide; parts = parts.first(parts.size() - 1)) {
-    to = code_.offset(to, -1);
-    fail = match(parts.back(), element(pattern.symbol, subject, to), fail);
-  }
-  while (!parts.empty()) {
-    const Pattern& wide = parts.front();
-    parts = parts.subspan(1);
-    const Operand end =
-        parts.empty()
-            ? to
-            : choose_cut(wide, from, code_.offset(to, -std::ranges::count(parts, false, &Pattern::optional)), fail);
-    bind_part(pattern.symbol, wide, subject, {.operands = code_.keep(std::array{from, end}), .helper = helpers::slice},
-              fail);
-    from = end;
-    take_front();
-  }
-  return fail;
 }
 
 // How much of an element is known before it is looked for.
@@ -292,23 +268,29 @@ Label MatchCompiler::find_element(SymbolId symbol, const Pattern& part, const Va
     index = code_.copy(Operand::number(0));
   }
   const bool in_written_order = as_written_ && !whole;
+  // A key leaves few candidates, and a lone variable mostly takes the first.
+  const std::optional window =
+      whole || !keys.empty() || (taken.empty() && known == 0) ? std::nullopt : std::optional(open_window(subject));
   const Label test = code_.label();
   const Label step = code_.label();
   code_.out_of_line(step, [&] {
     search.result = index.index();
     search.helper = helpers::next_written;
+    const Label in_sorted_order = code_.label();
     if (in_written_order) {
+      code_.branch(Opcode::JumpIfLess, Operand::number(kMostOrdered), count, in_sorted_order);
       code_.effect(search);
-    } else {
-      code_.add({.opcode = Opcode::Add, .result = index.index(), .a = index, .b = Operand::number(1)});
+      code_.jump(test);
     }
+    code_.place(in_sorted_order);
+    code_.add({.opcode = Opcode::Add, .result = index.index(), .a = index, .b = Operand::number(1)});
     code_.jump(test);
   });
   code_.place(test);
   code_.branch(Opcode::JumpUnlessLess, index, count, fail);
   for (const Operand other : taken) code_.branch(Opcode::JumpIfSame, index, other, step);
   taken.push_back(index);
-  const Value candidate = element(symbol, subject, index);
+  const Value candidate = window ? element_through(*window, symbol, subject, index) : element(symbol, subject, index);
   if (whole) {
     code_.jump_unless_equal(candidate, *whole, fail);
     return fail;
@@ -350,7 +332,8 @@ Label MatchCompiler::match_bag(const Pattern& pattern, Value subject, Label fail
     parts.erase(best);
   }
   if (const auto rest = std::ranges::find_if(pattern.args, &Pattern::wide); rest != pattern.args.end()) {
-    bind_part(pattern.symbol, *rest, subject, {.operands = code_.keep(taken), .helper = helpers::without}, fail);
+    bind_part(pattern.symbol, *rest, subject, {.operands = code_.keep(taken), .helper = helpers::without});
+    check_part(pattern.symbol, *rest, subject, fail);
   }
   return fail;
 }

@@ -9,6 +9,8 @@
 
 namespace doppio {
 
+enum class End { Front, Back };
+
 class MatchCompiler {
  public:
   struct Task {
@@ -27,17 +29,27 @@ class MatchCompiler {
   Label match_generally(const Pattern& pattern, Value subject, Label fail);
 
  private:
+  class SequenceCompiler;
+
   void match_structure(const Pattern& pattern, Value subject, Label fail, Tasks& postponed);
   void bind(const Pattern& variable, Value subject, Label fail);
   Label match_pair(const Pattern& pattern, Value subject, Label fail);
-  Label match_sequence(const Pattern& pattern, Value subject, Label fail);
   Label match_bag(const Pattern& pattern, Value subject, Label fail);
   Label find_element(SymbolId symbol, const Pattern& part, const Value& subject, Operand count,
                      std::vector<Operand>& taken, Label fail);
-  Operand choose_cut(const Pattern& part, Operand from, Operand limit, Label& fail);
   Operand count(const Pattern& pattern, const Value& subject, Label fail);
   Value element(SymbolId symbol, const Value& subject, Operand index);
-  void bind_part(SymbolId symbol, const Pattern& variable, const Value& subject, Instruction maker, Label fail);
+  // The part of a collection that a scan has come to, so that a step does not go down from the root.
+  struct Window {
+    Operand tree;
+    Operand start;
+    Operand end;
+  };
+  Window open_window(const Value& subject);
+  Value element_through(const Window& window, SymbolId symbol, const Value& subject, Operand index);
+  void bind_part(SymbolId symbol, const Pattern& variable, const Value& subject, Instruction maker);
+  void check_part(SymbolId symbol, const Pattern& variable, const Value& subject, Label fail);
+  Label match_sequence(const Pattern& pattern, Value subject, Label fail);
   [[nodiscard]] bool has_plan(const Pattern& pattern, const Value& subject) const;
   std::optional<Value> key_of(const Pattern& pattern);
   [[nodiscard]] bool is_key(const Pattern& pattern) const;

@@ -17,6 +17,22 @@ struct Matcher::Choice {
 };
 
 bool Matcher::match(const Pattern& pattern, Term subject, Next next) {
+  return match_part(pattern, subject, [&] {
+    ++matches_;
+    return next();
+  });
+}
+
+bool Matcher::attempt(Next alternative) {
+  std::uint64_t* const top = terms_.heap().top;
+  const std::size_t matches = matches_;
+  if (alternative()) return true;
+  // Comparing formulas may have put a new term among the atoms.
+  if (matches_ == matches && terms_.store().atoms.size() == 0) terms_.heap().top = top;
+  return false;
+}
+
+bool Matcher::match_part(const Pattern& pattern, Term subject, Next next) {
   budget::poll();
   if (pattern.is_variable()) {
     Term& binding = bindings_[pattern.variable];
@@ -45,22 +61,22 @@ bool Matcher::match(const Pattern& pattern, Term subject, Next next) {
 
 bool Matcher::match_arguments(const Pattern& pattern, Term subject, std::size_t position, Next next) {
   if (position == pattern.args.size()) return next();
-  return match(pattern.args[position], subject.arg(position),
-               [&] { return match_arguments(pattern, subject, position + 1, next); });
+  return match_part(pattern.args[position], subject.arg(position),
+                    [&] { return match_arguments(pattern, subject, position + 1, next); });
 }
 
 bool Matcher::match_pair(const Pattern& pattern, Term subject, Next next) {
-  const auto attempt = [&](Term left, Term right) {
-    return match(pattern.args[0], left, [&] { return match(pattern.args[1], right, next); });
+  const auto match_sides = [&](Term left, Term right) {
+    return match_part(pattern.args[0], left, [&] { return match_part(pattern.args[1], right, next); });
   };
   if (const Term seen = terms_.view(subject); seen.symbol() == pattern.symbol) {
-    if (attempt(seen.arg(0), seen.arg(1))) return true;
-    if (seen.is_commutative() && !terms_.equal(seen.arg(0), seen.arg(1)) && attempt(seen.arg(1), seen.arg(0)))
+    if (match_sides(seen.arg(0), seen.arg(1))) return true;
+    if (seen.is_commutative() && !terms_.equal(seen.arg(0), seen.arg(1)) && match_sides(seen.arg(1), seen.arg(0)))
       return true;
   }
   if (!terms_.matches_identity(pattern.symbol)) return false;
   const Term identity = terms_.identity(pattern.symbol);
-  return attempt(identity, subject) || (!terms_.equal(subject, identity) && attempt(subject, identity));
+  return match_sides(identity, subject) || (!terms_.equal(subject, identity) && match_sides(subject, identity));
 }
 
 // A part takes as few elements as it can, but none only as a last resort, as in CafeOBJ.
@@ -78,17 +94,19 @@ bool Matcher::match_sequence(const Pattern& pattern, Term subject, std::size_t p
   const Pattern& current = pattern.args[part];
   const std::size_t shortest = available - std::min(available, room_later);
   const std::size_t longest = std::min(available - needed_later, current.wide ? available : 1);
-  const auto attempt = [&](std::size_t width) {
+  const auto take = [&](std::size_t width) {
     if (width < shortest || width > longest || (width == 0 && !current.optional)) return false;
-    return match(current, slice(terms_, symbol, subject, position, position + width),
-                 [&] { return match_sequence(pattern, subject, part + 1, position + width, next); });
+    return attempt([&] {
+      return match_part(current, slice(terms_, symbol, subject, position, position + width),
+                        [&] { return match_sequence(pattern, subject, part + 1, position + width, next); });
+    });
   };
-  if (const Term value = bound(current)) return attempt(count_elements(terms_, symbol, terms_.view(value)));
-  if (current.extension && attempt(0)) return true;
+  if (const Term value = bound(current)) return take(count_elements(terms_, symbol, terms_.view(value)));
+  if (current.extension && take(0)) return true;
   for (std::size_t width = std::max<std::size_t>(shortest, 1); width <= longest; ++width) {
-    if (attempt(width)) return true;
+    if (take(width)) return true;
   }
-  return !current.extension && attempt(0);
+  return !current.extension && take(0);
 }
 
 // Null if `part` is not contained in `whole`.
@@ -127,7 +145,7 @@ bool Matcher::match_bag(SymbolId symbol, Parts parts, Term subject, Next next) {
     const Term rest = subtract(symbol, subject, value);
     return rest && match_bag(symbol, parts, rest, next);
   }
-  if (parts.empty()) return (size > 0 || part.optional) && match(part, subject, next);
+  if (parts.empty()) return (size > 0 || part.optional) && match_part(part, subject, next);
   return part.wide ? match_portion(symbol, part, parts, subject, next)
                    : match_element(symbol, part, parts, subject, next);
 }
@@ -137,13 +155,13 @@ bool Matcher::match_element(SymbolId symbol, const Pattern& part, const Parts& o
     const std::size_t i = size > 1 ? written_index(subject, place) : 0;
     const Term element = element_at(symbol, subject, i);
     if (i > 0 && !is_formula_symbol(symbol) && terms_.equal(element_at(symbol, subject, i - 1), element)) continue;
-    if (match(part, element, [&] {
-          return match_bag(symbol, others, without(terms_, symbol, subject, {&i, 1}), next);
+    if (match_part(part, element, [&] {
+          return attempt([&] { return match_bag(symbol, others, without(terms_, symbol, subject, {&i, 1}), next); });
         }))
       return true;
   }
   return part.optional &&
-         match(part, empty_collection(terms_, symbol), [&] { return match_bag(symbol, others, subject, next); });
+         match_part(part, empty_collection(terms_, symbol), [&] { return match_bag(symbol, others, subject, next); });
 }
 
 bool Matcher::match_portion(SymbolId symbol, const Pattern& part, const Parts& others, Term subject, Next next) {
@@ -155,7 +173,7 @@ bool Matcher::match_portion(SymbolId symbol, const Pattern& part, const Parts& o
     copies += others.size() - rest.size();
   }
   const auto visit = [&](Term portion, Term remaining) {
-    return match(part, portion, [&] { return match_bag(symbol, rest, remaining, next); });
+    return match_part(part, portion, [&] { return match_bag(symbol, rest, remaining, next); });
   };
   Choice choice{symbol, subject, count_elements(terms_, symbol, subject), copies, visit};
   const std::size_t most = choice.size / copies;
@@ -168,8 +186,10 @@ bool Matcher::match_portion(SymbolId symbol, const Pattern& part, const Parts& o
 // Of equal elements the first ones are taken, so that each part is visited once.
 bool Matcher::choose(Choice& choice, std::size_t from, std::size_t wanted) {
   if (wanted == 0) {
-    return choice.visit(make_collection(terms_, choice.symbol, choice.chosen),
-                        without(terms_, choice.symbol, choice.subject, choice.taken));
+    return attempt([&] {
+      return choice.visit(make_collection(terms_, choice.symbol, choice.chosen),
+                          without(terms_, choice.symbol, choice.subject, choice.taken));
+    });
   }
   const auto at = [&](std::size_t index) { return element_at(choice.symbol, choice.subject, index); };
   for (std::size_t i = from; i + wanted * choice.copies <= choice.size; ++i) {

@@ -21,6 +21,9 @@ class Matcher {
   using Parts = SmallVector<const Pattern*, 8>;
   struct Choice;
 
+  bool match_part(const Pattern& pattern, Term subject, Next next);
+  // Runs one alternative. Nothing collects here, so if it comes to no match, what it has built is given back.
+  bool attempt(Next alternative);
   bool match_arguments(const Pattern& pattern, Term subject, std::size_t position, Next next);
   bool match_pair(const Pattern& pattern, Term subject, Next next);
   bool match_sequence(const Pattern& pattern, Term subject, std::size_t part, std::size_t position, Next next);
@@ -33,6 +36,7 @@ class Matcher {
 
   Terms& terms_;
   std::span<Term> bindings_;
+  std::size_t matches_ = 0;
 };
 
 }  // namespace doppio

@@ -1,4 +1,6 @@
 // The results of calls, by symbol and arguments, for one reduction.
+// Arguments that are equal modulo associativity and commutativity may still give different results, since the order in
+// which a bag was written decides which match comes first. So keys must be the same in that too.
 #pragma once
 
 #include "term/terms.h"
@@ -27,7 +29,10 @@ class MemoTable {
   double work_saved = 0;
 
  private:
-  TermTable keys_;
+  [[nodiscard]] std::optional<std::uint32_t> place_of(Terms& terms, Key key) const;
+
+  HashIndex index_;
+  Roots keys_;
   Roots values_;
   std::vector<double> costs_;
   bool has_declared_ = false;

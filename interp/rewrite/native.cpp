@@ -11,8 +11,8 @@ namespace {
 namespace x86 = asmjit::x86;
 
 // Native frames have no unwind tables. An exception is caught where it would reach one; this word is returned, and
-// the gate drops all native frames back to the last entry, where the exception is thrown again.
-constexpr std::uint64_t kThrown = Term::kSuspendedTag;
+// the gate drops all native frames back to the last entry.
+constexpr std::uint64_t kThrown = Machine::kFailed.word();
 
 template <class Work>
 std::uint64_t guarded(Machine* machine, const Work& work) noexcept {
@@ -36,7 +36,7 @@ std::uint64_t call_poll(Machine* machine, Term* frame, std::size_t live) noexcep
 }
 
 std::uint64_t call_interpreter(Machine* machine, Term* frame, Procedure* procedure) noexcept {
-  return guarded(machine, [&] { return machine->call(*procedure, frame); });
+  return machine->try_call(*procedure, frame).word();
 }
 
 // Null if the system refuses. `offset` spreads the functions over the sets of the instruction cache.
@@ -193,9 +193,7 @@ void NativeExecutor::compile(Code& code) {
 
 Term NativeExecutor::run(const Code& code, Term* frame) {
   using Enter = std::uint64_t (*)(Machine*, Term*, const void*);
-  const std::uint64_t result = reinterpret_cast<Enter>(const_cast<void*>(gates_.enter))(&machine_, frame, code.native);
-  if (result == kThrown) std::rethrow_exception(std::exchange(machine_.pending, nullptr));
-  return Term::from_word(result);
+  return Term::from_word(reinterpret_cast<Enter>(const_cast<void*>(gates_.enter))(&machine_, frame, code.native));
 }
 
 }  // namespace doppio

@@ -14,6 +14,7 @@ class NativeExecutor {
 
   // If that fails, the code stays with the portable executor.
   void compile(Code& code);
+  // It may give `Machine::kFailed`.
   Term run(const Code& code, Term* frame);
 
   // The routines through which native code is entered and left.

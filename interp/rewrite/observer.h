@@ -23,7 +23,7 @@ struct TraceStep {
   Substitution bindings;
   Expr before;
   Expr after;
-  // The whole term; null inside a condition.
+  // The whole term, or the redex again for an observer that does not want it; null inside a condition.
   Expr whole_before;
   Expr whole_after;
 };
@@ -37,6 +37,8 @@ class Observer {
   virtual void on_condition(const Axiom& /*axiom*/) {}
   // With `ProgramOptions::traced`.
   virtual void on_step(const TraceStep& /*step*/) {}
+  // It costs the size of the whole term at each step.
+  [[nodiscard]] virtual bool wants_whole_term() const { return true; }
 };
 
 }  // namespace doppio

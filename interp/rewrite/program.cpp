@@ -30,7 +30,7 @@ std::vector<Stage> stages_of(const std::vector<int>& strategy) {
 
 bool precedes_builtin(const Signature& signature, SymbolId symbol, const Axiom& axiom) {
   const Builtin builtin = signature.symbol(symbol).builtin();
-  if (axiom.from_prelude) return false;
+  if (axiom.from_prelude || axiom.otherwise) return false;
   if (builtin == Builtin::FloatAdd || builtin == Builtin::FloatMultiply)
     return std::ranges::all_of(axiom.lhs.args(), &Expr::is_literal);
   if (!is_arithmetic(builtin)) return builtin != Builtin::And && builtin != Builtin::Xor;
@@ -52,7 +52,8 @@ void Program::synchronise() {
   resolved_.clear();
   if (conventions_.size() < signature().symbol_count()) conventions_.resize(signature().symbol_count());
   behavioural_ = theory_.has_behavioural_axioms();
-  const std::size_t first_new = epoch_ == 1 ? 0 : theory_.base_symbol_count();
+  const std::size_t first_new = epoch_ == 1 ? 0 : theory_.symbols_kept_since(version_);
+  version_ = theory_.version();
   std::erase_if(unfinished_, [&](SymbolId symbol) { return index_of(symbol) >= first_new; });
   for (std::size_t index = first_new; index < signature().symbol_count(); ++index) {
     const Attributes& attributes = signature().symbol(static_cast<SymbolId>(index)).attributes;
@@ -60,8 +61,9 @@ void Program::synchronise() {
       unfinished_.push_back(static_cast<SymbolId>(index));
   }
   if (!options_.optimistic) return;
-  const Strictness strictness = analyse_strictness(*this);
-  keeps_suspensions_ = strictness.any_observed;
+  const Strictness strictness = analyse_strictness(*this, options_.speculative);
+  observes_suspensions_ = strictness.any_observed;
+  speculates_ = options_.speculative && strictness.strict != analyse_strictness(*this, false).strict;
   for (std::size_t index = 0; index < signature().symbol_count(); ++index) {
     Convention& convention = conventions_[index].convention;
     convention.strict = strictness.strict[index];
@@ -129,7 +131,7 @@ const Convention& Program::compute_convention(SymbolId id) {
   const std::uint64_t all = all_positions(symbol.arity());
   Convention convention;
   convention.has_rules = axioms.has_rules;
-  if (attributes.strategy && !attributes.assoc) {
+  if (attributes.strategy && (!attributes.assoc || builtin == Builtin::None)) {
     const std::vector<Stage> stages = stages_of(*attributes.strategy);
     convention.kept = convention.lazy = all & ~stages[0].arguments;
     for (const Stage& stage : stages) convention.kept &= ~stage.arguments;

@@ -16,6 +16,12 @@ struct ProgramOptions {
   bool counted = false;  // Tell the observer of each rewrite.
   bool traced = false;   // Build every right side as a term first, and show it to the observer.
   bool chained = true;   // Let the equations of layers fall through to the code of the base.
+  // The rest is for optimistic programs.
+  // Evaluate early what both branches of a conditional need. If the conditional is then undecided, that was more than
+  // the language evaluates, and may not have ended.
+  bool speculative = false;
+  bool steps_in_arguments = false;  // Under `exec`: evaluating a lazy argument may take a transition.
+  bool drops_terms = false;         // Assume that nothing looks at a suspension once it has been evaluated.
   friend bool operator==(const ProgramOptions&, const ProgramOptions&) = default;
 };
 
@@ -47,8 +53,12 @@ class Program {
 
   // Those of `axioms` that rewrite in this program, in the order of trial.
   [[nodiscard]] std::vector<const Axiom*> rules_among(std::span<const Axiom* const> axioms) const;
-  // Whether a suspension has to keep its term after it has been evaluated.
-  [[nodiscard]] bool keeps_suspensions() const { return keeps_suspensions_; }
+  // Whether something may look at an unevaluated term, rather than at its value.
+  [[nodiscard]] bool observes_suspensions() const { return observes_suspensions_; }
+  // Whether a suspension keeps its term after it has been evaluated.
+  [[nodiscard]] bool keeps_suspensions() const { return observes_suspensions_ && !options_.drops_terms; }
+  // Whether `ProgramOptions::speculative` has made a difference.
+  [[nodiscard]] bool speculates() const { return speculates_; }
   // Those with an explicit strategy that evaluates arguments after its last attempt at the top.
   [[nodiscard]] std::span<const SymbolId> unfinished_symbols() const { return unfinished_; }
   [[nodiscard]] bool is_behavioural() const { return behavioural_; }
@@ -86,7 +96,9 @@ class Program {
   std::vector<std::unique_ptr<Procedure>> procedures_;
   std::vector<Procedure*> resolved_;
   std::vector<SymbolId> unfinished_;
-  bool keeps_suspensions_ = true;
+  std::uint64_t version_ = 0;  // Of the theory, at the last `synchronise`.
+  bool observes_suspensions_ = true;
+  bool speculates_ = false;
   bool behavioural_ = false;
 };
 

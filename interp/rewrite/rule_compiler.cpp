@@ -22,7 +22,7 @@ const Operator* joiner_of(const Signature& signature, const Axiom& axiom) {
 
 class RuleCompiler {
  public:
-  RuleCompiler(CodeBuilder& code, const Rule& rule, Attempt attempt)
+  RuleCompiler(CodeBuilder& code, const Rule& rule, const Attempt& attempt)
       : code_(code), rule_(rule), axiom_(*rule.axiom), attempt_(attempt), expressions_(code, bindings_, rule.rhs) {
     bindings_.names = rule.variables;
     for (std::size_t i = 0; i < rule.variables.size(); ++i)
@@ -41,6 +41,10 @@ class RuleCompiler {
     reopen_unfinished();
     if (axiom_.condition && options().counted) code_.effect({.helper = helpers::count_condition, .data = &axiom_});
     if (axiom_.condition || joiner || lists_steps()) copy_suspensions();
+    // A condition sees the parts of a collection as they were matched, and never what a transition has made.
+    open_own_cells(code_, axiom_, rule_.rhs, !attempt_.parts_are_normal || (joiner && options().transitions),
+                   attempt_.cells);
+    expressions_.cells = &attempt_.cells.in_condition;
     Operand guard = Operand::constant(code_.terms().boolean(true));
     if (axiom_.condition && attempt_.role >= Role::GuardedSteps) {
       if (const Expr rest = expressions_.match_parts(axiom_.condition, next))
@@ -48,6 +52,8 @@ class RuleCompiler {
     } else if (axiom_.condition) {
       next = check_condition(next);
     }
+    if (axiom_.condition) empty_barred_cells(code_, rule_.rhs, attempt_.cells);
+    expressions_.cells = &attempt_.cells.in_body;
     if (!attempt_.parts_are_normal) suspend_parts();
     fire();
     if (lists_steps()) return add_step(guard, next);
@@ -146,10 +152,20 @@ class RuleCompiler {
   void suspend_parts() {
     for (const Pattern& part : rule_.lhs.args) {
       if (!part.wide || !part.is_variable() || bindings_.variables[part.variable].value.lazy) continue;
-      const Value value = bindings_.read(code_, part.variable);
-      const Operand suspended =
-          code_.helper({.symbol = rule_.lhs.symbol, .a = value.at, .helper = helpers::suspend_collection});
-      bindings_.bind(part.variable, {suspended, value.sort, true});
+      Bindings::Variable& variable = bindings_.variables[part.variable];
+      if (!variable.needed) continue;
+      Instruction reopen{.symbol = rule_.lhs.symbol, .helper = helpers::suspend_collection};
+      // In a sequence, only what lies across the seam is new.
+      if (variable.run_symbol == rule_.lhs.symbol && rule_.lhs.occurrences(part.variable) == 1) {
+        reopen.a = variable.run->sequence;
+        reopen.operands = code_.keep(std::array{variable.run->from, variable.run->to});
+        reopen.helper = helpers::reopen_seam;
+        variable.deferred.reset();
+      } else {
+        reopen.a = bindings_.read(code_, part.variable).at;
+      }
+      variable.run_symbol = SymbolId::Nothing;
+      bindings_.bind(part.variable, {code_.helper(reopen), variable.value.sort, true});
     }
   }
 
@@ -259,7 +275,7 @@ bool is_collector(CodeBuilder& code, const Rule& rule, const Pattern& part) {
          rule.lhs.occurrences(part.variable) == 1;
 }
 
-void compile_attempt(CodeBuilder& code, const Rule& rule, Attempt attempt, EmitMatch match, Label fail) {
+void compile_attempt(CodeBuilder& code, const Rule& rule, const Attempt& attempt, EmitMatch match, Label fail) {
   const int first_free = code.free_slot();
   RuleCompiler(code, rule, attempt).compile(match, fail);
   code.release(first_free);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rewrite/match_compiler.h"
+#include "rewrite/shared_calls.h"
 
 namespace doppio {
 
@@ -24,7 +25,6 @@ Exprs labelled_variables(const Axiom& transition);
 std::optional<Rule> prepare_rule(CodeBuilder& code, SymbolId head, const Axiom& axiom);
 
 // Adds a variable for the rest of the collection to the pattern, at one end, and puts it back on the right side.
-enum class End { Front, Back };
 void extend(CodeBuilder& code, Rule& rule, End end);
 // Whether a part of the rule's top collection takes any rest, so that the rule needs no extension there.
 bool is_collector(CodeBuilder& code, const Rule& rule, const Pattern& part);
@@ -35,8 +35,9 @@ using EmitMatch = FunctionRef<Label(MatchCompiler&, Bindings&, Label)>;
 struct Attempt {
   Role role = Role::Main;
   bool parts_are_normal = true;  // False if wide variables of the top collection are bound to unreduced parts.
+  CallCells cells{};             // Of the calls that it shares with other rules.
 };
-void compile_attempt(CodeBuilder& code, const Rule& rule, Attempt attempt, EmitMatch match, Label fail);
+void compile_attempt(CodeBuilder& code, const Rule& rule, const Attempt& attempt, EmitMatch match, Label fail);
 
 // The sort that callers in an optimistic program take the result of a symbol to have.
 SortId promised_sort(const Signature& signature, SymbolId symbol);

@@ -1,13 +1,11 @@
 // Which lazy arguments can be evaluated before the call, because every path evaluates them and none looks at them
-// first. It holds as long as every conditional is decided, which an optimistic program checks as it runs.
+// first. A conditional that is undecided takes neither path, so its branches count only if it is sure to be decided,
+// or in a speculative analysis.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "rewrite/program.h"
 
 namespace doppio {
-
-class Program;
 
 // Masks of argument positions, by symbol.
 struct Strictness {
@@ -16,6 +14,9 @@ struct Strictness {
   bool any_observed = false;
 };
 
-Strictness analyse_strictness(Program& program);
+Strictness analyse_strictness(Program& program, bool speculative);
+
+// The most that a program for reducing `term` can assume. A null term stands for any job.
+ProgramOptions optimistic_options(Program& faithful, const Expr& term);
 
 }  // namespace doppio

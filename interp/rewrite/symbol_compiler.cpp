@@ -110,13 +110,31 @@ class SymbolCompiler {
   void force_demanded(std::span<const Rule> rules) {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       if (!Convention::has(convention_.on_demand, i)) continue;
-      if (std::ranges::all_of(rules, [&](const Rule& rule) { return rule.lhs.args[i].is_variable(); })) continue;
+      if (std::ranges::all_of(rules,
+                              [&](const Rule& rule) { return !symbol_.is_assoc() && rule.lhs.args[i].is_variable(); }))
+        continue;
       force(std::uint64_t{1} << i);
       arguments_[i].lazy = false;
     }
   }
 
+  // Its collections may hold suspensions, so the rules are tried on the whole, and with no plan.
+  void join_lazily(std::span<Rule> rules) {
+    const Label collapses = code_.label();
+    const Instruction join{.symbol = id_, .helper = helpers::join_unevaluated};
+    code_.out_of_line(collapses, [&] {
+      const Operand kept = code_.helper({.symbol = id_, .helper = helpers::drop_identity});
+      code_.force(kept.index(), kept);
+      code_.return_value(kept);
+    });
+    const Value whole{code_.helper(join, collapses), arguments_[0].sort, true};
+    for (Rule& rule : rules) compile_whole_rule(code_, std::move(rule), whole, Role::Main);
+    continue_strategy();
+    code_.return_value(code_.helper(join, collapses));
+  }
+
   void join(std::span<Rule> rules) {
+    if (convention_.lazy != 0) return join_lazily(rules);
     const Operand swapped = code_.copy(Operand::number(0));
     return_if_any({.symbol = id_,
                    .a = Operand::number(static_cast<std::size_t>(!rules.empty())),
@@ -127,7 +145,7 @@ class SymbolCompiler {
   }
 
   // No rule applied. The strategy goes on with the lazy arguments, and tries the top again if any was suspended.
-  void stuck() {
+  void continue_strategy() {
     const std::vector<Stage> stages = symbol_.attributes.strategy ? stages_of(*symbol_.attributes.strategy)
                                                                   : std::vector<Stage>{{convention_.lazy, true}};
     for (const Stage& stage : stages) {
@@ -147,6 +165,10 @@ class SymbolCompiler {
         code_.tail_call(id_, Role::Main, as_span(operands_));
       });
     }
+  }
+
+  void stuck() {
+    continue_strategy();
     if (convention_.lazy != 0 && is_connective(symbol_.builtin())) try_builtin();
     if (symbol_.builtin() == Builtin::If) code_.effect({.helper = helpers::assumption_failed});
     for (const SortId sort : symbol_.redeclared) {

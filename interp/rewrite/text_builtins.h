@@ -1,4 +1,4 @@
-// The operations of CHARACTER, STRING and QID. Positions count characters of UTF-8; case and class are ASCII's.
+// The operations of CHARACTER, STRING and QID. Positions count characters; case and class are Unicode's.
 #pragma once
 
 #include "term/terms.h"

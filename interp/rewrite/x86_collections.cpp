@@ -73,4 +73,34 @@ void X86Collections::element(const Instruction& instruction, Label slow) {
   registers_.define(instruction.result, result);
 }
 
+void X86Collections::find_small(const Instruction& instruction, Label slow) {
+  constexpr int kShort = 8;
+  const Gp term = registers_.load(instruction.a);
+  const Gp key = registers_.load(instruction.b);
+  out_.test(key.r8(), Term::kSmallTag);
+  out_.jz(slow);
+  inspect_collection(term, instruction.symbol, slow);
+  test_branch(term);
+  out_.jnz(slow);
+  load_length(term);
+  out_.cmp(eax, kShort);
+  out_.ja(slow);
+  // Back from the end, over all that is not a smaller integer.
+  const Label next = out_.newLabel();
+  const Label pass = out_.newLabel();
+  const Label found = out_.newLabel();
+  out_.bind(next);
+  out_.mov(rcx, x86::qword_ptr(term, rax, 3, 8));
+  out_.test(x86::cl, Term::kSmallTag);
+  out_.jz(pass);
+  out_.cmp(rcx, key);
+  out_.jl(found);
+  out_.bind(pass);
+  out_.dec(eax);
+  out_.jnz(next);
+  out_.bind(found);
+  out_.lea(rax, x86::ptr(Term::kSmallTag, rax, Term::kTagBits));
+  registers_.define(instruction.result, rax);
+}
+
 }  // namespace doppio

@@ -9,9 +9,11 @@ class X86Collections {
  public:
   X86Collections(asmjit::x86::Assembler& out, X86Registers& registers) : out_(out), registers_(registers) {}
 
-  // Both go to `slow` unless the operand is a collection of the instruction's symbol.
+  // These go to `slow` unless the operand is a collection of the instruction's symbol.
   void count(const Instruction& instruction, asmjit::Label slow);
   void element(const Instruction& instruction, asmjit::Label slow);
+  // `helpers::find_equal`, for a small integer in a short leaf.
+  void find_small(const Instruction& instruction, asmjit::Label slow);
 
  private:
   void inspect_collection(const asmjit::x86::Gp& term, SymbolId symbol, asmjit::Label slow);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "rewrite/helpers.h"
 #include "rewrite/x86_arithmetic.h"
 #include "rewrite/x86_collections.h"
 #include "rewrite/x86_registers.h"
@@ -488,7 +489,10 @@ class Translator : public asmjit::ErrorHandler {
       case Opcode::Call: return call(instruction);
       case Opcode::TailCall: return tail_call(instruction);
       case Opcode::Return: return return_value(instruction.a);
-      case Opcode::Helper: return call_helper(instruction);
+      case Opcode::Helper:
+        if (instruction.helper != helpers::find_equal) return call_helper(instruction);
+        return with_slow_path(instruction,
+                              [&](Label slow) { X86Collections(out_, registers_).find_small(instruction, slow); });
     }
   }
 

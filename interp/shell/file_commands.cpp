@@ -1,6 +1,7 @@
 // Commands that read files and end them.
 #include <fmt/core.h>
 
+#include "module/library_files.h"
 #include "shell/command.h"
 #include "shell/session.h"
 
@@ -20,11 +21,7 @@ void require(Session& session, Reader& reader, const Token& /*keyword*/) {
   const Token feature = read_path(reader);
   std::string path =
       reader.line_continues() && !reader.peek().is(".") ? read_path(reader).text.str() : feature.text.str();
-  const auto is_feature = [&](const PreludeFile& file) {
-    return std::ranges::equal(file.module, feature.view(),
-                              [](char upper, char letter) { return std::tolower(upper) == letter; });
-  };
-  if (session.features.contains(feature.text) || std::ranges::any_of(prelude_files(), is_feature)) return;
+  if (session.features.contains(feature.text) || is_library_file(feature.view())) return;
   for (std::size_t at = path.find("::"); at != std::string::npos; at = path.find("::")) path.replace(at, 2, "/");
   session.load(path, feature.span);
 }

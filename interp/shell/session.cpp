@@ -5,11 +5,14 @@
 #include <cstring>
 #include <filesystem>
 
+#include "module/library_files.h"
 #include "report/diagnostic_text.h"
 #include "report/html.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
 #include "shell/installation.h"
+#include "support/system_limits.h"
+#include "support/unicode.h"
 #include "syntax/declaration_reader.h"
 #include "syntax/habits.h"
 
@@ -33,15 +36,42 @@ Error unknown_command(const Token& keyword, bool is_in_terms) {
   return {keyword.span, fmt::format("{} is not a command or a declaration", quote(keyword.view())), hint};
 }
 
-// A space that is none looks right, and so explains whatever is wrong on its line.
-Diagnostic with_odd_bytes(Diagnostic diagnostic) {
-  if (diagnostic.severity != Severity::Error || !diagnostic.span.file) return diagnostic;
-  const Position position = position_of(diagnostic.span);
-  const std::string_view line = position.line_text;
-  // Comments and strings may hold anything.
-  const std::size_t end = std::min({line.find("--"), line.find("**"), line.find('"')});
-  if (std::string odd = explain_odd_bytes(line.substr(0, end)); !odd.empty()) diagnostic.hint = std::move(odd);
+// A character that is not what it looks like explains whatever is wrong on its line, unless its word is declared and it
+// can be seen. Any other that is not ASCII is named if it is in the very word of the error.
+Diagnostic with_odd_bytes(Diagnostic diagnostic, const Vocabulary& declared) {
+  const Span span = diagnostic.span;
+  if (diagnostic.severity != Severity::Error || !span.file || diagnostic.hint.find("(U+") != std::string::npos)
+    return diagnostic;
+  const std::string_view text = span.file->text;
+  const std::size_t begin = span.begin - position_of(span).offset_in_line;
+  const SourceFile lines{"", std::string(text.substr(begin, text.find_first_of("\r\n", span.end) - begin))};
+  Lexer lexer(lines);
+  try {
+    for (Token token = lexer.next(); !token.at_end(); token = lexer.next()) {
+      const std::string_view word = token.view();
+      if (starts_comment(word)) lexer.rest_of_line();
+      if (starts_comment(word) || token.is_string() || explain_odd_bytes(word).empty()) continue;
+      const std::string plain = without_lookalikes(word);
+      const bool is_blank = contains(plain, ' ') || count_characters(plain) < count_characters(word);
+      if (is_blank || contains(word, '\0') || (plain != word && !declared.contains(token.text))) {
+        diagnostic.hint = explain_odd_bytes(word);
+        break;
+      }
+      if (begin + token.span.begin == span.begin && !declared.contains(token.text))
+        diagnostic.hint += (diagnostic.hint.empty() ? "" : "\n") + explain_odd_bytes(word);
+    }
+  } catch (const Error&) {
+    // A string or a comment goes on beyond these lines, and may hold anything.
+  }
   return diagnostic;
+}
+
+// The tighter of doppio's own limit and the system's.
+std::pair<std::size_t, std::string_view> memory_limit() {
+  const std::optional<SystemLimit> system = address_space_limit();
+  const std::size_t own = budget::limits().bytes;
+  return system && system->bytes / kRegionsInLimit < own ? std::pair(system->bytes, system->source)
+                                                         : std::pair(own, std::string_view("`--memory`"));
 }
 
 }  // namespace
@@ -65,7 +95,7 @@ Session::Session(Console& console, SessionOptions options)
 Session::~Session() { budget::on_tick({}); }
 
 void Session::report(const Diagnostic& diagnostic) {
-  const Diagnostic explained = with_odd_bytes(diagnostic);
+  const Diagnostic explained = with_odd_bytes(diagnostic, library_.vocabulary());
   failed_ |= diagnostic.severity == Severity::Error;
   console_.write_error(render(explained, console_.colours_errors()));
   if (listener) listener->on_diagnostic(explained);
@@ -101,6 +131,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
 
 void Session::load(std::string_view path, Span where) {
   const std::optional<std::string> found = locate(path);
+  if (!found && is_library_file(path)) return;
   std::optional<std::string> text = options_.read_source(found.value_or(std::string(path)));
   if (!text || !found)
     return report({Severity::Error, where, fmt::format("cannot read {}: {}", quote(path), std::strerror(errno)), ""});
@@ -259,9 +290,11 @@ void Session::report_stop(StopReason reason, Span where) {
       console_.write_error(render({Severity::Note, where, "interrupted", cause}, console_.colours_errors()));
       throw Stopped(reason);
     case StopReason::Time: return fail(fmt::format("time limit of {} s", limits.seconds), "`--timeout` sets the limit");
-    case StopReason::Memory:
-      return fail(fmt::format("memory limit of {} MiB", limits.bytes >> 20),
-                  "a term or a recursion may be growing without end; `--memory` sets the limit");
+    case StopReason::Memory: {
+      const auto [bytes, source] = memory_limit();
+      return fail(fmt::format("memory limit of {} MiB", bytes >> 20),
+                  fmt::format("a term or a recursion may be growing without end; {} sets the limit", source));
+    }
     case StopReason::Steps:
       return fail(fmt::format("limit of {} rewrites", switches.rewrite_limit), "`set rwt limit` sets the limit");
   }

@@ -42,8 +42,9 @@ void show_path(Session& session, const Tokens& words) {
   const Module& module = searched_module(session, span_of(words));
   const std::optional<Searcher::Place> place = session.searcher().find(read_state_name(words.back()));
   if (!place) throw Error(words.back().span, fmt::format("the last search has no state {}", words.back().view()));
-  SearchPrinter(session.console(), module)
-      .show_path(session.searcher(), *place, words.size() > 2 && words[1].is("labels"));
+  SearchPrinter printer(session.console(), module);
+  if (words[0].is("state")) return printer.show_state(session.searcher(), *place);
+  printer.show_path(session.searcher(), *place, words.size() > 2 && words[1].is("labels"));
 }
 
 void show_graph(Session& session, const Tokens& words) {
@@ -217,7 +218,7 @@ void show_pending(const Request& request) {
 void show_search(const Request& request) {
   Tokens words = request.reader.line();
   words.insert(words.begin(), request.topic);
-  (request.topic.is("path") ? show_path : show_graph)(request.session, words);
+  (request.topic.is("sch") ? show_graph : show_path)(request.session, words);
 }
 
 void show_time(const Request& request) {
@@ -268,7 +269,8 @@ constexpr auto kTopics = std::to_array<Topic>({
     {"context", "context | let", show_bindings},
     {"let", "", show_bindings},
     {"pending", "pending", show_pending},
-    {"path", "path [labels] STATE | sch graph", show_search},
+    {"path", "path [labels] STATE | state STATE | sch graph", show_search},
+    {"state", "", show_search},
     {"sch", "", show_search},
     {"switches", "switches [NAME] | limit | stop", show_switches},
     {"switch", "", show_switches},

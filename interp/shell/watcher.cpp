@@ -84,6 +84,10 @@ void Watcher::on_step(const TraceStep& step) {
   if (switches.trace_whole) console.write(describe_whole_step(printer_, step, steps_));
 }
 
+bool Watcher::wants_whole_term() const {
+  return session_.switches.trace_whole || session_.switches.step || session_.switches.stop_pattern;
+}
+
 bool Watcher::has_stop_pattern() const {
   const Expr& wanted = session_.switches.stop_pattern;
   const Signature& signature = module_.signature();

@@ -22,6 +22,7 @@ class Watcher final : public Observer {
   void on_rewrite(const Axiom& axiom) override;
   void on_condition(const Axiom& axiom) override;
   void on_step(const TraceStep& step) override;
+  [[nodiscard]] bool wants_whole_term() const override;
 
  private:
   // Whether there is one that is a term of this module.

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <vector>
 
+#include "support/unicode.h"
+
 namespace doppio {
 namespace {
 
@@ -37,7 +39,11 @@ std::string suggest_spelling(std::string_view word, std::span<const std::string_
   if (word.size() > kLongestWord) return {};
   std::size_t best = word.size() <= 2 ? 2 : word.size() <= 5 ? 4 : 6;
   std::string_view nearest;
+  const std::string plain = without_lookalikes(word);
   for (const std::string_view candidate : candidates) {
+    if (candidate != word && candidate.size() > plain.size() && without_lookalikes(candidate) == plain)
+      return fmt::format("{} is declared, and only looks the same:\n{}", quote(candidate),
+                         explain_characters(candidate));
     if (candidate == word || candidate.size() > word.size() + 2 || word.size() > candidate.size() + 2) continue;
     const std::size_t apart = distance(word, candidate);
     if (apart < best || (apart == best && !nearest.empty() && candidate < nearest)) {

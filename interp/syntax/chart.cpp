@@ -1,6 +1,10 @@
 #include "syntax/chart.h"
 
+#include <fmt/core.h>
+
 #include "support/budget.h"
+#include "support/diagnostic.h"
+#include "support/unicode.h"
 #include "term/literal.h"
 
 namespace doppio {
@@ -9,6 +13,7 @@ namespace {
 const Name kOpen("(");
 const Name kClose(")");
 const Name kEnd("end of term");  // No token has a space in it.
+constexpr std::uint32_t kFewResults = 8;
 
 }  // namespace
 
@@ -19,6 +24,8 @@ struct Chart::Search {
   Name closer;
   SmallVector<ItemId, 6> found{};  // Sorted by end.
   SmallVector<ItemId, 6> arguments{};
+  // How often a production was completed with a first argument of a sort and misfits, and a tail of second ones.
+  std::unique_ptr<HashMap<std::tuple<const Production*, SortId, std::uint32_t, std::uint32_t>, int>> completions{};
 };
 
 Chart::Chart(const Scope& scope, TokenSpan tokens, Exprs& locals)
@@ -41,6 +48,20 @@ void Chart::add_atom(Word& word, Expr atom) {
   atoms_.push_back(std::move(atom));
 }
 
+// The first word of an operator, as in `f.M(a)` or `a +.M b`, then stands for the operators of that module alone.
+void Chart::qualify(Word& word, Name token, std::string_view module) {
+  const Grammar::TokenUses* all = scope_.grammar().uses(token);
+  if (!all) return;
+  const auto is_meant = [&](const Production* production) {
+    return std::ranges::any_of(scope_.find_operators(production->op->name, module),
+                               [&](const Operator* op) { return signature_.symbol_of(op) == production->symbol; });
+  };
+  Grammar::TokenUses uses;
+  std::ranges::copy_if(all->starts, std::back_inserter(uses.starts), is_meant);
+  std::ranges::copy_if(all->continues, std::back_inserter(uses.continues), is_meant);
+  if (!uses.starts.empty() || !uses.continues.empty()) word.uses = &qualified_uses_.emplace_back(std::move(uses));
+}
+
 void Chart::classify(std::size_t position, Exprs& locals) {
   const Token& token = tokens_[position];
   const std::string_view text = token.view();
@@ -48,6 +69,11 @@ void Chart::classify(std::size_t position, Exprs& locals) {
   word.text = token.text;
   word.uses = scope_.grammar().uses(token.text);
   word.first_atom = static_cast<std::uint32_t>(atoms_.size());
+  if (const std::size_t end = token.is_string() || text[0] == '\'' ? end_of_utf8(text) : text.size();
+      end < text.size()) {
+    throw Error(token.span, fmt::format("this {} is not UTF-8", token.is_string() ? "string" : "literal"),
+                explain_characters(text.substr(end)));
+  }
   if (!token.is_punctuation()) {
     const auto local =
         std::find_if(locals.rbegin(), locals.rend(), [&](const Expr& known) { return known.name() == token.text; });
@@ -73,20 +99,12 @@ void Chart::classify(std::size_t position, Exprs& locals) {
     locals.push_back(Expr::variable(Name(text.substr(0, colon)), scope_.sort(token.suffix(colon + 1))));
     add_atom(word, locals.back());
   } else if (const std::size_t dot = text.find('.', 1); !known && dot < text.size() - 1) {
-    const Name name(text.substr(0, dot));
-    const auto operators = scope_.find_operators(name, text.substr(dot + 1));
-    if (const Grammar::TokenUses* uses = scope_.grammar().uses(name)) {
-      for (const Production* production : uses->starts) {
-        const auto same = [&](const Operator* op) { return signature_.symbol_of(op) == production->symbol; };
-        if (std::ranges::any_of(operators, same)) word.qualified.push_back(production);
-      }
-    }
+    qualify(word, Name(text.substr(0, dot)), text.substr(dot + 1));
   }
   if (!is_known(position) && !token.is_punctuation() && signature_.sorts().has_role(SortRole::Identifier)) {
     add_atom(word, Expr::literal(LiteralKind::Identifier, std::string(text)));
   }
-  word.starts_term =
-      word.text == kOpen || word.atom_count > 0 || !word.qualified.empty() || (word.uses && !word.uses->starts.empty());
+  word.starts_term = word.text == kOpen || word.atom_count > 0 || (word.uses && !word.uses->starts.empty());
   if (word.uses) {
     for (const Production* production : word.uses->continues) {
       word.follows_up_to = std::max(word.follows_up_to, production->left_limit);
@@ -100,8 +118,7 @@ void Chart::classify(std::size_t position, Exprs& locals) {
 
 bool Chart::is_known(std::size_t position) const {
   const Word& word = words_[position];
-  return word.uses || word.atom_count > 0 || word.qualifier || !word.qualified.empty() || word.text == kOpen ||
-         word.text == kClose;
+  return word.uses || word.atom_count > 0 || word.qualifier || word.text == kOpen || word.text == kClose;
 }
 
 std::span<const Chart::ItemId> Chart::children(const Item& item) const {
@@ -148,7 +165,7 @@ Chart::Goal Chart::parse(std::uint32_t start, int limit, Name closer) {
     if (can_be_followed(search, start + 1, 0)) add(search, {start, start + 1, atom_sorts_[atom], 0, 0, nullptr, atom});
   }
   if (word.text == kOpen) parse_parentheses(search);
-  for (const Production* production : word.uses ? word.uses->starts : word.qualified) {
+  for (const Production* production : word.uses ? as_span(word.uses->starts) : std::span<const Production* const>()) {
     if (production->precedence <= limit) advance(search, *production, 1, start + 1);
   }
   for (std::size_t next = 0; next < search.found.size(); ++next) extend(search, search.found[next]);
@@ -212,10 +229,25 @@ void Chart::advance(Search& search, const Production& production, std::size_t pa
                                                              : production.precedence;
   const Goal argument = parse(position, limit, last ? search.closer : form[part + 1]);
   for (std::uint32_t i = argument.first; i < argument.first + argument.count; ++i) {
+    if (last && argument.count > kFewResults && is_exhausted(search, production, argument, i)) break;
     search.arguments.push_back(results_[i]);
     advance(search, production, part + 1, items_[results_[i]].end);
     search.arguments.pop_back();
   }
+}
+
+// A reading and one rival are all that is kept. So when two first arguments have been tried with second arguments just
+// like those from here on, a third has nothing to add. That makes a long ambiguous chain quadratic, and not cubic.
+bool Chart::is_exhausted(Search& search, const Production& production, const Goal& last, std::uint32_t from) {
+  if (search.arguments.size() != 1) return false;
+  tails_.resize(results_.size());
+  for (std::uint32_t i = last.first + last.count, tail = 0; tails_[last.first] == 0; tails_[i] = tail) {
+    const Item& item = items_[results_[--i]];
+    tail = tail_numbers_.try_emplace({item.end, item.sort, item.misfits, tail}, tail_numbers_.size() + 1).first->second;
+  }
+  if (!search.completions) search.completions = std::make_unique<decltype(search.completions)::element_type>();
+  const Item& first = items_[search.arguments[0]];
+  return ++(*search.completions)[{&production, first.sort, first.misfits, tails_[from]}] > 2;
 }
 
 // Precedence only rises towards the root along a right edge, so the next word must continue this very term, or

@@ -5,6 +5,8 @@
 // reading is dropped at once if nothing could follow it; that keeps long chains of one operator linear.
 #pragma once
 
+#include <deque>
+
 #include "syntax/scope.h"
 
 namespace doppio {
@@ -56,9 +58,8 @@ class Chart {
     const Grammar::TokenUses* uses = nullptr;
     std::uint32_t first_atom = 0;
     std::uint32_t atom_count = 0;
-    SmallVector<const Production*, 1> qualified;  // For `f.M`.
-    const Sort* qualifier = nullptr;              // For the `:S` of `(t):S`.
-    int follows_up_to = -1;                       // The highest precedence of a term that this word can continue.
+    const Sort* qualifier = nullptr;  // For the `:S` of `(t):S`.
+    int follows_up_to = -1;           // The highest precedence of a term that this word can continue.
     bool starts_term = false;
     std::uint32_t last_goal = kNoItem;
   };
@@ -73,11 +74,13 @@ class Chart {
   struct Search;
 
   void classify(std::size_t position, Exprs& locals);
+  void qualify(Word& word, Name token, std::string_view module);
   void add_atom(Word& word, Expr atom);
   Goal parse(std::uint32_t start, int limit, Name closer);
   void parse_parentheses(Search& search);
   void extend(Search& search, ItemId left);
   void advance(Search& search, const Production& production, std::size_t part, std::uint32_t position);
+  bool is_exhausted(Search& search, const Production& production, const Goal& last, std::uint32_t from);
   void complete_application(Search& search, const Production& production, std::uint32_t end);
   bool can_be_followed(const Search& search, std::uint32_t end, int precedence);
   void add(Search& search, const Item& item);
@@ -87,12 +90,16 @@ class Chart {
   const Signature& signature_;
   TokenSpan tokens_;
   std::vector<Word> words_;
+  std::deque<Grammar::TokenUses> qualified_uses_;  // For `f.M`.
   Exprs atoms_;
   std::vector<SortId> atom_sorts_;
   std::vector<Item> items_;
   std::vector<ItemId> children_;
   std::vector<Goal> goals_;
   std::vector<ItemId> results_;
+  // For each result of a goal with many: a number for the ends, sorts and misfits of the results from it on.
+  std::vector<std::uint32_t> tails_;
+  HashMap<std::tuple<std::uint32_t, SortId, std::uint32_t, std::uint32_t>, std::uint32_t> tail_numbers_;
   std::vector<ItemId> complete_;
   std::vector<Mismatch> mismatches_;
   std::size_t furthest_ = 0;

@@ -74,6 +74,9 @@ Token Lexer::scan() {
   std::size_t end = begin + 1;
   if (text[begin] == '"') {
     end = end_of_string(begin);
+  } else if (text[begin] == '\'' && begin + 2 < text.size() && class_of(text[begin + 1]) == ByteClass::Punctuation &&
+             text[begin + 2] == '\'' && (begin + 3 == text.size() || class_of(text[begin + 3]) != ByteClass::Word)) {
+    end = begin + 3;  // A character such as `'('`.
   } else if (class_of(text[begin]) == ByteClass::Word) {
     while (end < text.size() && class_of(text[end]) == ByteClass::Word) ++end;
   }

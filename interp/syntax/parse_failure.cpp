@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/unicode.h"
 #include "syntax/declaration_reader.h"
 #include "syntax/habits.h"
 #include "syntax/reader.h"
@@ -11,7 +12,7 @@ namespace doppio {
 namespace {
 
 std::string hint_for_unknown(const Scope& scope, std::string_view word) {
-  if (std::string odd = explain_odd_bytes(word); !odd.empty()) return odd;
+  if (without_lookalikes(word) != word || contains(word, '\0')) return explain_odd_bytes(word);
   if (word.size() > 1 && word.ends_with('.')) return "put a space before the period";
   if (const std::string_view module = module_for_literal(word); !module.empty()) {
     return fmt::format("to use this literal, import {}", module);
@@ -36,6 +37,15 @@ std::string hint_for_unknown(const Scope& scope, std::string_view word) {
                      word);
 }
 
+// As in `p implies <> q`. Between two terms, `<>` is more likely meant as "differs".
+bool is_temporal_operator(TokenSpan tokens, std::size_t position) {
+  const Token& token = tokens[position];
+  const bool starts_operand =
+      position == 0 || is_one_of(tokens[position - 1].view(), {"(", "not", "and", "or", "xor", "implies", "iff"});
+  const bool is_box = token.is("[") && position + 1 < tokens.size() && tokens[position + 1].is("]");
+  return token.is("~>") || (starts_operand && (is_box || token.is("<>")));
+}
+
 std::optional<Error> unknown_word(const Scope& scope, const Chart& chart, TokenSpan tokens) {
   for (std::size_t position = 0; position < tokens.size(); ++position) {
     const Token& token = tokens[position];
@@ -44,6 +54,16 @@ std::optional<Error> unknown_word(const Scope& scope, const Chart& chart, TokenS
         token.view().size() > 1) {
       return Error(tokens[position - 1].span.just_after(),
                    fmt::format("a period is missing before {}", quote(token.view())));
+    }
+    if (is_temporal_operator(tokens, position)) {
+      return Error(token.span, "a temporal operator cannot stand inside a term",
+                   "formulas are joined by `->`, `<->`, `/\\`, `\\/` and `~`, and not by `implies`, `iff`, `and`, `or` "
+                   "and `not`");
+    }
+    if (token.is("[") && position + 1 < tokens.size() &&
+        is_one_of(tokens[position + 1].view(), {"owise", "otherwise", "nonexec"})) {
+      return Error(token.span, "the attributes of an axiom stand in braces",
+                   fmt::format("write `{{{}}}`", tokens[position + 1].view()));
     }
     return Error(token.span, fmt::format("{} is not a declared operator or variable", quote(token.view())),
                  hint_for_unknown(scope, token.view()));

@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include "support/budget.h"
+#include "support/unicode.h"
 
 namespace doppio {
 
 std::string explain_odd_bytes(std::string_view word) {
-  const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
-  if (has("\xE3\x80\x80")) return "there is a full-width space (U+3000) here; only ASCII white space separates words";
-  if (has("\xC2\xA0")) return "there is a no-break space (U+00A0) here; only ASCII white space separates words";
   if (contains(word, '\0')) return "there is a zero byte here: the file is binary or UTF-16; save it as UTF-8";
-  return {};
+  return explain_characters(word);
 }
 
 bool Reader::is_comment(const Token& token) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/budget.h"
 #include "syntax/chart.h"
 #include "syntax/parse_failure.h"
 #include "syntax/printer.h"
@@ -30,6 +31,18 @@ std::optional<Diagnostic> find_ambiguity(const Scope& scope, const Chart& chart,
   return std::nullopt;
 }
 
+// Two sorts of one name, at the first place where two readings that print the same have different ones.
+std::pair<const Sort*, const Sort*> namesakes_in(const Expr& first, const Expr& second) {
+  if (!first.is_application() || !second.is_application() || first.args().size() != second.args().size()) return {};
+  budget::poll();
+  const auto are_namesakes = [](const Sort* a, const Sort* b) { return a != b && a->name == b->name; };
+  if (are_namesakes(first.op()->result, second.op()->result)) return {first.op()->result, second.op()->result};
+  for (std::size_t i = 0; i < first.args().size(); ++i) {
+    if (const auto found = namesakes_in(first.arg(i), second.arg(i)); found.first) return found;
+  }
+  return {};
+}
+
 }  // namespace
 
 Diagnostic describe_ambiguity(const Scope& scope, Span span, const Expr& first, const Expr& second) {
@@ -37,7 +50,15 @@ Diagnostic describe_ambiguity(const Scope& scope, Span span, const Expr& first, 
   const std::string one = printer.with_sort(first);
   const std::string other = printer.with_sort(second);
   std::string advice = "add parentheses";
-  if (printer.term(first) == printer.term(second)) {
+  if (const auto [a, b] = one == other ? namesakes_in(first, second) : std::pair<const Sort*, const Sort*>(); a) {
+    const auto origin = [](const Sort* sort) {
+      return quote((sort->instance.empty() ? sort->module : sort->instance).view());
+    };
+    advice = fmt::format(
+        "one has the sort {} of {}, and the other that of {}{}\n"
+        "each instance makes sorts of its own: name one with `make` and use it twice, or rename its sorts",
+        quote(a->name.view()), origin(a), origin(a) == origin(b) ? "a second " : "", origin(b));
+  } else if (printer.term(first) == printer.term(second)) {
     advice = "say which is meant by qualifying a term with its sort, as in `(t):S`";
   } else if (first.is_application() && second.is_application()) {
     const std::string name = quote(first.op()->name.view());

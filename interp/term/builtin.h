@@ -30,6 +30,7 @@ enum class Builtin : std::uint8_t {
   Match,
   HasSort,
   Search,
+  Similar,
   // Integers and rationals
   Add,
   Multiply,
@@ -77,6 +78,7 @@ enum class Builtin : std::uint8_t {
   IsAlpha,
   IsUpper,
   IsLower,
+  HasCase,
   IsDigit,
   IsAlphanumeric,
   TextEqual,

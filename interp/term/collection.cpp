@@ -1,20 +1,24 @@
 #include "term/collection.h"
 
+#include "term/rope.h"
+
 namespace doppio {
 namespace {
 
 using Elements = std::span<const Term>;
 
-std::size_t height(Term tree) { return tree.layout() == Layout::Leaf ? 0 : tree.arg(0).as_index() & 0xFF; }
-
 std::uint64_t grouped_to_the_right(std::size_t count) {
   return 0x5555555555555555U & ((std::uint64_t{1} << (2 * count - 2)) - 1);
 }
 
-// Builds the trees of one symbol. Inside a tree, a leaf may have a single element.
-class Trees {
+// Makes the nodes of one symbol's trees. Inside a tree, a leaf may have a single element.
+class Nodes {
  public:
-  Trees(Terms& terms, SymbolId symbol)
+  static constexpr std::size_t kCapacity = kLeafCapacity;
+  static bool is_leaf(Term tree) { return tree.layout() == Layout::Leaf; }
+  static std::size_t size(Term tree) { return length(tree); }
+
+  Nodes(Terms& terms, SymbolId symbol)
       : terms_(terms), symbol_(symbol), flags_(terms.node_header(symbol) & header::kCommutative) {}
 
   // Parts of a well-sorted collection have its sort, if the symbol has only one.
@@ -50,7 +54,12 @@ class Trees {
     return end_leaf(elements, count);
   }
 
-  Term branch(Term left, Term right) {
+  Term merge_leaves(Term left, Term right) { return leaf(leaf_elements(left), leaf_elements(right)); }
+  Term cut_leaf(Term whole, std::size_t begin, std::size_t end) {
+    return leaf(leaf_elements(whole).subspan(begin, end - begin));
+  }
+
+  Term make_branch(Term left, Term right, std::size_t height) {
     const std::size_t size = length(left) + length(right);
     if (size >> 52 != 0) throw Stopped(StopReason::Memory);
     const SortId sort = known_sort_ != SortId::Universal
@@ -58,57 +67,26 @@ class Trees {
                             : terms_.joined_sort(symbol_, left.stored_sort(), right.stored_sort());
     std::uint64_t* cell = terms_.heap().allocate(5);
     cell[0] = header::make(Layout::Branch, symbol_, sort, 4) | flags_;
-    cell[1] = Term::index(size << 8 | (std::max(height(left), height(right)) + 1)).word();
+    cell[1] = Term::index(size << 8 | height).word();
     cell[2] = first_element(left).word();
     cell[3] = left.word();
     cell[4] = right.word();
     return Term::at(cell);
   }
 
-  // The heights differ by at most two.
-  Term balance(Term left, Term right) {
-    if (height(left) > height(right) + 1) {
-      const Term outer = left_part(left);
-      const Term inner = right_part(left);
-      if (height(outer) >= height(inner)) return branch(outer, branch(inner, right));
-      return branch(branch(outer, left_part(inner)), branch(right_part(inner), right));
-    }
-    if (height(right) > height(left) + 1) {
-      const Term inner = left_part(right);
-      const Term outer = right_part(right);
-      if (height(outer) >= height(inner)) return branch(branch(left, inner), outer);
-      return branch(branch(left, left_part(inner)), branch(right_part(inner), outer));
-    }
-    return branch(left, right);
-  }
+ protected:
+  Terms& terms_;
+  SymbolId symbol_;
 
-  // A lone leaf is taken all the way down, where it may fit into its neighbour.
-  Term concatenate(Term left, Term right) {
-    const std::size_t on_left = height(left);
-    const std::size_t on_right = height(right);
-    if (on_left + on_right == 0 && length(left) + length(right) <= kLeafCapacity)
-      return leaf(leaf_elements(left), leaf_elements(right));
-    if (on_left > on_right + static_cast<std::size_t>(on_right != 0))
-      return balance(left_part(left), concatenate(right_part(left), right));
-    if (on_right > on_left + static_cast<std::size_t>(on_left != 0))
-      return balance(concatenate(left, left_part(right)), right_part(right));
-    return branch(left, right);
-  }
+ private:
+  std::uint64_t flags_;
+  SortId known_sort_ = SortId::Universal;
+};
 
-  // After one part has changed a little: it does not look for leaves to merge, unless both parts are leaves.
-  Term rejoin(Term left, Term right) {
-    const bool near = height(left) <= height(right) + 2 && height(right) <= height(left) + 2;
-    return near && height(left) + height(right) > 0 ? balance(left, right) : concatenate(left, right);
-  }
-
-  Term cut(Term tree, std::size_t begin, std::size_t end) {
-    if (end - begin == length(tree)) return tree;
-    if (tree.layout() == Layout::Leaf) return leaf(leaf_elements(tree).subspan(begin, end - begin));
-    const std::size_t middle = length(left_part(tree));
-    if (end <= middle) return cut(left_part(tree), begin, end);
-    if (begin >= middle) return cut(right_part(tree), begin - middle, end - middle);
-    return rejoin(cut(left_part(tree), begin, middle), cut(right_part(tree), 0, end - middle));
-  }
+// Only sequences get loose ends, since a bag grows anywhere.
+class Trees : public Rope<Nodes> {
+ public:
+  using Rope::Rope;
 
   // The tree has two or more elements.
   Term erase(Term tree, std::size_t index) {
@@ -141,12 +119,6 @@ class Trees {
   }
 
   Term as_tree(Term term) { return is_collection_of(symbol_, term) ? term : leaf({&term, 1}); }
-
- private:
-  Terms& terms_;
-  SymbolId symbol_;
-  std::uint64_t flags_;
-  SortId known_sort_ = SortId::Universal;
 };
 
 // The elements of a term that is not a branch. The span may point at `term`.
@@ -168,7 +140,7 @@ Term concatenate(Trees& trees, SymbolId symbol, Term a, Term b) {
       return joined;
     }
   }
-  return trees.concatenate(trees.as_tree(a), trees.as_tree(b));
+  return trees.join(trees.as_tree(a), trees.as_tree(b));
 }
 
 // Both are single elements, or bags that have an order.
@@ -260,7 +232,7 @@ Term slice(Terms& terms, SymbolId symbol, Term term, std::size_t begin, std::siz
   if (end - begin < 2) return begin == end ? empty_collection(terms, symbol) : element_at(symbol, term, begin);
   Trees trees(terms, symbol);
   trees.take_parts_of(term);
-  return trees.cut(term, begin, end);
+  return term.is_commutative() ? trees.cut(term, begin, end) : trees.part(term, begin, end);
 }
 
 Term without(Terms& terms, SymbolId symbol, Term term, std::span<const std::size_t> indices) {
@@ -287,6 +259,7 @@ Term without(Terms& terms, SymbolId symbol, Term term, std::span<const std::size
     if (has_written_order(term)) kept[-1] = Term::index(order_without(term, indices));
     return trees.end_leaf(kept, remaining);
   }
+  term = trees.tighten(term);
   for (std::size_t i = indices.size(); i-- > 0;) term = trees.erase(term, indices[i]);
   return term;
 }

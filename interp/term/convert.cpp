@@ -8,6 +8,7 @@
 #include "term/formula.h"
 #include "term/literal.h"
 #include "term/number.h"
+#include "term/text.h"
 
 namespace doppio {
 namespace {
@@ -28,15 +29,14 @@ class Converter {
   }
 
   Expr convert(Term term) {
-    while (term.is_suspended() && term.cached_value() && (options_.show_progress || term.layout() == Layout::Spent))
-      term = term.cached_value();
+    if (term.is_suspended() && term.layout() == Layout::Spent) term = terms_.view(term);
+    while (term.is_suspended() && term.cached_value() && options_.show_progress) term = term.cached_value();
     if (options_.symbol_limit == 0) return omitted();
     --options_.symbol_limit;
     budget::poll();
     const SymbolId symbol = term.symbol();
     if (symbol <= SymbolId::Variable) return atom(term);
-    if (symbol == SymbolId::Nothing || term.layout() == Layout::Spent)
-      return Expr::literal(LiteralKind::Identifier, "()");
+    if (symbol == SymbolId::Nothing) return Expr::literal(LiteralKind::Identifier, "()");
     if (symbol == SymbolId::Formula) return polynomial(diagram_of(terms_, term));
     if (is_collection(term)) return collection(term);
     if (term.arity() == 0) {
@@ -60,7 +60,7 @@ class Converter {
       case SymbolId::Float: return Expr::literal(kind, float_value(float_of(term)));
       case SymbolId::SortName: return Expr::sort_name(terms_.sorts().sort(static_cast<SortId>(term.arg(0).as_index())));
       case SymbolId::Variable: return Expr::variable(Name(term.bytes()), terms_.sorts().sort(term.stored_sort()));
-      default: return Expr::literal(kind, std::string(term.bytes()));
+      default: return Expr::literal(kind, bytes_of_text(term));
     }
   }
 
@@ -117,7 +117,7 @@ class Measure {
     if (term.layout() == Layout::Branch) {
       total = size(left_part(term)) + size(right_part(term));
     } else if (term.layout() == Layout::Spent) {
-      total = size(term.cached_value());
+      total = size(terms_.view(term));
     } else {
       for (const Term part :
            term.layout() == Layout::Leaf ? leaf_elements(term) : std::span<const Term>(term.slots(), term.arity()))
@@ -169,7 +169,7 @@ Term to_atom(Terms& terms, const Expr& expr) {
     case SymbolId::SortName:
       return terms.tuple(std::array{Term::index(index_of(terms.sorts().id(expr.sort())))}, symbol, sort);
     case SymbolId::Variable: return terms.text(symbol, sort, expr.name().view());
-    default: return terms.text(symbol, sort, expr.value());
+    default: return make_text(terms, symbol, expr.value());
   }
 }
 

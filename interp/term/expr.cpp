@@ -5,6 +5,14 @@
 
 namespace doppio {
 
+// A long list is taken apart in a loop, since a destructor cannot stop when the stack runs out.
+Expr::Node::~Node() {
+  while (!args.empty() && args.back() && args.back().node_->use_count() == 1 && !args.back().args().empty()) {
+    Exprs below = std::move(const_cast<Node&>(*args.back().node_).args);
+    args = std::move(below);
+  }
+}
+
 Expr Expr::application(const Operator* op, Exprs args) {
   auto* node = new Node;
   node->op = op;

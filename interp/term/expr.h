@@ -67,6 +67,7 @@ class Expr {
     const Sort* sort = nullptr;
     Exprs args;
     std::unique_ptr<const std::string> value;
+    ~Node();
   };
   explicit Expr(const Node* node) : node_(node) {}
   boost::intrusive_ptr<const Node> node_;

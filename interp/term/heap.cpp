@@ -58,10 +58,9 @@ void Heap::clear() {
 }
 
 void Heap::cache(Term suspension, Term value) {
-  const bool old = old_[current_].holds(suspension.cell());
-  if (!old && !nursery_.holds(suspension.cell())) return;  // A pinned term must not point into the heap.
+  if (!holds(suspension)) return;  // A pinned term must not point into the heap.
   suspension.cached_value() = value;
-  if (old) remembered_.push_back(&suspension.cached_value());
+  if (!nursery_.holds(suspension.cell())) remembered_.push_back(&suspension.cached_value());
 }
 
 template <bool Major>
@@ -78,7 +77,7 @@ void Heap::copy_live(std::span<Term> stack) {
       if (term.word() - young >= young_size && (!Major || term.word() - old >= old_size)) return;
       std::uint64_t* cell = term.cell();
       if (*cell >> header::kLayoutShift != 0) {
-        if (term.layout() == Layout::Spent && term.cached_value()) continue;
+        if (term.layout() == Layout::Spent && spent_is_value && term.cached_value()) continue;
         const std::size_t words = term.words();
         if (words <= 4) {
           std::memcpy(free, cell, 32);  // A fixed size is much faster, and the spaces have room beyond their ends.

@@ -18,6 +18,9 @@ namespace doppio {
 
 class Roots;
 
+// Something had to look at the term of a suspension, and that was dropped when it was evaluated.
+struct TermDropped : std::exception {};
+
 class Heap {
  public:
   Heap();
@@ -36,12 +39,16 @@ class Heap {
   void collect(std::span<Term> stack);
   // Forgets every term.
   void clear();
+  // False for a pinned term.
+  [[nodiscard]] bool holds(Term term) const { return nursery_.holds(term.cell()) || old_[current_].holds(term.cell()); }
   // Keeps the value of a suspension, which may be older than the value.
   void cache(Term suspension, Term value);
   // For tests: collect at every safe point, and overwrite what was left behind.
   void set_stress(bool stress);
 
   std::uint64_t* top;  // Compiled code bumps it too.
+  // Whether a spent suspension may be taken for its value. If not, looking at one throws `TermDropped`.
+  bool spent_is_value = true;
 
  private:
   friend class Roots;

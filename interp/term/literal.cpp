@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/unicode.h"
+
 namespace doppio {
 namespace {
 
@@ -30,8 +32,9 @@ Expr read_number(std::string_view token) {
 }
 
 Expr read_float_token(std::string_view token) {
-  std::string text(token);
-  if (const std::size_t marker = text.find_first_of("dDfF"); marker != std::string::npos) text[marker] = 'e';
+  std::string text(token.starts_with('+') && !token.starts_with("+-") ? token.substr(1) : token);
+  if (is_digits(text)) return {};
+  if (const std::size_t marker = text.find_first_of("dDfFsSlL"); marker != std::string::npos) text[marker] = 'e';
   const std::string_view digits = without_minus(text);
   if (digits.empty() || (!is_digits(digits.substr(0, 1)) && digits[0] != '.') || text.ends_with('.')) return {};
   double number = 0;
@@ -40,7 +43,35 @@ Expr read_float_token(std::string_view token) {
   return Expr::literal(LiteralKind::Float, float_value(number));
 }
 
+constexpr std::string_view kEscapeLetters = "nst";
+constexpr std::string_view kEscaped = "\n \t";
+
+// What stands between the quotes of a character literal: the character, or a backslash and then a letter of
+// `kEscapeLetters`, a decimal code, or any other character for itself.
+std::optional<std::string> read_character(std::string_view inside) {
+  if (count_characters(inside) == 1) return std::string(inside);
+  if (!inside.starts_with('\\')) return std::nullopt;
+  inside.remove_prefix(1);
+  if (std::int64_t code = -1; is_digits(inside)) {
+    std::from_chars(inside.begin(), inside.end(), code);
+    return is_code_point(code) ? std::optional(utf8_of(static_cast<char32_t>(code))) : std::nullopt;
+  }
+  if (count_characters(inside) != 1) return std::nullopt;
+  const std::size_t named = kEscapeLetters.find(inside);
+  return std::string(named == std::string_view::npos ? inside : kEscaped.substr(named, 1));
+}
+
+std::string spell_character(std::string_view bytes) {
+  if (const std::size_t named = kEscaped.find(bytes); named != std::string_view::npos)
+    return fmt::format("'\\{}'", kEscapeLetters[named]);
+  std::string_view rest = bytes;
+  const char32_t code = take_character(rest).value();
+  if (has_class(code, CharacterClass::Control)) return fmt::format("'\\{}'", static_cast<std::uint32_t>(code));
+  return fmt::format("'{}'", bytes);
+}
+
 Expr read_any(std::string_view token) {
+  if (end_of_utf8(token) != token.size()) return {};
   if (token.size() >= 2 && token.front() == '"' && token.back() == '"') {
     std::string text;
     for (std::size_t i = 1; i + 1 < token.size(); ++i) {
@@ -51,11 +82,11 @@ Expr read_any(std::string_view token) {
   }
   if (token.size() >= 2 && token.front() == '\'') {
     const std::string_view inside = token.substr(1, token.size() - 2);
-    if (token.back() == '\'' && count_characters(inside) == 1)
-      return Expr::literal(LiteralKind::Character, std::string(inside));
+    if (std::optional<std::string> character = token.back() == '\'' ? read_character(inside) : std::nullopt)
+      return Expr::literal(LiteralKind::Character, std::move(*character));
     return Expr::literal(LiteralKind::Qid, std::string(token));
   }
-  if (token.empty() || (token[0] != '-' && token[0] != '.' && !is_digits(token.substr(0, 1)))) return {};
+  if (token.empty() || (!contains(std::string_view("+-."), token[0]) && !is_digits(token.substr(0, 1)))) return {};
   if (Expr number = read_number(token)) return number;
   return read_float_token(token);
 }
@@ -98,7 +129,7 @@ std::string spell_literal(const Expr& literal) {
   const std::string& value = literal.value();
   switch (literal.literal_kind()) {
     case LiteralKind::Float: return spell_float(read_float(value));
-    case LiteralKind::Character: return "'" + value + "'";
+    case LiteralKind::Character: return spell_character(value);
     case LiteralKind::String: {
       std::string text = "\"";
       for (const char byte : value) {

@@ -47,6 +47,7 @@ struct Sort {
     return error.get();
   }
   mutable std::shared_ptr<const Sort> error{};
+  Name instance{};  // The instance or renaming that made this copy of the sort, as in `LIST(X <= NAT)`.
 };
 
 struct Subsort {

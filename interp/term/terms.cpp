@@ -5,6 +5,8 @@
 #include "term/collection.h"
 #include "term/convert.h"
 #include "term/formula.h"
+#include "term/rope.h"
+#include "term/text.h"
 
 namespace doppio {
 namespace {
@@ -18,12 +20,6 @@ int order(T a, T b) {
 std::uint32_t scramble(std::uint64_t bits) {
   bits = (bits * 0x9E377 + 0x5BD1) & header::kHashMask;
   return static_cast<std::uint32_t>(bits ^ (bits >> 9));
-}
-
-std::uint64_t power(std::uint64_t base, std::size_t exponent) {
-  std::uint64_t result = 1;
-  for (; exponent != 0; exponent /= 2, base *= base) result *= exponent % 2 != 0 ? base : 1;
-  return result;
 }
 
 }  // namespace
@@ -131,7 +127,10 @@ Term Terms::text(SymbolId symbol, SortId sort, std::string_view bytes) {
 }
 
 Term Terms::view_suspension(Term term) {
-  if (term.layout() == Layout::Spent) return term.cached_value() ? term.cached_value() : nothing_;
+  if (term.layout() == Layout::Spent) {
+    if (!heap().spent_is_value) throw TermDropped();
+    return term.cached_value() ? term.cached_value() : nothing_;
+  }
   const SymbolId symbol = term.symbol();
   if (term.arity() == 0) return constant(symbol);
   if (!is_assoc(symbol)) return Term::at(term.cell());
@@ -158,6 +157,11 @@ int Terms::compare_structure(Term a, Term b) {
       }
     }
     if (symbol != b.symbol()) return order(symbol, b.symbol());
+    if (is_long_string(a) || is_long_string(b)) {
+      // Hashes are kept, and tell most strings of one length apart without reading them.
+      const auto key = [&](Term string) { return std::pair(count_characters(string), hash(string)); };
+      return key(a) != key(b) ? order(key(a), key(b)) : compare_texts(a, b);
+    }
     if (a.layout() == Layout::Bytes) {
       const int bytes = order(a.bytes().compare(b.bytes()), 0);
       return bytes != 0 ? bytes : order(a.stored_sort(), b.stored_sort());
@@ -188,7 +192,7 @@ int Terms::compare_collections(Term a, Term b) {
     const std::span<const Term> left = run_from(a, done);
     const std::span<const Term> right = run_from(b, done);
     const std::size_t common = std::min(left.size(), right.size());
-    for (std::size_t i = 0; i < common; ++i) {
+    for (std::size_t i = 0; i < common && left.data() != right.data(); ++i) {
       if (const int difference = compare(left[i], right[i]); difference != 0) return difference;
     }
     done += common;
@@ -221,11 +225,12 @@ std::uint32_t Terms::hash(Term term) {
 // The hash of a collection is a sum, or a polynomial, in its elements, so it does not depend on how it is cut up.
 std::uint32_t Terms::compute_hash(Term term) {
   if (is_formula(*this, term)) return static_cast<std::uint32_t>(mix_hash(index_of(diagram_of(*this, term)), 1));
+  if (term.symbol() == SymbolId::String) return static_cast<std::uint32_t>(hash_text(*this, term));
   if (term.layout() == Layout::Bytes) return static_cast<std::uint32_t>(std::hash<std::string_view>{}(term.bytes()));
-  const std::uint64_t base = term.is_commutative() ? 1 : 0x3779D;
+  const std::uint64_t base = term.is_commutative() ? 1 : kHashBase;
   std::uint64_t sum = 0;
   if (term.layout() == Layout::Branch) {
-    sum = hash(left_part(term)) * power(base, length(right_part(term))) + hash(right_part(term));
+    sum = hash_of_both(hash(left_part(term)), hash(right_part(term)), base == 1 ? 0 : length(right_part(term)));
   } else if (term.layout() == Layout::Leaf) {
     for (const Term element : leaf_elements(term)) sum = sum * base + scramble(hash(element));
   } else {

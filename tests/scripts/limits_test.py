@@ -21,11 +21,19 @@ mod! M { pr(NAT) [L] op nil : -> L  op cons : Nat L -> L
 }
 select M .
 """
+SQUARES = """
+mod! SQUARES { pr(NAT) op sq : Nat Nat -> Nat {strat: (1 2 0)}
+  eq sq(0, X:Nat) = X .  eq sq(K:NzNat, X:Nat) = sq(p K, X * X) . }
+select SQUARES .
+"""
 
 
-def run(text, *flags):
-    small_stack = lambda: resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
-    return subprocess.run([DOPPIO, *flags], input=text, capture_output=True, text=True, timeout=300, preexec_fn=small_stack)
+def small_stack():
+    resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
+
+
+def run(text, *flags, prepare=small_stack):
+    return subprocess.run([DOPPIO, *flags], input=text, capture_output=True, text=True, timeout=300, preexec_fn=prepare)
 
 
 def start(text, *flags):
@@ -54,6 +62,56 @@ class Limits(unittest.TestCase):
             done = run(MODULE + "red grow(nil) .\nred dive(1) .\nred size(count(100000)) .\n", "--memory", "150M", *flags)
             self.assertEqual(done.stderr.count("error: stopped at the memory limit of 150 MiB"), 2, done.stderr)
             self.assertIn("(100000):NzNat", done.stdout)
+
+    def test_time_limit_holds_whatever_the_parent_did_to_signals(self):
+        def prepare():
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGALRM})
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+        done = run(MODULE + "red spin(1) .\n", "--timeout", "0.2", prepare=prepare)
+        self.assertIn("stopped at the time limit", done.stderr)
+        # This is computed in a child process.
+        done = run(SQUARES + "red sq(25, 3) rem 1000003 .\n", prepare=prepare)
+        self.assertIn(f"({pow(3, 2**25, 1000003)}):NzNat", done.stdout)
+
+    def test_time_limit_stops_arithmetic(self):
+        done = run(SQUARES + "red sq(40, 3) .\nred 1 + 1 .\n", "--timeout", "0.5")
+        self.assertIn("stopped at the time limit", done.stderr)
+        self.assertIn("(2):NzNat", done.stdout)
+
+    def test_a_long_numeral_is_printed_whole(self):
+        self.assertIn(f"(1{'0' * 2**21}):NzNat", run(SQUARES + "red sq(21, 10) .\n").stdout)
+
+    @unittest.skipIf(SANITIZED, "the sanitizer needs all the address space")
+    def test_a_limit_of_the_system_is_named(self):
+        for kind, name in [(resource.RLIMIT_AS, "ulimit -v"), (resource.RLIMIT_DATA, "ulimit -d")]:
+            done = run(MODULE + "red grow(nil) .\nred dive(1) .\nred 1 + 1 .\n",
+                       prepare=lambda: resource.setrlimit(kind, (200 << 20, 200 << 20)))
+            self.assertEqual(done.stderr.count("error: stopped at the memory limit of 200 MiB"), 2, done.stderr)
+            self.assertIn(f"`{name}` sets the limit", done.stderr)
+            self.assertIn("(2):NzNat", done.stdout)
+
+    @unittest.skipIf(SANITIZED, "the sanitizer's own memory counts")
+    def test_exec_streams_and_failing_matches_run_in_constant_space(self):
+        script = """
+        mod! FLAT { pr(NAT) [Nat < State Word] [Stream]  vars X Y : Nat  var K : NzNat  vars A B C : Word
+          op st : Nat Nat -> State
+          ctrans st(X, Y) => st(X + 1, Y + X) if X < 2000000 .  ctrans st(X, Y) => Y if X >= 2000000 .
+          op _|_ : Nat Stream -> Stream {strat: (1 0)}  op fibs : Nat Nat -> Stream  op nth : Nat Stream -> Nat
+          eq fibs(X, Y) = X | fibs(Y, (X + Y) rem 10) .
+          eq nth(0, X | S:Stream) = X .  eq nth(K, X | S:Stream) = nth(p K, S) .
+          op nil : -> Word  op _;_ : Word Word -> Word {assoc id: nil}  op upto : Nat -> Word  pred twice : Word
+          eq upto(0) = nil .  eq upto(K) = K ; upto(p K) .
+          ceq twice(A ; X ; B ; C) = true if A == (X ; B) .  eq twice(A) = false . }
+        select FLAT .
+        exec st(0, 0) .
+        red nth(3000007, fibs(0, 1)) .
+        red twice(upto(900)) .
+        """
+        for flags in EXECUTORS:
+            done = run(script, "--memory", "48M", *flags)
+            self.assertEqual([line for line in done.stdout.splitlines() if "):" in line and line[0] == "("],
+                             ["(1999999000000):NzNat", "(3):NzNat", "(false):Bool"], done.stderr)
 
     def test_recursion_a_million_deep(self):
         for flags in EXECUTORS:

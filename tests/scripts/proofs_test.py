@@ -89,7 +89,7 @@ class Proofs(unittest.TestCase):
               op init : -> Sys {constr}
               op raise : Sys -> Sys {constr}
               op level : Sys -> Nat
-              pred differ : Nat Nat
+              pred differ : Nat Nat {strat: (0)}
               pred low : Sys
               eq level(init) = 0 .
               eq level(raise(S:Sys)) = 1 .

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "term/rope.h"
 #include "tests/support/catch.h"
 #include "tests/support/harness.h"
 
@@ -15,6 +16,15 @@ std::size_t checked_height(Term tree) {
   const std::size_t right = checked_height(right_part(tree));
   if (std::max(left, right) - std::min(left, right) > 1) FAIL("the tree is out of balance");
   return std::max(left, right) + 1;
+}
+
+Term without_loose_ends(Term tree) {
+  for (const std::size_t mark : {kLooseHead, kLooseTail}) {
+    if (tree.layout() != Layout::Branch || (tree.arg(0).as_index() & 0xFF) != mark) continue;
+    REQUIRE(((mark == kLooseHead ? left_part(tree) : right_part(tree)).layout() == Layout::Leaf));
+    tree = mark == kLooseHead ? right_part(tree) : left_part(tree);
+  }
+  return tree;
 }
 
 }  // namespace
@@ -45,9 +55,10 @@ TEST_CASE("sequences and bags behave as vectors do, and stay balanced") {
         term = without(terms, symbol, term, {&begin, 1});
         model.erase(model.begin() + static_cast<std::ptrdiff_t>(begin));
       } else {
-        const std::size_t end = model.size() - random() % (model.size() - begin + 1) / 4;
-        term = slice(terms, symbol, term, begin / 4, end);
-        model = std::vector(model.begin() + static_cast<std::ptrdiff_t>(begin / 4),
+        const std::size_t share = step % 2 == 0 ? 4 : 40;
+        const std::size_t end = model.size() - random() % (model.size() - begin + 1) / share;
+        term = slice(terms, symbol, term, begin / share, end);
+        model = std::vector(model.begin() + static_cast<std::ptrdiff_t>(begin / share),
                             model.begin() + static_cast<std::ptrdiff_t>(end));
       }
       std::vector<Term> elements;
@@ -55,7 +66,7 @@ TEST_CASE("sequences and bags behave as vectors do, and stay balanced") {
       REQUIRE((elements == model));
       const Term rebuilt = make_collection(terms, symbol, model);
       REQUIRE((terms.equal(term, rebuilt) && terms.hash(term) == terms.hash(rebuilt)));
-      if (is_collection(term)) checked_height(term);
+      if (is_collection(term)) checked_height(is_bag ? term : without_loose_ends(term));
       pool.emplace_back(term, model);
     }
   });

@@ -28,6 +28,37 @@ TEST_CASE("nested observers over fifty actions take few rewrites, because memois
   CHECK(reduction.rewrites < 100'000);
 }
 
+TEST_CASE("a call that occurs twice is evaluated once, with no table") {
+  const std::string rules =
+      GENERATE("eq f(K) = (f(p K) + f(p K)) quo 2 .", "eq f(K) = mean(f(p K), id(f(p K))) .",
+               "eq f(K) = if f(p K) > 9 then 0 else f(p K) fi .", "ceq f(K) = f(p K) if f(p K) > 0 .",
+               "ceq f(K) = 0 if f(p K) > 9 .  ceq f(J:NzNat) = mean(7, f(p J)) if f(p J) <= 9 .",
+               "ceq f(K) = f(X) if X := p K /\\ f(X) > 0 .",
+               "eq f(K) = g(up(K)) .  eq g(nil) = 7 .  ceq g(X ; A) = 0 if g(A) > 9 .  eq g(Y ; B:L) = g(B) .");
+  const std::string command = GENERATE("red", "exec");
+  const bool optimistic = GENERATE(false, true);
+  CAPTURE(rules, command, optimistic);
+  Harness harness({.optimistic = optimistic, .automatic_memo = false, .eager_tiers = true});
+  REQUIRE(harness
+              .results(R"(mod! M { pr(NAT) [Nat < L] op nil : -> L  op _;_ : L L -> L {assoc id: nil}
+    ops f id : Nat -> Nat  op mean : Nat Nat -> Nat  op up : Nat -> L  op g : L -> Nat
+    vars X Y : Nat  var K : NzNat  var A : L
+    eq id(X) = X .  eq mean(X, Y) = (X + Y) quo 2 .  eq up(0) = nil .  eq up(K) = K ; up(p K) .  eq f(0) = 7 . )" +
+                       rules + " }")
+              .empty());
+  const ModulePtr module = harness.module("M");
+  const Reduction reduction =
+      harness.session.engine().reduce(*module, harness.parse(*module, "f(20)"), {.transitions = command == "exec"});
+  CHECK(reduction.result.value() == "7");
+  CHECK(reduction.rewrites < 400);
+}
+
+TEST_CASE("a condition that needs itself meets the limit on rewrites") {
+  CHECK(mentions(Harness().run("mod! M { [S] op a : -> S  pred p : S  ceq p(X:S) = true if p(X) . }\n"
+                               "set rwt limit 10\nred in M : p(a) ."),
+                 "stopped at the limit of 10 rewrites"));
+}
+
 TEST_CASE("a suspension is evaluated once") {
   Harness harness({.optimistic = false, .automatic_memo = false});
   harness.run("mod! M { pr(NAT) ops id twice : Nat -> Nat  eq id(X:Nat) = X .  eq twice(X:Nat) = id(X) + id(X) . }");

@@ -88,8 +88,10 @@ bool Analysis::intercept(Reader& reader, const Token& keyword) {
   } else if (is_one_of(name, {"red", "exec", "exec!", "bred", "parse", "start", "lemma"})) {
     parse_subject(reader, keyword);
   } else if (is_one_of(name, {"open", "close", "select", "full"})) {
-    scope_ = nullptr;
+    const ModulePtr before = std::exchange(scope_, nullptr);
     command->run(session_, reader, keyword);
+    // The index keeps every block, and one that adds a sort has a theory of its own.
+    if (before && before->base()) before->release_caches();
     follow_context(name, since(keyword, reader));
   } else {
     const bool takes_context = command->synopsis.find(" [in MODULE :]") == name.size();
