@@ -9,6 +9,7 @@
 #include "term/collection.h"
 #include "term/convert.h"
 #include "term/number.h"
+#include "term/rope.h"
 
 namespace doppio {
 namespace {
@@ -122,10 +123,14 @@ bool surely_differ(Machine& machine, Term a, Term b) {
 
 Term unknown_part(Machine& machine, Term term) {
   if (term.is_suspended() || !machine.program().is_rigid(term.symbol())) return term;
+  // Collections that are compared one after the other share most of their branches.
+  const bool is_branch = !term.is_small() && term.layout() == Layout::Branch;
+  if (is_branch && is_marked(term)) return {};
   budget::poll();
   for (const Term part : parts_of(term)) {
     if (const Term unknown = unknown_part(machine, part)) return unknown;
   }
+  if (is_branch && machine.store.heap.holds(term)) mark(term);
   return {};
 }
 

@@ -131,10 +131,15 @@ class JoinCompiler {
   void anywhere(const Rule& rule) {
     const int first_free = code_.free_slot();
     const Value whole{join_arguments(code_, symbol_, swapped_), left_.sort};
+    const auto takes_rest = [&](const Pattern& part) { return part.extension || takes_any_rest(code_, rule, part); };
     const Label fail = code_.label();
     compile_attempt(
         code_, rule, {Role::Main, false},
         [&](MatchCompiler& matcher, Bindings& bindings, Label none) {
+          // With fewer than two elements, a match may have been refused on one side only for being that short.
+          if (!is_bag(rule) && takes_rest(rule.lhs.args.front()) && takes_rest(rule.lhs.args.back()) &&
+              std::ranges::count(rule.lhs.args, false, &Pattern::optional) >= 2 && rule.looping.empty())
+            matcher.seam = {&rule.lhs, count_elements(code_, symbol_, left_.at)};
           const Label next = matcher.match(rule.lhs, whole, none);
           // What is left after the extensions must still be an application of the symbol.
           SmallVector<Operand> rests;

@@ -241,8 +241,11 @@ Term without(Machine& machine, Term* frame, const Instruction& instruction) {
 }
 
 Term join(Machine& machine, Term* frame, const Instruction& instruction) {
-  const Term joined =
-      doppio::join(machine.terms(), instruction.symbol, instruction.a.in(frame), instruction.b.in(frame));
+  // A recursion that joins as it returns makes no call, so this is a safe point.
+  Term* args = frame + instruction.base;
+  std::ranges::copy(std::array{instruction.a.in(frame), instruction.b.in(frame)}, args);
+  machine.safe_point(args + 2);
+  const Term joined = doppio::join(machine.terms(), instruction.symbol, args[0], args[1]);
   machine.check_assumptions();
   return joined;
 }

@@ -222,6 +222,12 @@ Term Machine::call_memoised(Procedure& procedure, Term* frame) {
   const std::size_t arity = procedure.code->arity;
   const std::uint64_t nodes_before = store.nodes_visited;
   MemoState& state = procedure.memo;
+  // To hash a part of a written-out sum is to make its diagram, which may cost more than the whole reduction.
+  const auto is_sum = [](Term arg) { return arg.symbol() == SymbolId::Xor && !arg.is_suspended(); };
+  if (state.mode == MemoState::Mode::Trial && std::any_of(frame, frame + arity, is_sum)) {
+    end_trial(procedure);
+    return run(procedure, frame);
+  }
   MemoTable::Key key{};
   std::optional<MemoTable::Entry> known;
   try {

@@ -6,6 +6,12 @@
 
 namespace doppio {
 
+Operand count_elements(CodeBuilder& code, SymbolId symbol, Operand term) {
+  const int slot = code.reserve();
+  code.add({.opcode = Opcode::Count, .symbol = symbol, .result = slot, .a = term, .helper = helpers::count});
+  return Operand::slot(slot);
+}
+
 Value view_of(CodeBuilder& code, const Value& subject) {
   return subject.lazy ? Value{code.helper({.a = subject.at, .helper = helpers::view}), subject.sort} : subject;
 }
@@ -158,15 +164,12 @@ Label MatchCompiler::match_pair(const Pattern& pattern, Value subject, Label fai
 
 // The number of elements, after checking that there can be enough and not too many.
 Operand MatchCompiler::count(const Pattern& pattern, const Value& subject, Label fail) {
-  const int slot = code_.reserve();
-  code_.add(
-      {.opcode = Opcode::Count, .symbol = pattern.symbol, .result = slot, .a = subject.at, .helper = helpers::count});
+  const Operand size = count_elements(code_, pattern.symbol, subject.at);
   const auto least = static_cast<std::size_t>(std::ranges::count(pattern.args, false, &Pattern::optional));
   const bool exact = std::ranges::none_of(pattern.args, &Pattern::wide);
   if (exact || least > 0)
-    code_.branch(exact ? Opcode::JumpUnlessSame : Opcode::JumpIfLess, Operand::slot(slot), Operand::number(least),
-                 fail);
-  return Operand::slot(slot);
+    code_.branch(exact ? Opcode::JumpUnlessSame : Opcode::JumpIfLess, size, Operand::number(least), fail);
+  return size;
 }
 
 Value MatchCompiler::element(SymbolId symbol, const Value& subject, Operand index) {
@@ -271,6 +274,9 @@ Label MatchCompiler::find_element(SymbolId symbol, const Pattern& part, const Va
   // A key leaves few candidates, and a lone variable mostly takes the first.
   const std::optional window =
       whole || !keys.empty() || (taken.empty() && known == 0) ? std::nullopt : std::optional(open_window(subject));
+  // Copies of one element, as of a constant, would give the same match again.
+  const bool skips_copies = in_written_order && keys.empty();
+  const Operand previous = skips_copies ? code_.copy(Operand::constant(code_.terms().nothing())) : Operand();
   const Label test = code_.label();
   const Label step = code_.label();
   code_.out_of_line(step, [&] {
@@ -296,6 +302,10 @@ Label MatchCompiler::find_element(SymbolId symbol, const Pattern& part, const Va
     return fail;
   }
   if (known > 0) code_.jump_unless_symbol(candidate, part.symbol, fail);
+  if (skips_copies) {
+    code_.branch(Opcode::JumpIfSame, candidate.at, previous, step);
+    code_.move(previous.index(), candidate.at);
+  }
   Tasks rest;
   if (part.kind != Pattern::Kind::Free) rest.push_back({&part, candidate});
   for (std::size_t i = 0; part.kind == Pattern::Kind::Free && i < part.args.size(); ++i) {

@@ -28,6 +28,14 @@ class MatchCompiler {
   // Without a plan. The parts of collections are bound as they are found, which need not be in normal form.
   Label match_generally(const Pattern& pattern, Value subject, Label fail);
 
+  // If set, the first and the last part of this sequence take any rest, and a match is new only if what lies between
+  // them, with the least that they need, reaches across the place.
+  struct Seam {
+    const Pattern* pattern;
+    Operand place;
+  };
+  std::optional<Seam> seam;
+
  private:
   class SequenceCompiler;
 
@@ -60,6 +68,8 @@ class MatchCompiler {
   bool as_written_;
 };
 
+// The number of elements of a term, as a collection of `symbol`.
+Operand count_elements(CodeBuilder& code, SymbolId symbol, Operand term);
 // `subject` in the shape of a value, if it may be suspended.
 Value view_of(CodeBuilder& code, const Value& subject);
 // Loads an argument of `subject`, which has the given symbol. `inspected` says that a pattern will look inside it.

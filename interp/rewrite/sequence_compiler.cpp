@@ -64,10 +64,7 @@ class MatchCompiler::SequenceCompiler {
     if (const Bindings::Variable& known = bindings_.variables[part.variable]; known.run_symbol == pattern_.symbol)
       return *known.run;
     const Operand value = view_of(code_, *matcher_.key_of(part)).at;
-    const int count = code_.reserve();
-    code_.add(
-        {.opcode = Opcode::Count, .symbol = pattern_.symbol, .result = count, .a = value, .helper = helpers::count});
-    return {value, Operand::number(0), Operand::slot(count)};
+    return {value, Operand::number(0), count_elements(code_, pattern_.symbol, value)};
   }
 
   void take(End end) {
@@ -132,11 +129,29 @@ class MatchCompiler::SequenceCompiler {
     return true;
   }
 
+  // Moves the first cut of a loop to the right, and its last to the left, as far as `MatchCompiler::seam` allows.
+  void keep_to_seam(Operand first, Operand last) {
+    const auto tighten = [&](Operand bound, std::int64_t from_seam, Opcode is_tight) {
+      const Operand other = code_.offset(matcher_.seam->place, from_seam);
+      const Label done = code_.label();
+      code_.branch(is_tight, bound, other, done);
+      code_.move(bound.index(), other);
+      code_.place(done);
+    };
+    if (parts_.data() == pattern_.args.data()) tighten(last, least_length(parts_.first(1)) - 1, Opcode::JumpIfLess);
+    const std::span<const Pattern> later = parts_.subspan(1);
+    if (std::ranges::count_if(later, &Pattern::wide) == 1)
+      tighten(first, 1 - least_length(later), Opcode::JumpUnlessLess);
+  }
+
   // Loops over where the first part ends. As in CafeOBJ, it is empty last; but an extension is empty first.
   Operand choose_cut() {
     const Pattern& part = parts_.front();
     const bool empty_last = part.optional && !part.extension;
-    const Operand limit = code_.offset(to_, -least_length(parts_.subspan(1)));
+    const Operand cut = compute(Opcode::Add, from_, Operand::number(part.extension ? 0 : 1));
+    const Operand limit =
+        compute(Opcode::Subtract, to_, Operand::constant(Term::small(least_length(parts_.subspan(1)))));
+    if (matcher_.seam && matcher_.seam->pattern == &pattern_) keep_to_seam(cut, limit);
     std::optional<Instruction> seek = seeker(parts_[1], limit);
     Label exhausted = fail_;
     if (fails_for_good()) {
@@ -149,7 +164,6 @@ class MatchCompiler::SequenceCompiler {
     const Label chosen = code_.label();
     const Label give_up = code_.label();
     const Label beyond = empty_last ? code_.label() : exhausted;
-    const Operand cut = compute(Opcode::Add, from_, Operand::number(part.extension ? 0 : 1));
     code_.place(test);
     if (seek) {
       seek->b = cut;

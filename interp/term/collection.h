@@ -1,5 +1,5 @@
 // Terms of an associative operator, held as sequences of elements; sorted, if it is commutative too.
-// A short one is a flat leaf. A long one is a persistent AVL tree of leaves, so taking, adding or finding an
+// A short one is a flat leaf. A long one is a rope of leaves (`rope.h`), so taking, adding or finding an
 // element, cutting and concatenating all cost O(log n).
 //
 // Invariant: a collection that is a term has two or more elements, and none is the identity or a collection of the

@@ -10,8 +10,13 @@
 namespace doppio {
 
 // In place of a height: the left part is a loose leaf, or the right part is.
-constexpr std::size_t kLooseHead = 0xFE;
-constexpr std::size_t kLooseTail = 0xFF;
+constexpr std::size_t kLooseHead = 0x7E;
+constexpr std::size_t kLooseTail = 0x7F;
+inline std::size_t height_of_branch(Term branch) { return branch.arg(0).as_index() & 0x7F; }
+
+// The bit above the height is free for a reader to note that it has looked at all below the branch.
+inline bool is_marked(Term branch) { return (branch.arg(0).as_index() & 0x80) != 0; }
+inline void mark(Term branch) { branch.slots()[0] = Term::index(branch.arg(0).as_index() | 0x80); }
 
 // The hash of a sequence is a polynomial in its elements, so it does not depend on how the sequence is cut up.
 constexpr std::uint64_t kHashBase = 0x3779D;
@@ -116,7 +121,7 @@ class Rope : public Shape {
     Term tail;
   };
 
-  static std::size_t height(Term tree) { return is_leaf(tree) ? 0 : tree.arg(0).as_index() & 0xFF; }
+  static std::size_t height(Term tree) { return is_leaf(tree) ? 0 : height_of_branch(tree); }
   static bool fit_together(Term left, Term right) { return size(left) + size(right) <= Shape::kCapacity; }
 
   static Ends ends_of(Term tree) {

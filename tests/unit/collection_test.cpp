@@ -19,10 +19,10 @@ std::size_t checked_height(Term tree) {
 }
 
 Term without_loose_ends(Term tree) {
-  for (const std::size_t mark : {kLooseHead, kLooseTail}) {
-    if (tree.layout() != Layout::Branch || (tree.arg(0).as_index() & 0xFF) != mark) continue;
-    REQUIRE(((mark == kLooseHead ? left_part(tree) : right_part(tree)).layout() == Layout::Leaf));
-    tree = mark == kLooseHead ? right_part(tree) : left_part(tree);
+  for (const std::size_t loose : {kLooseHead, kLooseTail}) {
+    if (tree.layout() != Layout::Branch || height_of_branch(tree) != loose) continue;
+    REQUIRE(((loose == kLooseHead ? left_part(tree) : right_part(tree)).layout() == Layout::Leaf));
+    tree = loose == kLooseHead ? right_part(tree) : left_part(tree);
   }
   return tree;
 }

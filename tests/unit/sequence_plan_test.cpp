@@ -54,6 +54,41 @@ TEST_CASE("a plan for a sequence takes the first match that the general matcher 
   }
 }
 
+TEST_CASE("a rule on parts of a word leaves none that it applies to") {
+  constexpr auto kRules = std::to_array<std::pair<const char*, const char*>>({{"X ; A ; X", "X ; A"},
+                                                                              {"A ; a ; b ; B", "A ; B"},
+                                                                              {"a ; A ; b", "A ; c"},
+                                                                              {"X ; A ; X ; A", "X ; A"},
+                                                                              {"A ; X ; B ; c ; X", "A ; B"},
+                                                                              {"a ; b ; A ; c", "A"}});
+  constexpr std::array kLetters{"a", "b", "c", "d", "e"};
+  const unsigned seed = GENERATE(range(0U, seed_count(60)));
+  std::mt19937 random(seed);
+  const auto [lhs, rhs] = kRules[seed % kRules.size()];
+  const bool has_identity = random() % 2 == 0;
+  Harness harness({.native = seed % 5 != 0, .eager_tiers = true});
+  REQUIRE(
+      harness
+          .results(fmt::format("mod! M {{ [E < L] ops a b c d e : -> E  op nil : -> L  op _;_ : L L -> L {{assoc{}}} "
+                               "vars A B P Q : L  var X : E  eq {} = {} . }}",
+                               has_identity ? " id: nil" : "", lhs, rhs))
+          .empty());
+  const ModulePtr module = harness.module("M");
+  std::string word = random_word(random, kLetters, 3);
+  for (int i = 0; i < 4; ++i) {
+    const std::string more = random_word(random, kLetters, 1 + random() % 4);
+    word = fmt::format("({}) ; ({})", i % 2 == 0 ? word : more, i % 2 == 0 ? more : word);
+  }
+  const Expr result = harness.session.engine().reduce(*module, harness.parse(*module, word)).result;
+  CAPTURE(seed, lhs, word, Printer(*module).term(result));
+  for (const std::string_view form : {"{}", "P ; {}", "{} ; Q", "P ; {} ; Q"}) {
+    bool applies = false;
+    harness.session.engine().match(*module, harness.parse(*module, fmt::format(fmt::runtime(form), lhs)), result,
+                                   [&](const Substitution& /*match*/) { return applies = true; });
+    CHECK_FALSE(applies);
+  }
+}
+
 TEST_CASE("a long match goes on in native code, with the same result") {
   const bool native = GENERATE(true, false);
   const auto results = Harness({.native = native}).results(R"(mod! M { pr(NAT) [Nat < L S] [E < G]
