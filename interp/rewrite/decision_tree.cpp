@@ -131,7 +131,7 @@ class TreeCompiler {
       if (row.patterns[i]) tasks.push_back({row.patterns[i], columns[i]});
     }
     compile_attempt(
-        code_, *row.rule, {role_, true, row.calls ? row.calls->cells_among(cells_) : CallCells()},
+        code_, *row.rule, {role_, true, row.calls ? row.calls->cells_among(code_, cells_) : CallCells()},
         [&](MatchCompiler& matcher, Bindings&, Label none) { return matcher.match(tasks, none); }, fail);
   }
 

@@ -42,10 +42,10 @@ Value ExpressionCompiler::variable(const Expr& expr) {
   return value;
 }
 
-Value ExpressionCompiler::suspend(const Expr& expr, bool observed) {
+Value ExpressionCompiler::suspend(const Expr& expr) {
   const int slot = code_.free_slot();
   std::vector<SharedPart> shared;
-  helpers::Template term{without_shared_calls(expr, observed, shared), {}};
+  helpers::Template term{without_shared_calls(expr, shared), {}};
   SmallVector<Operand> operands;
   for (const SharedPart& part : shared) {
     term.variables.push_back(part.variable);
@@ -141,10 +141,9 @@ Value ExpressionCompiler::lazy_argument(const Expr& expr, bool observed, bool is
   if (const std::optional<std::size_t> index = expr.is_variable() ? bindings_.find(expr) : std::nullopt)
     return bindings_.read(code_, *index);
   if (is_cheap(expr, false)) return value(expr);
-  observed |= !code_.optimistic();
-  if (const std::optional<Operand> cell = is_shared ? cell_for(expr) : std::nullopt)
-    return shared_suspension(expr, *cell, observed);
-  if (observed || !is_cheap(expr, true)) return suspend(expr, observed);
+  if (const std::optional<Operand> cell = is_shared ? cell_for(expr, false) : std::nullopt)
+    return shared_suspension(expr, *cell);
+  if (!code_.optimistic() || observed || !is_cheap(expr, true)) return suspend(expr);
   const int slot = code_.free_slot();
   const Label costly = code_.label();
   const Label done = code_.label();
@@ -174,7 +173,8 @@ SmallVector<Value> ExpressionCompiler::arguments(const Expr& expr, SymbolId id, 
     Value arg;
     if (Convention::has(convention.lazy, i)) {
       if (Convention::has(convention.kept, i) && symbol.builtin() == Builtin::None) force_shared(body_, expr.arg(i));
-      const ScopedValue shared(cells, shares_below(expr, i) ? cells : nullptr);
+      const ScopedValue shared(
+          cells, shares_below(expr, i) && shares_suspensions(code_.program().options()) ? cells : nullptr);
       arg = lazy_argument(expr.arg(i), Convention::has(convention.observed, i) || symbol.builtin() != Builtin::None,
                           shares_argument(code_, expr, i));
     } else {
@@ -312,7 +312,7 @@ Value ExpressionCompiler::value(const Expr& expr) {
   }
   if (is_arithmetic_step(expr)) return arithmetic(expr);
   if (code_.optimistic() && is_inlined(expr)) return connective(expr, symbol);
-  const std::optional<Operand> cell = cell_for(expr);
+  const std::optional<Operand> cell = cell_for(expr, true);
   return cell ? shared_call(expr, *cell) : call(expr, symbol);
 }
 
@@ -364,8 +364,8 @@ void ExpressionCompiler::tail(const Expr& expr, SortId promised) {
         !code_.optimistic() || (symbol.has_top && code_.sorts().leq(symbol.top().result, promised));
     if (keeps_promise && (code_.convention(id).has_rules || !code_.optimistic()) &&
         !(code_.optimistic() && symbol.builtin() != Builtin::None)) {
-      if (const std::optional<Operand> cell = cell_for(expr))
-        unless_filled(expr, *cell, [&](Operand value) { code_.return_value(value); });
+      if (const std::optional<Operand> cell = cell_for(expr, true))
+        unless_filled(*cell, [&](Operand value) { code_.return_value(value); });
       code_.tail_call(id, Role::Main, as_span(operands_of(as_span(arguments(expr, id, false)))));
       return code_.release(slot);
     }

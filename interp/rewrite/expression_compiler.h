@@ -22,8 +22,8 @@ class ExpressionCompiler {
   Label condition(const Expr& expr, Label fail, bool report);
   // Carries out only the `:=` parts of a condition, and gives the rest of it; null if there is none.
   Expr match_parts(const Expr& condition, Label& fail);
-  // Builds `expr` as it is. `observed` says that something may look at the term, and not only at its value.
-  Value suspend(const Expr& expr, bool observed = true);
+  // Builds `expr` as it is.
+  Value suspend(const Expr& expr);
 
   // Runs `emit` with behavioural equations allowed or not, as the argument of `symbol` requires.
   void in_argument(SymbolId symbol, std::size_t position, FunctionRef<void()> emit);
@@ -63,11 +63,11 @@ class ExpressionCompiler {
     Expr variable;
     Operand at;
   };
-  std::optional<Operand> cell_for(const Expr& expr);
-  void unless_filled(const Expr& expr, Operand cell, FunctionRef<void(Operand)> use);
+  std::optional<Operand> cell_for(const Expr& expr, bool is_evaluated);
+  void unless_filled(Operand cell, FunctionRef<void(Operand)> use);
   Value shared_call(const Expr& expr, Operand cell);
-  Value shared_suspension(const Expr& expr, Operand cell, bool observed);
-  Expr without_shared_calls(const Expr& expr, bool observed, std::vector<SharedPart>& shared);
+  Value shared_suspension(const Expr& expr, Operand cell);
+  Expr without_shared_calls(const Expr& expr, std::vector<SharedPart>& shared);
 
   // Arithmetic on small integers, with one slow path for a whole formula.
   struct Formula {

@@ -139,11 +139,14 @@ Term hash_literal(Machine& machine, Term* frame, const Instruction& instruction)
   return Term::index(term.symbol() <= SymbolId::Variable ? machine.terms().hash(term) : 0);
 }
 
-Term adopt_value(Machine& machine, Term* frame, const Instruction& instruction) {
-  const Term suspension = instruction.a.in(frame);
-  const Term value = instruction.b.in(frame);
-  if (suspension.is_suspended() && value != machine.terms().nothing()) machine.store.heap.cache(suspension, value);
-  return suspension;
+Term share(Machine& machine, Term* frame, const Instruction& instruction) {
+  const Term fresh = instruction.a.in(frame);
+  const Term cell = instruction.b.in(frame);
+  if (!fresh.is_suspended() || cell == machine.terms().nothing()) return fresh;
+  const Term value = cell.is_suspended() ? cell.cached_value() : cell;
+  if (!value) return same_representation(machine.terms(), fresh, cell) ? cell : fresh;
+  machine.store.heap.cache(fresh, value);
+  return fresh;
 }
 
 Term poll(Machine& machine, Term* frame, const Instruction& instruction) {

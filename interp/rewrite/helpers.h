@@ -14,7 +14,8 @@ Term view(Machine& machine, Term* frame, const Instruction& instruction);       
 Term force(Machine& machine, Term* frame, const Instruction& instruction);         // a
 Term same(Machine& machine, Term* frame, const Instruction& instruction);          // a, b; in representation too
 Term hash_literal(Machine& machine, Term* frame, const Instruction& instruction);  // a; 0 for any other term
-Term adopt_value(Machine& machine, Term* frame, const Instruction& instruction);   // the suspension a; b or nothing
+// The new suspension a, with the value that the cell b knows; or the suspension in b, if that has the same term.
+Term share(Machine& machine, Term* frame, const Instruction& instruction);
 Term poll(Machine& machine, Term* frame, const Instruction& instruction);
 Term construct(Machine& machine, Term* frame, const Instruction& instruction);  // symbol, operands
 struct Template {

@@ -52,7 +52,7 @@ class RuleCompiler {
     } else if (axiom_.condition) {
       next = check_condition(next);
     }
-    if (axiom_.condition) empty_barred_cells(code_, rule_.rhs, attempt_.cells);
+    empty_barred_cells(code_, rule_.rhs, attempt_.cells);
     expressions_.cells = &attempt_.cells.in_body;
     if (!attempt_.parts_are_normal) suspend_parts();
     fire();

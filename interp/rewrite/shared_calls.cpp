@@ -20,10 +20,31 @@ bool is_worth_sharing(CodeBuilder& code, const Expr& expr) {
   return (builtin == Builtin::None || builtin == Builtin::Equals) && code.convention(symbol).has_rules;
 }
 
-CallCell empty_cell(CodeBuilder& code, const Exprs& guarded) {
+bool is_passed_lazily(CodeBuilder& code, const Expr& variable, const Expr& expr) {
+  if (expr.is_ground() || expr.is_variable()) return false;
+  budget::poll();
+  const Convention convention = code.convention(code.signature().symbol_of(expr));
+  for (std::size_t i = 0; i < expr.args().size(); ++i) {
+    const bool lazy = Convention::has(convention.lazy | convention.strict, i);
+    if (lazy ? occurs_in(variable, expr.arg(i)) : is_passed_lazily(code, variable, expr.arg(i))) return true;
+  }
+  return false;
+}
+
+SmallVector<CallCell::Guard, 1> guards_of(CodeBuilder& code, const Expr& call, const Exprs& fixed) {
+  SmallVector<CallCell::Guard, 1> guards;
+  for (const Expr& variable : variables_of(call)) {
+    const bool is_fixed = contains(fixed, variable);
+    if (!is_fixed || (code.program().observes_suspensions() && is_passed_lazily(code, variable, call)))
+      guards.push_back({variable, is_fixed});
+  }
+  return guards;
+}
+
+CallCell empty_cell(CodeBuilder& code, const Expr& call, const Exprs& fixed) {
   const Operand nothing = Operand::constant(code.terms().nothing());
-  CallCell cell{code.copy(nothing)};
-  for (const Expr& variable : guarded) cell.guards.push_back({variable, code.copy(nothing)});
+  CallCell cell{code.copy(nothing), guards_of(code, call, fixed)};
+  for (CallCell::Guard& guard : cell.guards) guard.last = code.copy(nothing);
   if (code.program().options().transitions) cell.barred_steps = code.helper({.helper = helpers::count_barred});
   return cell;
 }
@@ -80,13 +101,13 @@ bool shares_argument(CodeBuilder& code, const Expr& expr, std::size_t position) 
   return !Convention::has(convention.kept & ~convention.on_demand, position);
 }
 
+bool shares_suspensions(const ProgramOptions& options) {
+  return !options.transitions || (options.optimistic && !options.steps_in_arguments);
+}
+
 void open_own_cells(CodeBuilder& code, const Axiom& axiom, const Expr& body, bool apart, CallCells& cells) {
   if (!may_share(code)) return;
-  const auto open = [&](const Expr& call) {
-    Exprs guarded = variables_of(call);
-    std::erase_if(guarded, [&](const Expr& variable) { return occurs_in(variable, axiom.lhs); });
-    return empty_cell(code, guarded);
-  };
+  const auto open = [&](const Expr& call) { return empty_cell(code, call, variables_of(axiom.lhs)); };
   CallFinder finder(code);
   finder.visit(axiom.condition);
   if (apart) {
@@ -149,25 +170,17 @@ void NamedCalls::name_variables(const Pattern& pattern, const Exprs& variables, 
   }
 }
 
-Exprs NamedCalls::guarded_variables(const Call& call) const {
-  Exprs guarded = variables_of(call.written);
-  std::erase_if(guarded, [&](const Expr& variable) { return contains(fixed_, variable); });
-  return guarded;
-}
+CallCell NamedCalls::open(CodeBuilder& code, const Call& call) const { return empty_cell(code, call.written, fixed_); }
 
-CallCell NamedCalls::open(CodeBuilder& code, const Call& call) const {
-  return empty_cell(code, guarded_variables(call));
-}
-
-CallCells NamedCalls::cells_among(const HashMap<Expr, CallCell>& open) const {
+CallCells NamedCalls::cells_among(CodeBuilder& code, const HashMap<Expr, CallCell>& open) const {
   CallCells cells;
   for (const Call& call : calls_) {
     const auto found = open.find(call.name);
     if (found == open.end()) continue;
     CallCell cell = found->second;
-    const Exprs guarded = guarded_variables(call);
-    assert(guarded.size() == cell.guards.size());
-    for (std::size_t i = 0; i < guarded.size(); ++i) cell.guards[i].variable = guarded[i];
+    const auto guards = guards_of(code, call.written, fixed_);
+    assert(guards.size() == cell.guards.size());
+    for (std::size_t i = 0; i < guards.size(); ++i) cell.guards[i].variable = guards[i].variable;
     cells.in_condition.emplace(call.written, std::move(cell));
   }
   return cells;

@@ -9,10 +9,12 @@
 namespace doppio {
 
 struct CallCell {
-  // A variable that another match may bind to something else, and the slot with what it was bound to last time.
+  // A variable that may have changed since the cell was filled, and the slot with what it was then. Another match may
+  // bind it to something else. Or it is passed lazily and has been evaluated, which a result with suspensions can show.
   struct Guard {
     Expr variable;
-    Operand last;
+    bool is_fixed = false;  // Only the second can happen.
+    Operand last{};
   };
   Operand at;
   SmallVector<Guard, 1> guards{};
@@ -28,6 +30,10 @@ struct CallCells {
 // Whether calls may be shared with those below an argument, and with the argument itself.
 bool shares_below(const Expr& expr, std::size_t position);
 bool shares_argument(CodeBuilder& code, const Expr& expr, std::size_t position);
+
+// Whether occurrences may share a suspension. Under `exec`, one of them could take its transitions before a condition
+// looks at another.
+bool shares_suspensions(const ProgramOptions& options);
 
 // Adds cells for what one rule repeats. They must be emptied for each match, so this emits code after the matching.
 // `apart` says that a call in the condition need not have the value of the same call in the body.
@@ -52,11 +58,10 @@ class NamedCalls {
   // Emits the code that makes an empty cell for the call.
   [[nodiscard]] CallCell open(CodeBuilder& code, const Call& call) const;
   // Of those that are open, by name.
-  [[nodiscard]] CallCells cells_among(const HashMap<Expr, CallCell>& open) const;
+  [[nodiscard]] CallCells cells_among(CodeBuilder& code, const HashMap<Expr, CallCell>& open) const;
 
  private:
   void name_variables(const Pattern& pattern, const Exprs& variables, const std::string& place, bool is_fixed);
-  [[nodiscard]] Exprs guarded_variables(const Call& call) const;
 
   Substitution names_;
   Exprs fixed_;  // The variables that every match binds to the same.

@@ -38,6 +38,8 @@ TEST_CASE("a call that occurs twice is evaluated once, with no table") {
   const std::string command = GENERATE("red", "exec");
   const bool optimistic = GENERATE(false, true);
   CAPTURE(rules, command, optimistic);
+  // Under `exec`, only an optimistic program knows that a lazy argument takes no transition.
+  if (command == "exec" && !optimistic && mentions(rules, "mean")) return;
   Harness harness({.optimistic = optimistic, .automatic_memo = false, .eager_tiers = true});
   REQUIRE(harness
               .results(R"(mod! M { pr(NAT) [Nat < L] op nil : -> L  op _;_ : L L -> L {assoc id: nil}
