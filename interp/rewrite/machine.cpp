@@ -1,5 +1,6 @@
 #include "rewrite/machine.h"
 
+#include "rewrite/shared_calls.h"
 #include "term/convert.h"
 
 namespace doppio {
@@ -222,9 +223,12 @@ Term Machine::call_memoised(Procedure& procedure, Term* frame) {
   const std::size_t arity = procedure.code->arity;
   const std::uint64_t nodes_before = store.nodes_visited;
   MemoState& state = procedure.memo;
-  // To hash a part of a written-out sum is to make its diagram, which may cost more than the whole reduction.
-  const auto is_sum = [](Term arg) { return arg.symbol() == SymbolId::Xor && !arg.is_suspended(); };
-  if (state.mode == MemoState::Mode::Trial && std::any_of(frame, frame + arity, is_sum)) {
+  // To hash a part of a written-out sum is to make its diagram, which may cost more than the whole reduction. And a
+  // result from the table leaves a suspension unevaluated, which under `exec` a condition may be able to tell.
+  const auto is_unfit = [&](Term arg) {
+    return arg.is_suspended() ? !shares_suspensions(program_->options()) : arg.symbol() == SymbolId::Xor;
+  };
+  if (state.mode == MemoState::Mode::Trial && std::any_of(frame, frame + arity, is_unfit)) {
     end_trial(procedure);
     return run(procedure, frame);
   }
