@@ -210,8 +210,10 @@ Expr unbound_variable(const Axiom& axiom) {
   const auto binds = [](const Expr& part) {
     return has_builtin_head(part, Builtin::Match) || has_builtin_head(part, Builtin::Search);
   };
-  const std::size_t bound = variables_of(axiom.lhs).size();
-  const Exprs all = axiom.variables();
+  Exprs all = variables_of(axiom.lhs);
+  const std::size_t bound = all.size();
+  collect_variables(axiom.rhs, all);
+  collect_variables(axiom.condition, all);
   if (all.size() == bound || any_subterm(axiom.rhs, binds) || any_subterm(axiom.condition, binds)) return {};
   return all[bound];
 }

@@ -7,6 +7,8 @@ namespace doppio {
 
 CodeBuilder::CodeBuilder(Program& program, std::size_t arity)
     : program_(program), code_(std::make_unique<Code>()), streams_(1), free_slot_(static_cast<int>(arity)) {
+  constexpr std::size_t kUsualLength = 128;
+  streams_[0].reserve(kUsualLength);
   code_->arity = code_->frame_size = arity;
   if (arity == 0) reserve();  // Each call must advance the stack, so that endless recursion meets its limit.
 }
@@ -14,9 +16,9 @@ CodeBuilder::CodeBuilder(Program& program, std::size_t arity)
 std::unique_ptr<Code> CodeBuilder::finish() {
   std::vector<std::size_t> starts{0};
   for (const std::vector<Instruction>& stream : streams_) starts.push_back(starts.back() + stream.size());
-  code_->instructions = std::move(streams_[0]);
-  for (std::size_t i = 1; i < streams_.size(); ++i)
-    code_->instructions.insert(code_->instructions.end(), streams_[i].begin(), streams_[i].end());
+  code_->instructions.reserve(starts.back());
+  for (const std::vector<Instruction>& stream : streams_)
+    code_->instructions.insert(code_->instructions.end(), stream.begin(), stream.end());
   const auto locate = [&](int& target) {
     if (target == kNowhere) return;
     const auto [stream, index] = places_[static_cast<std::size_t>(target)];

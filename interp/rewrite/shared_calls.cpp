@@ -20,6 +20,17 @@ bool is_worth_sharing(CodeBuilder& code, const Expr& expr) {
   return (builtin == Builtin::None || builtin == Builtin::Equals) && code.convention(symbol).has_rules;
 }
 
+// Most rules do not, and this is quicker to find out than which calls they repeat.
+bool repeats_an_operator(const Expr& expr, SmallVector<Name, 16>& seen) {
+  if (!expr || !expr.is_application()) return false;
+  budget::poll();
+  if (expr.op()->builtin() == Builtin::None || expr.op()->builtin() == Builtin::Equals) {
+    if (seen.size() == seen.static_capacity || contains(seen, expr.op()->name)) return true;
+    seen.push_back(expr.op()->name);
+  }
+  return std::ranges::any_of(expr.args(), [&](const Expr& arg) { return repeats_an_operator(arg, seen); });
+}
+
 bool is_passed_lazily(CodeBuilder& code, const Expr& variable, const Expr& expr) {
   if (expr.is_ground() || expr.is_variable()) return false;
   budget::poll();
@@ -107,6 +118,10 @@ bool shares_suspensions(const ProgramOptions& options) {
 
 void open_own_cells(CodeBuilder& code, const Axiom& axiom, const Expr& body, bool apart, CallCells& cells) {
   if (!may_share(code)) return;
+  if (SmallVector<Name, 16> seen; !repeats_an_operator(axiom.condition, seen) && !repeats_an_operator(body, seen)) {
+    if (!apart) cells.in_body = cells.in_condition;
+    return;
+  }
   const auto open = [&](const Expr& call) { return empty_cell(code, call, variables_of(axiom.lhs)); };
   CallFinder finder(code);
   finder.visit(axiom.condition);

@@ -71,7 +71,7 @@ std::string spell_character(std::string_view bytes) {
 }
 
 Expr read_any(std::string_view token) {
-  if (end_of_utf8(token) != token.size()) return {};
+  if ((token.starts_with('"') || token.starts_with('\'')) && end_of_utf8(token) != token.size()) return {};
   if (token.size() >= 2 && token.front() == '"' && token.back() == '"') {
     std::string text;
     for (std::size_t i = 1; i + 1 < token.size(); ++i) {
