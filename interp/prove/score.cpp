@@ -1,23 +1,24 @@
 #include "prove/score.h"
 
-#include "prove/solver/arithmetic.h"
-#include "prove/solver/questions.h"
+#include "solve/case_state.h"
+#include "solve/model_finder.h"
 #include "support/diagnostic.h"
 
 namespace doppio {
 namespace {
 
-using namespace symbolic;
+using namespace solve;
 
-ScoreBlock block_of(Specification& specification, const Case& path, const CaseTree& leaf, const Expr& goal) {
-  TermPool& terms = specification.activate();
+ScoreBlock block_of(Prover& prover, const Case& path, const CaseTree& leaf, const Expr& goal) {
+  TermPool& terms = prover.terms();
   const auto intern = [&](const Expr& expr) { return terms.intern(expr, Shape::Unknown); };
-  Normaliser normaliser(specification, Normaliser::Mode::Symbolic);
+  Normaliser normaliser(prover, Normaliser::Mode::Symbolic);
   CaseState state;
   Ids premises;
   Ids contradicted;
   for (const Assumption& assumption : path) {
-    state.decide(terms.same(intern(assumption.left), intern(assumption.right)), Reason::None);
+    const Id literal = terms.same(intern(assumption.left), intern(assumption.right));
+    state.decide(literal, normaliser.log.assume(literal));
     while (const std::optional<Fact> conflict = state.settle(normaliser)) contradicted.push_back(conflict->origin);
   }
   const auto is_false = [&](Id formula) { return normaliser.evaluate(formula) == Id::False; };
@@ -36,7 +37,7 @@ ScoreBlock block_of(Specification& specification, const Case& path, const CaseTr
   Ids numeric;
   for (const Rule& rule : state.rules) {
     block.equations.push_back({terms.to_expr(rule.left), terms.to_expr(rule.right)});
-    if (const Id formula = terms.same(rule.left, rule.right); specification.arithmetic().occurs_in(formula))
+    if (const Id formula = terms.same(rule.left, rule.right); prover.bench().kernel.arithmetic().occurs_in(formula))
       numeric.push_back(formula);
   }
   for (const Id premise : premises) block.premises.push_back(terms.to_expr(premise));
@@ -53,7 +54,7 @@ std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
   std::vector<ScoreBlock> blocks;
   Case path;
   const auto walk = [&](const auto& self, const CaseTree& tree) -> void {
-    if (tree.branches.empty()) blocks.push_back(block_of(solver.specification(), path, tree, step.goal));
+    if (tree.branches.empty()) blocks.push_back(block_of(solver.prover(), path, tree, step.goal));
     for (const CaseTree& branch : tree.branches) {
       path.push_back(branch.assumption);
       self(self, branch);
@@ -62,8 +63,8 @@ std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
   };
   try {
     walk(walk, step.cases);
-  } catch (const GiveUp& limit) {
-    throw Error({}, "the proof score cannot be written: " + limit.reason);
+  } catch (const GiveUp&) {
+    throw Error({}, "the proof score cannot be written: the equations of one of its blocks do not settle");
   }
   return blocks;
 }
@@ -73,12 +74,16 @@ bool is_library(const Module* module) {
 }
 
 std::vector<Axiom> score_equations(Solver& solver) {
-  const Specification& specification = solver.specification();
+  const Reading& reading = solver.reading();
+  const auto is_premise = [&](const Axiom* axiom) {
+    return std::ranges::any_of(reading.equations().axioms(),
+                               [&](const Equation* read) { return read->written == axiom && is_fact(reading, *read); });
+  };
   std::vector<Axiom> equations;
-  const std::vector<const Module*>& parts = specification.module().closure();
+  const std::vector<const Module*>& parts = reading.module()->closure();
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     for (const auto& axiom : (*part)->own_axioms()) {
-      if (!is_library(*part) && axiom->executable && !axiom->is_transition() && !specification.is_assumption(*axiom))
+      if (!is_library(*part) && axiom->executable && !axiom->is_transition() && !is_premise(axiom.get()))
         equations.push_back(*axiom);
     }
   }

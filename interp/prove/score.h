@@ -2,7 +2,8 @@
 // equations, so each block states its assumptions in a form in which none can be applied to another.
 #pragma once
 
-#include "prove/verify.h"
+#include "prove/verification.h"
+#include "solve/solver.h"
 
 namespace doppio {
 

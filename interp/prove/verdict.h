@@ -5,30 +5,39 @@
 #include <string>
 #include <vector>
 
+#include "kernel/theorem.h"
 #include "prove/exhibit.h"
 #include "support/source.h"
 
 namespace doppio {
 
-enum class Verdict { Proved, Refuted, NotInductive, Unknown };
+enum class Verdict { Proved, Conditional, Refuted, NotInductive, Unknown };
 
 constexpr std::string_view verdict_name(Verdict verdict) {
   switch (verdict) {
     case Verdict::Proved: return "proved";
+    case Verdict::Conditional: return "conditional";
     case Verdict::Refuted: return "refuted";
     case Verdict::NotInductive: return "not inductive";
     default: return "unknown";
   }
 }
 
+// The only way to a verdict that says yes. `takes_on_trust` is whether it also rests on what is no side condition.
+inline Verdict verdict_of(const kernel::Theorem& theorem, bool takes_on_trust = false) {
+  return theorem.provisos().empty() && !takes_on_trust ? Verdict::Proved : Verdict::Conditional;
+}
+constexpr bool is_established(Verdict verdict) { return verdict == Verdict::Proved || verdict == Verdict::Conditional; }
+
 struct Outcome {
   Span span;
   std::string claim;  // In one line.
   Verdict verdict = Verdict::Unknown;
-  std::vector<std::string> trusted{};  // What it takes on trust.
+  std::vector<std::string> trusted{};  // What it takes on trust that is no side condition.
   std::string detail{};                // For a reader: the counterexample, or the open cases.
   // Called only if a page is asked for, perhaps after the command has ended: it owns all that it needs.
   std::function<exhibit::Exhibits()> exhibits{};
+  std::vector<logic::SideCondition> provisos{};
 };
 
 }  // namespace doppio

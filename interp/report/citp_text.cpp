@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cassert>
+
+#include "report/condition_text.h"
 #include "report/proof_text.h"
 #include "support/budget.h"
 
@@ -39,10 +42,29 @@ Lines texts_of(const Caveats& caveats, Caveat::Kind kind) {
   return lines;
 }
 
-std::string describe_caveats(std::string_view indent, const Caveats& caveats) {
-  return section(indent, "false side condition{}:", texts_of(caveats, Caveat::Kind::Fault)) +
-         section(indent, "step{} in doubt:", texts_of(caveats, Caveat::Kind::Doubt)) +
-         section(indent, "taken on trust:", texts_of(caveats, Caveat::Kind::Trusted));
+Lines faults_of(const Module& context, const Certification& certification) {
+  Lines lines = texts_of(certification.caveats, Caveat::Kind::Fault);
+  for (const Reason& reason : certification.refuted) add_unique(lines, describe_reason(context, reason).what);
+  return lines;
+}
+
+// All but the provisos of the theorems.
+Lines trusted_in(const Module& context, const Certification& certification) {
+  Lines lines = texts_of(certification.caveats, Caveat::Kind::Trusted);
+  for (const Reason& reason : certification.obstacles)
+    add_unique(lines, "the steps, which the kernel did not accept: " + describe_reason(context, reason).what);
+  return lines;
+}
+
+std::string describe_objections(std::string_view indent, const Module& context, const Certification& certification) {
+  return section(indent, "false side condition{}:", faults_of(context, certification)) +
+         section(indent, "step{} in doubt:", texts_of(certification.caveats, Caveat::Kind::Doubt));
+}
+
+std::string describe_caveats(std::string_view indent, const Module& context, const Certification& certification) {
+  Lines trusted = trusted_in(context, certification);
+  for (const SideCondition& proviso : certification.provisos) trusted.push_back(describe_proviso(proviso));
+  return describe_objections(indent, context, certification) + section(indent, "taken on trust:", trusted);
 }
 
 Lines constant_lines(const Goal& goal, bool for_induction) {
@@ -114,16 +136,13 @@ std::string describe_proof(const Proof& proof) {
   std::string text = "==> ";
   for (const Goal* goal : proof.root().subtree()) {
     const Module& module = *goal->module;
-    Caveats caveats = goal->caveats;
-    append(caveats, goal->step.caveats);
     text += heading(*goal, false, kTacticWidth) + "\n" +
             (goal->parent ? "" : "    -- context module: " + goal->context()->title + "\n") +
             section("    ", "assumption{}", axiom_lines(module, goal->assumptions)) +
             section("    ", "discharged sentence{}:", axiom_lines(module, goal->discharged)) +
-            section("    ", "sentence{} to be proved:", axiom_lines(module, goal->sentences)) +
-            describe_caveats("    ", caveats);
+            section("    ", "sentence{} to be proved:", axiom_lines(module, goal->sentences));
   }
-  return text;
+  return proof.certification() ? text + describe_caveats("", *proof.context(), *proof.certification()) : text;
 }
 
 std::string describe_progress(const Proof& proof) {
@@ -131,13 +150,15 @@ std::string describe_progress(const Proof& proof) {
     return fmt::format(">> Next target goal is \"{}\".\n>> Remaining {} goal{}.\n", proof.target()->name, open,
                        plural(open));
   }
-  const Caveats caveats = proof.caveats();
+  assert(proof.certification());
+  const Certification& certification = *proof.certification();
   const std::string_view qualification =
-      has_kind(caveats, Caveat::Kind::Fault)   ? ", but this is NOT a proof: a side condition is false"
-      : has_kind(caveats, Caveat::Kind::Doubt) ? ", but this is NOT a proof: it takes for false what is not known"
-      : caveats.empty()                        ? ""
-                                               : ", provided that what is taken on trust holds";
-  return fmt::format("** All goals are successfully discharged{}.\n{}", qualification, describe_caveats("", caveats));
+      proof.verdict() == Verdict::Proved        ? ""
+      : proof.verdict() == Verdict::Conditional ? ", provided that what is taken on trust holds"
+      : certification.is_faulty()               ? ", but this is NOT a proof: a side condition is false"
+                                                : ", but this is NOT a proof: it takes for false what is not known";
+  return fmt::format("** All goals are successfully discharged{}.\n{}", qualification,
+                     describe_caveats("", *proof.context(), certification));
 }
 
 std::string describe_theorems(const Theorems& theorems) {
@@ -147,17 +168,21 @@ std::string describe_theorems(const Theorems& theorems) {
   for (const Theorems::Theorem& theorem : theorems.all()) {
     if (std::exchange(context, theorem.context.get()) != theorem.context.get())
       text += "-- context module: " + context->title + "\n";
-    text +=
-        fmt::format("  {} .\n{}", Printer(*context).axiom(theorem.sentence), describe_caveats("    ", theorem.caveats));
+    text += fmt::format("  {} .\n{}", Printer(*context).axiom(theorem.sentence),
+                        describe_caveats("    ", *context, theorem.certification));
   }
   return text;
 }
 
 Outcome outcome_of(const Proof& proof) {
   const Module& context = *proof.context();
-  Caveats caveats = proof.caveats();
-  Outcome outcome{proof.span(), fmt::format("{}", fmt::join(axiom_lines(context, proof.claims()), " "))};
-  outcome.trusted = texts_of(caveats, Caveat::Kind::Trusted);
+  Outcome outcome{proof.span(), fmt::format("{}", fmt::join(axiom_lines(context, proof.claims()), " ")),
+                  proof.verdict()};
+  if (const Certification* certification = proof.certification()) {
+    outcome.trusted = trusted_in(context, *certification);
+    outcome.provisos = certification->provisos;
+    outcome.detail = describe_objections("", context, *certification);
+  }
   for (const Module* block = &context; block->base(); block = block->base().get()) {
     for (const auto& axiom : block->own_axioms())
       outcome.trusted.push_back("its block assumes " + quoted(context, *axiom));
@@ -167,9 +192,6 @@ Outcome outcome_of(const Proof& proof) {
                       section("  ", "assumption{}:", unlabelled(*goal->module, goal->all_assumptions())) +
                       section("  ", "to be proved:", unlabelled(*goal->module, goal->sentences));
   }
-  std::erase_if(caveats, [](const Caveat& caveat) { return caveat.kind == Caveat::Kind::Trusted; });
-  outcome.detail += describe_caveats("", caveats);
-  if (proof.root().is_proved() && caveats.empty()) outcome.verdict = Verdict::Proved;
   return outcome;
 }
 
@@ -214,7 +236,7 @@ void ProofPrinter::on_unsolved(const Goal& goal, const Axiom& sentence, const An
   console_.write(fmt::format("[solve] {}:\n  {}\n", refuted ? "false in this goal" : "not shown",
                              Printer(*goal.module).axiom(sentence)) +
                  section("  ", refuted ? "counterexample:" : "open case{}:", cases) +
-                 section("  ", "note{}:", answer.notes));
+                 describe_reasons(*goal.context(), answer.reasons));
 }
 
 // CafeOBJ words this differently for each tactic, and programs that read its output count these lines.

@@ -14,7 +14,6 @@ std::string describe_proof(const Proof& proof);
 // The next goal and how many are left; or the success, with all that qualifies it.
 std::string describe_progress(const Proof& proof);
 std::string describe_theorems(const Theorems& theorems);
-// `proved` only if no goal is open, no side condition is false, and no step is in doubt.
 Outcome outcome_of(const Proof& proof);
 // The same, with the tree of goals as an exhibit.
 Outcome outcome_of(const std::shared_ptr<const Proof>& proof);

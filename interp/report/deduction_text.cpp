@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/condition_text.h"
 #include "report/proof_printer.h"
 #include "report/proof_text.h"
 #include "report/temporal_text.h"
@@ -61,8 +62,7 @@ std::string describe_failure(const Module& module, const FailedCondition& failur
   if (!failure.before) {
     for (const Case& open : std::span(answer.open_cases).first(std::min(answer.open_cases.size(), kMostOpenCases)))
       text += fmt::format("  open case: {}\n", describe_case(module, open));
-    for (const std::string& note : answer.notes) text += fmt::format("  {}\n", note);
-    return text;
+    return text + describe_reasons(module, answer.reasons);
   }
   const bool is_step = failure.kind == Kind::Step || failure.kind >= Kind::Drop;
   text += fmt::format("  {} {}\n", is_step ? "before" : "in", printer.term(failure.before));
@@ -94,7 +94,34 @@ std::string describe_effort(const Deduction& deduction) {
   return parts.empty() ? "" : fmt::format("{}\n", fmt::join(parts, ", "));
 }
 
-}  // namespace
+ReasonText describe_impasse(const Impasse& impasse) {
+  constexpr const char* kRuleOut = "rule it out with a helpful edge, a rank or a stronger node, or mark a rule as fair";
+  const std::string subject = quote(impasse.subject);
+  switch (impasse.kind) {
+    case Impasse::Kind::UnrunnableRule:
+      return {fmt::format("the rule {} cannot be run, so its steps are not known", subject),
+              "take `:nonexec` away, and bind each variable in its left side or with `:=`"};
+    case Impasse::Kind::StepsAreActions:
+      return {fmt::format("no rule applies to these states, whose steps are actions such as {}", subject),
+              "prove an invariant with `verify`, or write the steps as `trans` rules"};
+    case Impasse::Kind::BranchingFormula:
+      return {"a formula with `E`, or with an inner `A`, can be checked only from one known state",
+              "start from a term with no variables, or state a linear formula"};
+    case Impasse::Kind::NoStartState:
+      return {"no state satisfies the initial condition, so no fair path leaves one", "correct the initial condition"};
+    case Impasse::Kind::SplitLimit:
+      return {"stopped at the limit of splits, with this fair path left",
+              "raise it with `limit N`, or first prove an invariant that rules the path out"};
+    case Impasse::Kind::UndecidedPath:
+      return {"this fair path can neither be ruled out nor be shown to be real",
+              "first prove an invariant that rules it out, or give a rank in a `diagram`"};
+    case Impasse::Kind::NoTerminalNode:
+      return {"this fair path of the diagram never reaches a terminal node", kRuleOut};
+    case Impasse::Kind::NotAccepted:
+      return {fmt::format("this fair path of the diagram is not accepted by {}", subject), kRuleOut};
+    default: return {"the formula may fail on this fair path of the diagram", kRuleOut};
+  }
+}
 
 std::string describe_deduction(const Deduction& deduction) {
   constexpr std::size_t kMostFailures = 5;
@@ -107,14 +134,44 @@ std::string describe_deduction(const Deduction& deduction) {
     if (!refutation->values.empty()) text += "with " + describe_case(*refutation->module, refutation->values) + "\n";
     return text + describe_traces(Printer(*refutation->module), refutation->formulas, refutation->result);
   }
-  if (!deduction.reason.empty()) text += deduction.reason + (deduction.path ? ":\n" : "\n");
+  if (deduction.path && !deduction.real_start) text += "a fair path is left:\n";
   if (deduction.real_start) {
     text += fmt::format("counterexample: from {}, a fair path along these nodes, whose every state can take the step\n",
                         printer.term(deduction.real_start));
   }
   if (deduction.path) text += describe_path(printer, *deduction.path);
   if (!deduction.used.empty()) text += fmt::format("using {}\n", fmt::join(deduction.used, ", "));
-  return text;
+  if (deduction.impasse) text += reason_lines(describe_impasse(*deduction.impasse));
+  return text + describe_reasons(*deduction.module, deduction.reasons);
+}
+
+// What the search found, unless a deduction has taken over.
+std::string describe_search(const Claim& claim, const ExplicitCheck& search, bool is_final) {
+  const Printer printer(*claim.module);
+  if (is_final)
+    return describe_check(printer, claim.formulas, search.result) + describe_reasons(*claim.module, search.reasons);
+  return describe_obstacle(printer, *search.result.obstacle).what + "; going on by deduction\n";
+}
+
+}  // namespace
+
+std::string describe_result(const Claim& claim, const api::TemporalResult& result) {
+  std::string text;
+  if (result.search) text += describe_search(claim, *result.search, !result.deduction);
+  if (result.deduction) text += describe_deduction(*result.deduction);
+  if (result.impasse) text += reason_lines(describe_impasse(*result.impasse));
+  return text + describe_reasons(*claim.module, result.reasons);
+}
+
+std::vector<std::string> describe_trust(const Claim& claim, const api::TemporalResult& result) {
+  std::vector<std::string> trusted;
+  if (!result.search) return trusted;
+  for (const Sort* sort : result.search->taken_as_free) {
+    const std::string place = location_of(sort->span);
+    trusted.push_back(fmt::format("different terms of the loose sort {} are different values{}",
+                                  quote(Printer(*claim.module).sort(sort)), place.empty() ? "" : " (" + place + ")"));
+  }
+  return trusted;
 }
 
 Picture picture_of_deduction(std::string title, const Deduction& deduction) {

@@ -5,9 +5,12 @@
 #include "prove/block_declarations.h"
 #include "report/reduction_text.h"
 #include "report/trace_text.h"
+#include "support/diagnostic.h"
 
 namespace doppio {
 namespace {
+
+using namespace inspect;
 
 constexpr std::size_t kAxiomsShown = 6;
 constexpr std::size_t kTermsShown = 4;
@@ -115,64 +118,9 @@ class Wording {
     return text;
   }
 
-  // Generated variables get readable names, which the module does not use.
-  [[nodiscard]] Substitution readable_names(const Exprs& terms) const {
-    Exprs variables;
-    for (const Expr& each : terms) collect_variables(each, variables);
-    Exprs taken = variables;
-    Substitution names;
-    for (const Expr& variable : variables) {
-      if (!variable.name().view().starts_with(' ')) continue;
-      const char letter = variable.sort()->name.view()[0];
-      const std::string stem(1, letter >= 'A' && letter <= 'Z' ? letter : 'X');
-      Name name(stem);
-      for (int number = 1; !module_.signature().named(name).empty() ||
-                           (module_.lookup(name) && module_.lookup(name) != Expr::variable(name, variable.sort())) ||
-                           std::ranges::find(taken, name, &Expr::name) != taken.end();
-           ++number)
-        name = Name(stem + std::to_string(number));
-      names.push_back({variable, taken.emplace_back(Expr::variable(name, variable.sort()))});
-    }
-    return names;
-  }
-
  private:
   const Module& module_;
   Printer printer_;
-};
-
-// Terms with the values of a counter-model in place, and a phrase for the rest of the model.
-class Witness {
- public:
-  Witness(const Module& module, const Exprs& terms, const Case& values) : wording_(module) {
-    for (const Assumption& value : values) {
-      if (value.left.is_variable()) {
-        values_.push_back({value.left, value.right});
-      } else {
-        choices_.push_back(value);
-      }
-    }
-    Exprs all;
-    for (const Expr& term : terms) all.push_back(substitute(term, values_));
-    names_ = wording_.readable_names(all);
-  }
-
-  [[nodiscard]] std::string term(const Expr& expr) const {
-    return wording_.term(substitute(substitute(expr, values_), names_));
-  }
-
-  [[nodiscard]] std::string choices() const {
-    std::string text;
-    for (const Assumption& choice : choices_)
-      text += fmt::format("{} {} is {}", text.empty() ? ", if" : " and", term(choice.left), term(choice.right));
-    return text;
-  }
-
- private:
-  Wording wording_;
-  Substitution values_;
-  Substitution names_;
-  Case choices_;
 };
 
 std::string_view describe_flaw(Repeated::Flaw flaw) {
@@ -220,42 +168,6 @@ std::string describe_explanation(const Module& module, const Expr& term, const R
     text += "-- So the claim is wrong, or this case cannot arise, and a lemma has to say so.\n";
   if (!text.empty()) return text;
   return fmt::format("-- {} is a value: nothing in it is stuck.\n", wording.term(reduction.result));
-}
-
-Diagnostic describe_missing_case(const Module& module, const MissingCase& missing) {
-  const Witness witness(module, {missing.call.term}, missing.values);
-  const std::string call = witness.term(missing.call.term);
-  const Span place = missing.op->span;
-  if (missing.kind == MissingCase::Kind::More)
-    return {Severity::Note, place, fmt::format("more cases of {} are missing", quote(missing.op->name.view())), ""};
-  if (missing.kind == MissingCase::Kind::Undecided)
-    return {Severity::Note, place, fmt::format("could not tell whether an equation applies to every {}", call), ""};
-  if (missing.kind == MissingCase::Kind::Conditions)
-    return {Severity::Warning, place, fmt::format("no equation for {} has a true condition{}", call, witness.choices()),
-            ""};
-  std::string message = "no equation applies to " + call;
-  for (std::size_t i = 0; i < missing.call.distinct.size(); ++i) {
-    const auto& [first, second] = missing.call.distinct[i];
-    message += fmt::format("{} {} is not {}", i == 0 ? ", where" : " and", witness.term(first), witness.term(second));
-  }
-  return {Severity::Warning, place, message, ""};
-}
-
-Diagnostic describe_overlap(const Module& module, const Overlap& overlap) {
-  const Witness witness(module, {overlap.term}, overlap.values);
-  const bool alone = overlap.first == overlap.second;
-  const std::string results = fmt::format("it gives {}, and {} gives {}", witness.term(overlap.first_result),
-                                          alone ? "another match" : "the equation at " + line_of(*overlap.second),
-                                          witness.term(overlap.second_result));
-  const bool are_siblings = !alone && overlap.first->lhs.op()->name == overlap.second->lhs.op()->name;
-  const std::string term = witness.term(overlap.term);
-  if (!overlap.decided)
-    return {Severity::Note, overlap.first->span, fmt::format("could not tell whether {} has one result", term),
-            results};
-  return {Severity::Warning, overlap.first->span,
-          fmt::format("{} has two different results{}", term, witness.choices()),
-          !are_siblings ? results
-                        : results + "\nmake them exclusive by their left sides or conditions, or mark one `{owise}`"};
 }
 
 }  // namespace doppio

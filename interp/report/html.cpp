@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/changes.h"
+#include "report/condition_text.h"
 #include "report/graphviz.h"
 #include "report/markup.h"
 #include "support/budget.h"
@@ -27,9 +28,10 @@ article { border: 1px solid var(--line); border-radius: 6px; padding: .8rem 1rem
 article > details { margin-top: .6rem; }
 summary { cursor: pointer; }
 .place { opacity: .7; font-size: 13px; margin: .2rem 0; }
-.good, .bad { color: #fff; border-radius: 4px; padding: .05rem .45rem; font: bold 13px system-ui, sans-serif; white-space: nowrap; }
+.good, .bad, .conditional { color: #fff; border-radius: 4px; padding: .05rem .45rem; font: bold 13px system-ui, sans-serif; white-space: nowrap; }
 .good { background: #1a7f37; }
 .bad { background: #b42318; }
+.conditional { background: #9a6700; }
 .tree .tree { margin-left: .3rem; padding-left: 1rem; border-left: 1px solid var(--line); }
 .tree div.tree { padding-left: 1.9rem; }
 .tree > pre { margin-left: 1rem; }
@@ -128,6 +130,11 @@ std::string html_of(const exhibit::Drawing& drawing) {
                             escape_markup(drawing.caption), address));
 }
 
+std::string verdict_html(Verdict verdict) {
+  if (verdict != Verdict::Conditional) return badge_html(verdict_name(verdict), is_established(verdict));
+  return fmt::format("<span class=\"conditional\">{}</span>", verdict_name(verdict));
+}
+
 }  // namespace
 
 std::string badge_html(std::string_view word, bool is_good) {
@@ -139,17 +146,18 @@ std::string preformatted_html(std::string_view text) {
 }
 
 std::string outcome_html(const Outcome& outcome) {
-  const bool is_proved = outcome.verdict == Verdict::Proved;
-  std::string out = fmt::format("<article><h3>{} {}</h3>\n<p class=\"place\">{}</p>\n",
-                                badge_html(verdict_name(outcome.verdict), is_proved), code(outcome.claim),
-                                escape_markup(location_of(outcome.span)));
+  std::string out = fmt::format("<article><h3>{} {}</h3>\n<p class=\"place\">{}</p>\n", verdict_html(outcome.verdict),
+                                code(outcome.claim), escape_markup(location_of(outcome.span)));
   for (const std::string& trusted : outcome.trusted)
     out += fmt::format("<p>Taken on trust: {}</p>\n", escape_markup(trusted));
+  for (const SideCondition& proviso : outcome.provisos)
+    out += fmt::format("<p>Provided that {}</p>\n", escape_markup(describe_proviso(proviso)));
   const exhibit::Exhibits exhibits = outcome.exhibits ? outcome.exhibits() : exhibit::Exhibits();
   for (const exhibit::Exhibit& shown : exhibits) out += std::visit([](const auto& one) { return html_of(one); }, shown);
   if (!outcome.detail.empty()) {
     out += fmt::format("<details{}><summary>As text</summary>{}</details>\n",
-                       !is_proved || exhibits.empty() ? " open" : "", preformatted_html(outcome.detail));
+                       !is_established(outcome.verdict) || exhibits.empty() ? " open" : "",
+                       preformatted_html(outcome.detail));
   }
   return out + "</article>\n";
 }

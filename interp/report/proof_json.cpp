@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/condition_text.h"
 #include "report/proof_printer.h"
 
 namespace doppio {
@@ -14,17 +15,32 @@ class JsonWriter {
   explicit JsonWriter(const Module& module) : printer_(module) {}
 
   Json write(const Verification& result) {
+    std::vector<std::string> trusted;
+    std::vector<std::string> notes;
+    Json provisos = Json::array();
+    Json reasons = Json::array();
+    for (const SideCondition& proviso : result.theorem ? result.theorem->provisos() : std::vector<SideCondition>()) {
+      trusted.push_back(describe_proviso(proviso));
+      provisos.push_back({{"condition", describe_condition(proviso)}, {"place", location_of(proviso.span)}});
+    }
+    for (const Reason& reason : result.reasons) {
+      const ReasonText words = describe_reason(*result.module, reason);
+      notes.push_back(words.what);
+      reasons.push_back({{"reason", words.what}, {"next", words.next}});
+    }
     return {{"claim", result.claim},
             {"verdict", verdict_name(result.verdict)},
             {"steps", list(result.steps)},
             {"lemmas", list(result.lemmas)},
             {"inferred", list(result.inferred)},
             {"used", result.used},
-            {"trusted", result.trusted},
+            {"trusted", trusted},
             {"open", list(result.open_steps)},
             {"counterexample", result.counterexample ? write(*result.counterexample) : Json()},
             {"candidates", list(result.candidates)},
-            {"notes", result.notes}};
+            {"notes", notes},
+            {"provisos", std::move(provisos)},
+            {"reasons", std::move(reasons)}};
   }
 
  private:

@@ -1,7 +1,7 @@
 // Prints the terms of a proof, whose variables stand for constants, and so are shown without their sorts.
 #pragma once
 
-#include "prove/solver.h"
+#include "solve/answer.h"
 #include "syntax/printer.h"
 
 namespace doppio {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/condition_text.h"
 #include "report/proof_printer.h"
 
 namespace doppio {
@@ -48,6 +49,10 @@ std::string describe_proof(const Verification& proof) {
   for (const InductiveLemma& lemma : proof.lemmas) {
     ProofPrinter printer(module);
     text += fmt::format("by induction on {}: {}\n", printer.term(lemma.variable), printer.term(lemma.formula));
+  }
+  for (const Operator* op : proof.partial) {
+    text += fmt::format("`{}` is partial: its undefined calls are no values of `{}`, and the claim is not about them\n",
+                        op->name.view(), op->result->name.view());
   }
   std::string used;
   for (const std::string& name : proof.used) used += (used.empty() ? "" : ", ") + name;
@@ -122,7 +127,7 @@ std::string describe_case(const Module& module, const Case& assumptions) {
 }
 
 std::string describe_verification(const Verification& verification) {
-  if (verification.verdict == Verdict::Proved) return describe_proof(verification);
+  if (is_established(verification.verdict)) return describe_proof(verification);
   if (verification.verdict == Verdict::Refuted) return describe_counterexample(verification);
   std::string text =
       verification.verdict == Verdict::Unknown
@@ -130,8 +135,7 @@ std::string describe_verification(const Verification& verification) {
           : describe_counterexample(verification) +
                 describe_definitions(*verification.module, "candidate lemmas, true in small reachable states",
                                      verification.candidates);
-  for (const std::string& note : verification.notes) text += fmt::format("note: {}\n", note);
-  return text;
+  return text + describe_reasons(*verification.module, verification.reasons);
 }
 
 }  // namespace doppio

@@ -13,7 +13,7 @@ std::string describe_values(ProofPrinter& printer, const Case& values);
 std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);
-// All that comes between the claim and the line of the verdict, but for what is taken on trust.
+// All that comes between the claim and the line of the verdict, but for the provisos.
 std::string describe_verification(const Verification& verification);
 
 }  // namespace doppio

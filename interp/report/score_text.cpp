@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "prove/score.h"
+#include "report/condition_text.h"
 #include "report/proof_printer.h"
 #include "report/proof_text.h"
 
@@ -28,7 +29,8 @@ class ScoreWriter {
   std::string write() {
     if (proof_.steps.empty()) return comment("ASSUMED, and proved by other means: " + proof_.claim);
     text_ = comment(proof_.claim);
-    for (const std::string& trusted : proof_.trusted) text_ += comment("Taken on trust: " + trusted);
+    for (const SideCondition& proviso : proof_.theorem->provisos())
+      text_ += comment("Provided that " + describe_proviso(proviso));
     write_module();
     for (const InductiveLemma& lemma : proof_.lemmas) {
       text_ += "\n" + comment(fmt::format("Lemma, by induction on {}: {}", printer_.term(lemma.variable),

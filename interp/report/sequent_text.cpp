@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "report/condition_text.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
 
-namespace doppio::execution {
+namespace doppio::sequent {
 namespace {
 
 constexpr std::size_t kMostNodesShown = 25;
@@ -71,7 +72,7 @@ std::vector<std::size_t> open_branch(const ProofTree& tree) {
 }
 
 std::string describe_open_branch(const Printer& printer, const ProofTree& tree) {
-  std::string out = "this branch stays open; the premises seem to allow a run that begins so and breaks the goal:\n";
+  std::string out = "this branch stays open:\n";
   std::size_t step = 0;
   for (const std::size_t at : open_branch(tree))
     out += fmt::format("  state {}: {}\n", step++, describe_node(printer, tree, at));
@@ -101,22 +102,36 @@ std::string describe_proof(const Printer& printer, const Sequent& sequent, const
   using Fault = SequentProof::Fault;
   const auto in_step = [&] {
     const std::vector<std::string> facts = changes(printer, {}, proof.step);
-    return facts.empty() ? "\n" : fmt::format(", in a step with\n  {}\n", fmt::join(facts, "\n  "));
+    return facts.empty() ? "" : fmt::format("in a step with\n  {}\n", fmt::join(facts, "\n  "));
   };
+  const std::string subject = quote(proof.subject);
   switch (proof.fault) {
     case Fault::None: return describe_success(printer, sequent, proof.tree);
-    case Fault::NoModel: return proof.subject + "\n";
+    case Fault::Unfinished: return describe_reasons(*sequent.module, proof.reasons);
     case Fault::LemmaLost:
-      return fmt::format("the proof of {} does not go through in this module\n", quote(proof.subject));
-    case Fault::PremiseMissing: return fmt::format("{} has a premise that this sequent lacks\n", quote(proof.subject));
-    case Fault::NotRelyGuarantee: return "the goal is not made of `[]`, `unless` and `rely` on assertions\n";
-    case Fault::GuaranteeFails: return "the guarantees of the parts do not give that of the goal" + in_step();
+      return reason_lines({fmt::format("the proof of {} does not go through in this module", subject),
+                           "state it again here, to see what it lacks"});
+    case Fault::PremiseMissing:
+      return reason_lines({fmt::format("{} has a premise that this sequent lacks", subject),
+                           "add the premise, or give values to the variables of the lemma"});
+    case Fault::NotRelyGuarantee:
+      return reason_lines(
+          {"the goal is not made of `[]`, `unless` and `rely` on assertions", "prove it with `sequent`"});
+    case Fault::GuaranteeFails:
+      return in_step() + reason_lines({"the guarantees of the parts do not give that of the goal",
+                                       "strengthen a guarantee, or add a part"});
     case Fault::RelyFails:
-      return "nothing keeps up the rely of " + (proof.subject.empty() ? "a premise" : quote(proof.subject)) + in_step();
-    case Fault::Vacuous: return "the premises contradict each other\n";
-    case Fault::Open: return describe_open_branch(printer, proof.tree);
+      return in_step() +
+             reason_lines({"nothing keeps up the rely of " + (proof.subject.empty() ? "a premise" : subject),
+                           "weaken that rely, or strengthen the goal's rely or another guarantee"});
+    case Fault::Vacuous: return reason_lines({"the premises contradict each other", "take out or correct one of them"});
+    case Fault::Open:
+      return describe_open_branch(printer, proof.tree) +
+             reason_lines({"the premises seem to allow a run that begins so and breaks the goal",
+                           "add a premise or a lemma that rules it out"});
     default:
-      return fmt::format("the proof has more than {} nodes; `limit N` at the end sets that\n", sequent.most_nodes);
+      return reason_lines({fmt::format("the proof has more than {} nodes", sequent.most_nodes),
+                           "raise that with `limit N` at the end, or replace a subsystem by a lemma"});
   }
 }
 
@@ -133,4 +148,4 @@ Picture picture_of_tree(const Printer& printer, const std::string& title, const 
   return picture;
 }
 
-}  // namespace doppio::execution
+}  // namespace doppio::sequent

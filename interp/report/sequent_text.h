@@ -1,10 +1,10 @@
 // Proofs of sequents, as text and as pictures.
 #pragma once
 
-#include "prove/symbolic/sequent.h"
+#include "prove/sequent/sequent.h"
 #include "report/picture.h"
 
-namespace doppio::execution {
+namespace doppio::sequent {
 
 // A small proof tree is part of it.
 std::string describe_proof(const Printer& printer, const Sequent& sequent, const SequentProof& proof);
@@ -12,4 +12,4 @@ std::string describe_proof(const Printer& printer, const Sequent& sequent, const
 std::string describe_tree(const Printer& printer, const ProofTree& tree);
 Picture picture_of_tree(const Printer& printer, const std::string& title, const ProofTree& tree);
 
-}  // namespace doppio::execution
+}  // namespace doppio::sequent

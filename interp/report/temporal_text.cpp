@@ -31,19 +31,6 @@ std::string write_formula(const Printer& printer, const Formulas& formulas, Form
   }
 }
 
-std::string describe_obstacle(const Printer& printer, const Obstacle& obstacle) {
-  if (obstacle.kind == Obstacle::Kind::StateLimit)
-    return "stopped at the limit of states; `limit N` at the end of the command sets it\n";
-  const std::string place = "in the state " + printer.term(obstacle.state) + "\n";
-  if (obstacle.kind == Obstacle::Kind::Assertion) {
-    return place + fmt::format("the assertion {} is neither true nor false: it reduces to {}\n",
-                               quote(printer.term(obstacle.assertion)), printer.term(obstacle.stuck));
-  }
-  if (obstacle.doubt.kind != Doubt::Kind::State) return place + describe_doubt(printer, obstacle.doubt) + "\n";
-  return place + fmt::format("{} is not built from constructors, so it is not known what matches it\n",
-                             quote(printer.term(obstacle.doubt.term)));
-}
-
 std::string heading_of(const Printer& printer, const Formulas& formulas, const CheckResult& result,
                        const Trace& trace) {
   return fmt::format("{} a {} on which {}",
@@ -80,9 +67,33 @@ std::string describe_steps(const Printer& printer, const Trace& trace) {
   return text;
 }
 
+ReasonText describe_obstacle(const Printer& printer, const Obstacle& obstacle) {
+  if (obstacle.kind == Obstacle::Kind::StateLimit)
+    return {"the limit of states was reached", "raise it with `limit N` at the end of the command"};
+  if (obstacle.kind == Obstacle::Kind::Unknown) {
+    return {
+        fmt::format("no equation gives {} a value, so each model may choose one", quote(printer.term(obstacle.stuck))),
+        "give it a value with an equation, or check a linear formula, which is done for all values"};
+  }
+  const std::string place = fmt::format("in the state {}, ", quote(printer.term(obstacle.state)));
+  constexpr const char* kDefine = "add an equation that reduces it, or guard the call";
+  if (obstacle.kind == Obstacle::Kind::Assertion) {
+    return {place + fmt::format("the assertion {} is neither true nor false: it reduces to {}",
+                                quote(printer.term(obstacle.assertion)), quote(printer.term(obstacle.stuck))),
+            kDefine};
+  }
+  if (obstacle.doubt.kind != Doubt::Kind::State)
+    return {place + describe_doubt(printer, obstacle.doubt),
+            "add equations that decide it, or mark the constructors with `{constr}`"};
+  return {place + fmt::format("{} is not built from constructors, so it is not known what matches it",
+                              quote(printer.term(obstacle.doubt.term))),
+          kDefine};
+}
+
 std::string describe_check(const Printer& printer, const Formulas& formulas, const CheckResult& result) {
   return fmt::format("{} state{}\n", result.states, result.states == 1 ? "" : "s") +
-         (result.obstacle ? describe_obstacle(printer, *result.obstacle) : describe_traces(printer, formulas, result));
+         (result.obstacle ? reason_lines(describe_obstacle(printer, *result.obstacle))
+                          : describe_traces(printer, formulas, result));
 }
 
 std::string describe_traces(const Printer& printer, const Formulas& formulas, const CheckResult& result) {

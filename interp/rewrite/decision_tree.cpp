@@ -100,7 +100,7 @@ class TreeCompiler {
       const std::size_t variable = row.patterns[column]->variable;
       const auto position = static_cast<std::size_t>(columns[column].at.index());
       const std::size_t occurrences = columns[column].lazy ? row.rule->lhs.occurrences(variable) : 0;
-      if (occurrences < 2 || Convention::has(code_.convention(symbol).kept, position)) continue;
+      if (occurrences < 2 || is_kept_in(code_, row.rule->variables[variable], row.rule->axiom->lhs)) continue;
       const Operand copy = forced[column].at = code_.copy(columns[column].at);
       const auto is_copy = [&](std::size_t other) { return row.patterns[other]->variable == variable; };
       const Label done = code_.label();

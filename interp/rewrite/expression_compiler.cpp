@@ -445,12 +445,21 @@ void ExpressionCompiler::test_value(Operand value, int slot, Label no, Label und
   code_.branch(Opcode::JumpUnlessSame, Operand::slot(slot), Operand::constant(code_.terms().boolean(true)), undecided);
 }
 
+bool is_kept_in(CodeBuilder& code, const Expr& name, const Expr& pattern) {
+  for (std::size_t i = 0; i < pattern.args().size(); ++i) {
+    const bool kept = Convention::has(code.convention(code.signature().symbol_of(pattern)).kept, i);
+    if (kept ? occurs_in(name, pattern.arg(i)) : is_kept_in(code, name, pattern.arg(i))) return true;
+  }
+  return false;
+}
+
 Label ExpressionCompiler::match(const Expr& expr, Label fail) {
   const Value subject = into(code_.free_slot(), expr.arg(1));
   // A variable that is bound already is compared by its value.
   const ScopedValue visibly(unseen_, false);
   for (const Expr& name : variables_of(expr.arg(0))) {
-    if (const auto index = bindings_.find(name); index && bindings_.variables[*index].value.lazy) variable(name);
+    const auto index = bindings_.find(name);
+    if (index && bindings_.variables[*index].value.lazy && !is_kept_in(code_, name, expr.arg(0))) variable(name);
   }
   const Pattern pattern = make_pattern(code_.terms(), code_.arena(), expr.arg(0), bindings_.names);
   bindings_.variables.resize(bindings_.names.size());

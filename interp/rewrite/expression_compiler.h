@@ -7,6 +7,9 @@
 
 namespace doppio {
 
+// Whether `name` occurs in an argument of `pattern` that is never evaluated, and so has to be compared as written.
+bool is_kept_in(CodeBuilder& code, const Expr& name, const Expr& pattern);
+
 class ExpressionCompiler {
  public:
   // `body` is the rule's right side; a variable that it evaluates shows its value in a conditional that is stuck.

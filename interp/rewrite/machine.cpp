@@ -226,7 +226,8 @@ Term Machine::call_memoised(Procedure& procedure, Term* frame) {
   // To hash a part of a written-out sum is to make its diagram, which may cost more than the whole reduction. And a
   // result from the table leaves a suspension unevaluated, which under `exec` a condition may be able to tell.
   const auto is_unfit = [&](Term arg) {
-    return arg.is_suspended() ? !shares_suspensions(program_->options()) : arg.symbol() == SymbolId::Xor;
+    if (!arg.is_suspended()) return arg.symbol() == SymbolId::Xor;
+    return !shares_suspensions(program_->options()) && program_->observes_suspensions();
   };
   if (state.mode == MemoState::Mode::Trial && std::any_of(frame, frame + arity, is_unfit)) {
     end_trial(procedure);

@@ -3,6 +3,7 @@
 
 #include "prove/behaviour/coinduction.h"
 #include "prove/behaviour/congruence.h"
+#include "report/condition_text.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
@@ -15,8 +16,16 @@ std::string reason_for(const Printer& printer, const Coinduction& proof) {
   switch (proof.end) {
     case Coinduction::End::Differs: return "its sides have different normal forms, and cannot be observed further";
     case Coinduction::End::Doubted: return describe_doubt(printer, *proof.doubt);
+    case Coinduction::End::Unconfirmed: return "rewriting makes its sides equal, which was not shown for all values";
+    case Coinduction::End::Unfounded: return "its proof needs a side condition that does not hold";
     default: return "new goals keep coming, and none repeats an earlier one";
   }
+}
+
+std::string describe_provisos(const std::vector<SideCondition>& provisos) {
+  std::string text;
+  for (const SideCondition& proviso : provisos) text += "\n   provided that " + describe_proviso(proviso);
+  return text;
 }
 
 Coinduction::Goal goal_of(const Subject& subject) {
@@ -37,15 +46,28 @@ void circular_reduce(Session& session, Reader& reader, const Token& keyword) {
   };
   console.line(fmt::format("-- cbred in {} : {}", subject.module->title, text_of_goal(goal)));
   const Coinduction proof =
-      prove_by_coinduction(session.engine(), *subject.module, goal, session.switches.rewrite_limit);
+      prove_by_coinduction(session.engine(), subject.module, goal, session.switches.rewrite_limit);
   if (session.switches.verbose || session.switches.trace) {
     for (const Operator* op : proof.cobasis.observations) console.line("  cobasis: " + printer.declaration(*op));
     for (const Coinduction::Goal& known : proof.circularities) console.line("  circularity: " + text_of_goal(known));
   }
-  if (proof.end == Coinduction::End::Proved) return console.line("** Result: true");
-  session.mark_failed();
-  console.line(fmt::format("** Result: failed.\n  remaining goal: {}\n  {}", text_of_goal(proof.remaining),
-                           reason_for(printer, proof)));
+  Outcome outcome{subject.span, "cbred " + text_of_goal(goal), proof.verdict()};
+  if (proof.theorem) outcome.provisos = proof.theorem->provisos();
+  if (outcome.verdict == Verdict::Conditional) {
+    console.line("** Result: conditional. It is true");
+    return session.conclude(outcome);
+  }
+  if (outcome.verdict == Verdict::Proved) {
+    console.line("** Result: true");
+  } else {
+    Reasons reasons = proof.reasons;
+    std::erase_if(reasons, [](const Reason& given) { return std::holds_alternative<reason::OpenCase>(given); });
+    outcome.detail = fmt::format("  remaining goal: {}\n  {}\n{}", text_of_goal(proof.remaining),
+                                 reason_for(printer, proof), describe_reasons(*subject.module, reasons));
+    session.mark_failed();
+    console.write("** Result: failed.\n" + outcome.detail);
+  }
+  if (session.listener) session.listener->on_outcome(outcome);
 }
 
 }  // namespace
@@ -63,8 +85,8 @@ void define_congruence(Session& session, const ModulePtr& module) {
   if (attempt->standing == Standing::Failed)
     return session.announce("** system failed to prove =*= is a congruence of " + module->title);
   const bool is_proved = attempt->standing == Standing::Proved;
-  session.announce(fmt::format("** system {} \"=*=\" is a congruence of {}", is_proved ? "already proved" : "judged",
-                               module->title));
+  session.announce(fmt::format("** system {} \"=*=\" is a congruence of {}{}", is_proved ? "already proved" : "judged",
+                               module->title, describe_provisos(attempt->provisos)));
   if (!is_proved && !session.switches.accept_congruence) {
     return session.announce(
         "   The proof compared values that are not known, with no case analysis, so `=*=` is left undefined.\n"

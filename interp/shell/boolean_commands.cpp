@@ -1,7 +1,7 @@
 // Looking into a Boolean normal form: `binspect`, `bshow`, `bresolve`, `bguess` and `bgrind`.
 #include <fmt/format.h>
 
-#include "prove/abstraction.h"
+#include "inspect/abstraction.h"
 #include "report/reduction_text.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
@@ -10,6 +10,8 @@
 
 namespace doppio {
 namespace {
+
+using inspect::Abstraction;
 
 struct Inspected {
   ModulePtr module;
@@ -43,7 +45,7 @@ std::string ground_text(const Module& module, const Expr& term) {
   return outline_text(sum.parts.size() == 1 ? sum.parts[0] : sum);
 }
 
-void inspect(Session& session, Reader& reader, const Token& keyword) {
+void binspect(Session& session, Reader& reader, const Token& keyword) {
   const Subject subject = read_subject(session, reader, keyword);
   inspect_boolean(session, subject.module, subject.term, subject.span, keyword.is("bgrind"));
 }
@@ -161,8 +163,8 @@ void inspect_boolean(Session& session, const ModulePtr& module, const Expr& term
 std::span<const Command> boolean_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"binspect", "binspect [in MODULE :] TERM .", "Reduces a Boolean term, and names the atoms of the result.",
-       inspect},
-      {"bgrind", "bgrind [in MODULE :] TERM .", "Reduces a Boolean term, and prints an atom on each line.", inspect},
+       binspect},
+      {"bgrind", "bgrind [in MODULE :] TERM .", "Reduces a Boolean term, and prints an atom on each line.", binspect},
       {"bshow :bshow", "bshow [tree|grind]", "Prints the inspected term again.", show},
       {"bresolve :bresolve", "bresolve [NUMBER] [all]",
        "Lists the smallest assignments to atoms that make the inspected term true, or all up to a size.", resolve},

@@ -31,6 +31,7 @@ A folder stands for the .cafe and .mod files in it and below it.
 
   --with FILE        load FILE before each score; may be repeated
   --together         the files are one score, loaded in the order given
+  --strict           fail a score that is conditional, or takes anything on trust
   --jobs N           check N scores at a time (default: as cores and memory allow)
   --shard I/N        check only the I-th of N parts of the suite, from 1
   --timeout SECONDS  for each score (default: 300)
@@ -57,6 +58,7 @@ struct Request {
   std::string junit;
   std::string html;
   bool together = false;
+  bool strict = false;
   bool verbose = false;
   bool help = false;
 };
@@ -82,6 +84,7 @@ Request parse_request(int argc, char** argv) {
     kPath = 1,
     kWith = 256,
     kTogether,
+    kStrict,
     kJobs,
     kShard,
     kTimeout,
@@ -95,6 +98,7 @@ Request parse_request(int argc, char** argv) {
   static constexpr auto kFlags = std::to_array<option>({
       {"with", required_argument, nullptr, kWith},
       {"together", no_argument, nullptr, kTogether},
+      {"strict", no_argument, nullptr, kStrict},
       {"jobs", required_argument, nullptr, kJobs},
       {"shard", required_argument, nullptr, kShard},
       {"timeout", required_argument, nullptr, kTimeout},
@@ -112,6 +116,7 @@ Request parse_request(int argc, char** argv) {
       case kPath: request.paths.emplace_back(optarg); break;
       case kWith: request.preloaded.emplace_back(optarg); break;
       case kTogether: request.together = true; break;
+      case kStrict: request.strict = true; break;
       case 'j':
       case kJobs: request.jobs = parse_jobs(optarg); break;
       case kShard: request.shard = parse_shard(optarg); break;
@@ -164,7 +169,7 @@ std::vector<Score> list_scores(const Request& request) {
   const std::vector<std::string> preloaded = expand(request.preloaded);
   std::vector<Score> all;
   for (const std::string& file : expand(request.paths)) {
-    if (all.empty() || !request.together) all.push_back({"", preloaded, !request.html.empty()});
+    if (all.empty() || !request.together) all.push_back({"", preloaded, !request.html.empty(), request.strict});
     all.back().name += all.back().name.empty() ? file : " " + file;
     all.back().files.push_back(file);
   }

@@ -5,7 +5,9 @@
 #include <chrono>
 #include <filesystem>
 
+#include "logic/limit.h"
 #include "prove/audit/audit.h"
+#include "report/condition_text.h"
 #include "report/html.h"
 #include "shell/session.h"
 
@@ -65,6 +67,13 @@ class Collector final : public SessionListener {
   const Deadline& deadline_;
 };
 
+void refuse_trust(ScoreReport& report) {
+  const auto first = std::ranges::find(report.findings, Weight::Trust, &Finding::weight);
+  if (first == report.findings.end()) return;
+  report.findings.push_back(
+      {FindingKind::NotProved, first->place, "the score is conditional, and `--strict` takes nothing on trust"});
+}
+
 // The score has been judged by now: at a limit the page loses exhibits, and no verdict changes.
 std::string outcomes_html(std::vector<Outcome>& outcomes) {
   std::string html;
@@ -97,7 +106,7 @@ ScoreReport check_score(const Score& score) {
   };
   budget::on_tick(keep_deadline);
   ScoreReport report{score.name};
-  audit::Audit auditor(session.engine(), report);
+  audit::Audit auditor(session.engine(), report, describe_proviso);
   Collector collector(session.searcher(), auditor, deadline);
   session.listener = &collector;
   for (const std::string& file : score.files) {
@@ -114,6 +123,8 @@ ScoreReport check_score(const Score& score) {
   budget::on_tick(keep_deadline);
   try {
     if (!deadline.has_passed()) auditor.judge();
+  } catch (const logic::GiveUp&) {
+    report.findings.push_back({FindingKind::Limit, {}, "the audit stopped: a term is too large"});
   } catch (const Stopped& stopped) {
     if (stopped.reason() == StopReason::Interrupt) throw;
     if (!deadline.has_passed())
@@ -124,6 +135,7 @@ ScoreReport check_score(const Score& score) {
                                fmt::format("stopped at the time limit of {} s", budget::limits().seconds),
                                "`--timeout` sets it"});
   }
+  if (score.is_strict) refuse_trust(report);
   if (score.wants_page) report.outcomes_html = outcomes_html(collector.outcomes);
   return report;
 }

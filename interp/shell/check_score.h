@@ -9,6 +9,7 @@ struct Score {
   std::string name;
   std::vector<std::string> files;  // Loaded in this order.
   bool wants_page = false;
+  bool is_strict = false;  // Whatever is on trust fails it.
 };
 
 // Call it under `budget::run_guarded`. The budget's time limit is for the whole score.

@@ -7,6 +7,7 @@
 
 #include "module/builder.h"
 #include "prove/citp/induction.h"
+#include "prove/knowledge.h"
 #include "report/citp_text.h"
 #include "report/html.h"
 #include "report/proof_text.h"
@@ -42,6 +43,7 @@ struct State {
   std::map<std::string, Definition> definitions;
   std::optional<CriticalPairs> critical;
   Theorems theorems;
+  Certifier certifier;
 };
 
 Tools tools_of(Session& session) {
@@ -60,8 +62,7 @@ void follow_block(Session& session, State& state, Span where) {
   if (session.workspace().context(std::nullopt, where) != proof.context()) return;
   const auto axioms = proof.context()->own_axioms();
   for (const auto& axiom : axioms.first(axioms.size() - std::exchange(state.context_axioms, axioms.size()))) {
-    proof.root().caveats.push_back(
-        {Caveat::Kind::Trusted, quoted(*proof.context(), *axiom) + ", which was declared after the goal"});
+    proof.inherit({{Caveat::Kind::Trusted, quoted(*proof.context(), *axiom) + ", which was declared after the goal"}});
   }
 }
 
@@ -88,7 +89,9 @@ Goal* target_of(Session& session, Span where) {
 void publish(Session& session) {
   auto& state = session.state<State>();
   state.theorems.update(*state.proof);
-  if (state.proof->root().is_proved() && has_kind(state.proof->caveats(), Caveat::Kind::Fault)) session.mark_failed();
+  if (state.proof->certification() && state.proof->certification()->is_faulty()) session.mark_failed();
+  if (session.options().strict && state.proof->certification() && state.proof->verdict() != Verdict::Proved)
+    session.mark_failed();
   session.exports = {{"html", [proof = state.proof] { return page_of(outcome_of(proof)); }}};
   if (session.listener) session.listener->on_outcome(outcome_of(state.proof));
 }
@@ -96,8 +99,18 @@ void publish(Session& session) {
 // Whether or not the change is completed, the listener learns where the proof stands.
 void change_proof(Session& session, FunctionRef<void()> change) {
   session.last_module = nullptr;
+  auto& state = session.state<State>();
+  Proof& proof = *state.proof;
+  proof.reopen();
+  state.theorems.update(proof);
   try {
     change();
+    proof.inherit(state.theorems.embedded_in(*proof.context()));
+    proof.certify(tools_of(session), state.certifier, [&](const logic::Reading& reading) {
+      std::vector<Hypothesis> lemmas = session.state<Knowledge>().theorems().lemmas(reading);
+      std::ranges::move(state.theorems.lemmas(reading), std::back_inserter(lemmas));
+      return lemmas;
+    });
   } catch (...) {
     budget::begin_command();
     publish(session);
@@ -112,8 +125,6 @@ void run_tactics(Session& session, Goal& goal, const Tactics& tactics, Manner ma
   auto& state = session.state<State>();
   Tools tools = tools_of(session);
   tools.flags.spoiler |= manner == Manner::Automatic;
-  // More may have been embedded since the goal was stated.
-  append(state.proof->root().caveats, state.theorems.embedded_in(tools, state.proof->context()));
   CapturingConsole silence;
   ProofPrinter printer(state.prints_messages ? session.console() : silence, state.verbose, manner != Manner::Command);
   SearchPrinter search_printer(session.console(), *goal.module);
@@ -154,7 +165,6 @@ void begin_proof(Session& session, Reader& reader, const Token& keyword) {
   for (const AxiomDecl& decl : written) sentences.push_back(Builder(*context, session).parse_axiom(decl));
   state.proof = std::make_shared<Proof>(context, std::move(sentences), span);
   Goal& root = state.proof->root();
-  root.caveats = state.theorems.embedded_in(tools_of(session), context);
   state.context_axioms = context->own_axioms().size();
   session.console().write(fmt::format("** Beginning a new proof in {}\n{}** Initial goal (root) is generated. **\n",
                                       context->title, describe_goal(root)));
@@ -325,8 +335,7 @@ void use_theorems(Session& session, Reader& reader, const Token& keyword) {
   Goal* goal = target_of(session, keyword.span);
   if (!goal) return;
   const Theorems& theorems = session.state<State>().theorems;
-  add_lemmas(session, *goal,
-             theorems.carried_to(tools_of(session), goal->context(), theorems.labelled(*goal->module, labels)),
+  add_lemmas(session, *goal, Theorems::as_lemmas(theorems.labelled(*goal->module, labels)),
              fmt::format("** In goal \"{}\", use the following sentences as new axioms:", goal->name));
 }
 
@@ -378,7 +387,7 @@ void add_theory(Session& session, Reader& reader, const Token& keyword) {
   Goal* goal = target_of(session, keyword.span);
   if (!goal) return;
   const Theorems& all = session.state<State>().theorems;
-  const Lemmas theorems = all.carried_to(tools_of(session), goal->context(), all.valid_in(*goal->module));
+  const Lemmas theorems = Theorems::as_lemmas(all.valid_in(*goal->module));
   change_proof(session, [&] { assume_attributes(tools_of(session), *goal, decl, theorems); });
   session.console().line(fmt::format("** In goal \"{}\": {}", goal->name,
                                      Printer(*goal->module).declaration(*goal->module->own_operators().back())));

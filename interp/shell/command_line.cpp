@@ -26,6 +26,7 @@ Reads CafeOBJ files, and then commands from standard input.
   -p FILE, +p FILE   read FILE first, without announcing its modules
   -q                 do not read ~/.cafeobj
   --allow-shell      let files run `! COMMAND`
+  --strict           fail if a verdict is only `conditional`
   --timeout SECONDS  stop any one command after this long
   --memory SIZE      stop a command when doppio uses this much, as in 500M or 4G
   --no-native        do not translate hot equations to machine code
@@ -50,6 +51,7 @@ Invocation parse_arguments(int argc, char** argv) {
     kLibrary,
     kPrelude,
     kAllowShell,
+    kStrict,
     kTimeout,
     kMemory,
     kNoNative,
@@ -62,6 +64,7 @@ Invocation parse_arguments(int argc, char** argv) {
       {"l", required_argument, nullptr, kLibrary},
       {"p", required_argument, nullptr, kPrelude},
       {"allow-shell", no_argument, nullptr, kAllowShell},
+      {"strict", no_argument, nullptr, kStrict},
       {"timeout", required_argument, nullptr, kTimeout},
       {"memory", required_argument, nullptr, kMemory},
       {"no-native", no_argument, nullptr, kNoNative},
@@ -87,6 +90,7 @@ Invocation parse_arguments(int argc, char** argv) {
       case kLibrary: invocation.session.library_path = split_path_list(optarg); break;
       case kPrelude: invocation.preludes = {optarg}; break;
       case kAllowShell: invocation.session.allow_shell = true; break;
+      case kStrict: invocation.session.strict = true; break;
       case kBatch: invocation.batch = true; break;
       case kTimeout: invocation.limits.seconds = parse_seconds(optarg); break;
       case kMemory: invocation.limits.bytes = parse_size(optarg); break;

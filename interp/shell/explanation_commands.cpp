@@ -9,6 +9,8 @@
 namespace doppio {
 namespace {
 
+using namespace inspect;
+
 void why(Session& session, Reader& reader, const Token& keyword) {
   const ScopedValue<SearchListener*> silent(session.searcher().listener, nullptr);
   LastReduction last;
@@ -44,19 +46,6 @@ std::string explain_runaway(Session& session, const Module& module, const Expr& 
   return describe_runaway(module, repeated);
 }
 
-// True if there is no finding, and false if one is a warning.
-template <class Finding>
-std::optional<bool> report_all(Session& session, const Module& module, const std::vector<Finding>& findings,
-                               Diagnostic (*describe)(const Module&, const Finding&)) {
-  bool has_fault = false;
-  for (const Finding& finding : findings) {
-    const Diagnostic diagnostic = describe(module, finding);
-    has_fault |= diagnostic.severity == Severity::Warning;
-    session.report(diagnostic);
-  }
-  return has_fault || findings.empty() ? std::optional(!has_fault) : std::nullopt;
-}
-
 }  // namespace
 
 Reduction reduce_explaining_stops(Session& session, const ModulePtr& module, const Expr& term,
@@ -76,14 +65,6 @@ Reduction reduce_explaining_stops(Session& session, const ModulePtr& module, con
     leave_explanation();
     throw;
   }
-}
-
-std::optional<bool> check_cases(Session& session, const ModulePtr& module) {
-  return report_all(session, *module, find_missing_cases(session.engine(), module), describe_missing_case);
-}
-
-std::optional<bool> check_overlaps(Session& session, const ModulePtr& module) {
-  return report_all(session, *module, find_overlaps(session.engine(), module), describe_overlap);
 }
 
 std::span<const Command> explanation_commands() {

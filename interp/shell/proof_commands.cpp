@@ -3,8 +3,8 @@
 
 #include <system_error>
 
+#include "api/proofs.h"
 #include "module/builder.h"
-#include "prove/verify.h"
 #include "report/output_file.h"
 #include "report/proof_exhibits.h"
 #include "report/proof_json.h"
@@ -20,15 +20,19 @@ namespace {
 void conclude(Session& session, const std::shared_ptr<const Verification>& result, Span span) {
   const std::string detail = describe_verification(*result);
   session.console().write(fmt::format("-- {}\n{}", result->claim, detail));
-  for (const std::string& trusted : result->trusted) session.console().line("taken on trust: " + trusted);
   session.exports["json"] = [result] { return proof_json(*result); };
   session.exports["score"] = [result, revision = result->module->revision(), &session] {
-    if (result->verdict != Verdict::Proved) throw Error({}, "the last result is no proof, so it has no proof score");
+    if (!is_established(result->verdict)) throw Error({}, "the last result is no proof, so it has no proof score");
     if (result->module->revision() != revision) throw Error({}, "the `open` block has changed since the proof");
     return score_text(*result, session.engine());
   };
-  session.conclude(
-      {span, result->claim, result->verdict, result->trusted, detail, [result] { return exhibits_of(*result); }});
+  session.conclude({span,
+                    result->claim,
+                    result->verdict,
+                    {},
+                    detail,
+                    [result] { return exhibits_of(*result); },
+                    result->theorem ? result->theorem->provisos() : std::vector<SideCondition>()});
 }
 
 // The greatest declaration of each predicate of that name.
@@ -120,7 +124,7 @@ void verify_command(Session& session, Reader& reader, const Token& keyword) {
   const SortId state = request.initial_state ? signature.sort_of(request.initial_state)
                                              : signature.sorts().id(request.initial_predicate->arguments[0]);
   for (const TokenSpan goal : goals) add_unique(request.predicates, find_predicate(*request.module, goal, state));
-  conclude(session, verify(request, session.engine(), session.state<Knowledge>()), request.span);
+  conclude(session, api::verify(request, session.engine(), session.state<Knowledge>()), request.span);
 }
 
 void lemma_command(Session& session, Reader& reader, const Token& keyword) {
@@ -131,7 +135,7 @@ void lemma_command(Session& session, Reader& reader, const Token& keyword) {
   const Span span = keyword.span.through(tokens.back().span);
   const ModulePtr module = session.workspace().context(named, span);
   const Expr formula = Builder(*module, session).parse_term(tokens);
-  conclude(session, prove_lemma(module, formula, span_of(tokens), session.engine(), session.state<Knowledge>()), span);
+  conclude(session, api::lemma(module, formula, span_of(tokens), session.engine(), session.state<Knowledge>()), span);
 }
 
 void export_command(Session& session, Reader& reader, const Token& keyword) {

@@ -84,7 +84,7 @@ std::span<const Command> refused_commands() {
       {"load :save-proof :infer-proof :proven :proof :sel :id :show-proof", "", kOtherHelp, other_tool},
       {"set-output set-cores", "", kOtherHelp, other_tool_setting},
       {"ipsgopen", "", kOtherHelp, other_tool_block},
-      {"save restore save-system dribble gendoc regularize scase unify init tram cont continue", "", "Not supported.",
+      {"save restore save-system dribble gendoc regularize scase init tram cont continue", "", "Not supported.",
        unsupported},
   });
   return kCommands;

@@ -1,6 +1,7 @@
 // `sequent` and `compose`.
 #include <fmt/core.h>
 
+#include "api/temporal.h"
 #include "report/sequent_text.h"
 #include "shell/command.h"
 #include "shell/temporal_claim.h"
@@ -9,8 +10,7 @@
 namespace doppio {
 namespace {
 
-using namespace execution;
-using temporal::Finding;
+using namespace sequent;
 
 // The sequents that have been proved, by name.
 struct ProvedSequents {
@@ -156,6 +156,7 @@ void prove_command(Session& session, Reader& reader, const Token& keyword, Seque
   const auto sequent =
       std::make_shared<Sequent>(Sequent{std::string(tokens[0].view()), session.workspace().context(named, span)});
   sequent->method = method;
+  sequent->span = span;
   sequent->revision = sequent->module->revision();
   sequent->most_nodes = temporal::take_limit(tokens).value_or(sequent->most_nodes);
   const SmallVector<const Sort*> sorts = sequent->module->find_sorts(tokens[2].view());
@@ -164,23 +165,20 @@ void prove_command(Session& session, Reader& reader, const Token& keyword, Seque
   SequentReader(*sequent, sorts[0], proved)
       .read(TokenSpan(tokens).subspan(std::min<std::size_t>(4, tokens.size())), span);
 
-  const Finding finding = temporal::settle(session, keyword.view(), *sequent->module, sequent->name, span, [&] {
-    const SequentProof proof = prove_sequent(*sequent, sequent->module, session.engine());
-    const ModulePtr scope = scope_for_showing(*sequent);
-    const Printer printer(*scope);
-    Finding found{proof.fault == SequentProof::Fault::None ? Verdict::Proved : Verdict::Unknown,
-                  describe_proof(printer, *sequent, proof), proof.trusted};
-    if (!proof.tree.nodes.empty()) {
-      const auto tree = std::make_shared<ProofTree>(proof.tree);
-      session.exports["tree"] = [scope, tree] { return describe_tree(Printer(*scope), *tree); };
-      session.exports["dot"] = [scope, tree, name = sequent->name] {
-        return to_dot(picture_of_tree(Printer(*scope), name, *tree));
-      };
-    }
-    return found;
-  });
-  sequent->trusted = finding.trusted;
-  if (finding.verdict == Verdict::Proved) {
+  temporal::announce_claim(session, keyword.view(), *sequent->module, sequent->name);
+  const api::SequentResult result = api::prove(*sequent, session.engine());
+  const ModulePtr scope = scope_for_showing(*sequent);
+  if (!result.proof.tree.nodes.empty()) {
+    const auto tree = std::make_shared<ProofTree>(result.proof.tree);
+    session.exports["tree"] = [scope, tree] { return describe_tree(Printer(*scope), *tree); };
+    session.exports["dot"] = [scope, tree, name = sequent->name] {
+      return to_dot(picture_of_tree(Printer(*scope), name, *tree));
+    };
+  }
+  sequent->theorem = result.proof.theorem;
+  temporal::present(session, sequent->name, span,
+                    {result.verdict, sequent->theorem, describe_proof(Printer(*scope), *sequent, result.proof)});
+  if (sequent->theorem) {
     proved.named[tokens[0].text] = sequent;
   } else {
     proved.named.erase(tokens[0].text);

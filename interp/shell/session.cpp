@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <cstring>
 #include <filesystem>
 
+#include "logic/limit.h"
 #include "module/library_files.h"
+#include "report/condition_text.h"
 #include "report/diagnostic_text.h"
 #include "report/html.h"
 #include "shell/command.h"
@@ -102,9 +105,12 @@ void Session::report(const Diagnostic& diagnostic) {
 }
 
 void Session::conclude(const Outcome& outcome) {
-  failed_ |= outcome.verdict != Verdict::Proved;
-  console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)),
-                outcome.verdict == Verdict::Proved ? Colour::Green : Colour::Red);
+  assert(outcome.provisos.empty() || outcome.verdict != Verdict::Proved);
+  const bool is_conditional = outcome.verdict == Verdict::Conditional;
+  failed_ |= !is_established(outcome.verdict) || (is_conditional && options_.strict);
+  for (const SideCondition& proviso : outcome.provisos) console_.line("provided that " + describe_proviso(proviso));
+  const Colour colour = is_conditional ? Colour::Yellow : is_established(outcome.verdict) ? Colour::Green : Colour::Red;
+  console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)), colour);
   exports["html"] = [outcome] { return page_of(outcome); };
   if (listener) listener->on_outcome(outcome);
 }
@@ -328,6 +334,8 @@ bool Session::run_command(Reader& reader) {
     Diagnostic diagnostic = error.diagnostic();
     if (!diagnostic.span.file) diagnostic.span = keyword.span;
     report(diagnostic);
+  } catch (const logic::GiveUp&) {
+    report({Severity::Error, keyword.span, "a term is too large for this command", ""});
   } catch (const Stopped& stopped) {
     stop(stopped.reason());
   } catch (const std::bad_alloc&) {

@@ -20,6 +20,7 @@ struct SessionOptions {
   std::vector<std::string> library_path{};
   bool allow_shell = false;
   bool allow_writing = true;  // Of files, by `export`.
+  bool strict = false;        // A verdict that is only conditional fails the run.
   // Gives the text of a file that is loaded, as `read_file` does.
   std::function<std::optional<std::string>(const std::string&)> read_source = read_file;
 };
@@ -88,7 +89,7 @@ class Session final : public DiagnosticSink {
     return *static_cast<State*>(kept.get());
   }
 
-  // Prints the line `verdict: ...`. Anything but `proved` fails a batch run.
+  // Prints the provisos and the line `verdict: ...`. A claim that is not established fails a batch run.
   void conclude(const Outcome& outcome);
 
   SessionListener* listener = nullptr;

@@ -2,9 +2,10 @@
 #include <fmt/format.h>
 
 #include "module/signature_checks.h"
+#include "prove/knowledge.h"
+#include "report/definitions_text.h"
 #include "report/module_text.h"
 #include "shell/command.h"
-#include "shell/explanation.h"
 #include "shell/inspection.h"
 #include "shell/stepping.h"
 #include "syntax/declaration_reader.h"
@@ -74,10 +75,16 @@ void check_laziness(Session& session, Reader& reader, const Token& keyword) {
   session.console().write(text);
 }
 
-void check_equations(Session& session, Reader& reader, const Token& keyword, bool cases) {
+void check_equations(Session& session, Reader& reader, const Token& keyword, api::DefinitionTopic topic) {
   const ModulePtr module = read_module_or_current(session, reader, keyword.span);
-  const std::optional<bool> holds = (cases ? check_cases : check_overlaps)(session, module);
-  const std::string_view claim = cases ? "cover all cases" : "agree where they overlap";
+  const std::vector<api::DefinitionRow> rows =
+      api::check_definitions(session.engine(), module, session.state<Knowledge>(), topic);
+  if (topic == api::DefinitionTopic::All) return session.console().write(describe_definitions(*module, rows));
+  for (const api::DefinitionRow& row : rows) {
+    if (row.standing != api::DefinitionRow::Standing::Shown) session.report(describe_fault(row.status));
+  }
+  const std::optional<bool> holds = api::all_hold(rows);
+  const std::string_view claim = topic == api::DefinitionTopic::Cases ? "cover all cases" : "agree where they overlap";
   const std::string_view mood = !holds ? "may or may not " : *holds ? "" : "do not ";
   session.console().line(fmt::format("-- the equations of {} {}{}.", module->title, mood, claim));
 }
@@ -94,11 +101,14 @@ void check(Session& session, Reader& reader, const Token& keyword) {
     return session.report({Severity::Error, keyword.span.through(topic.span),
                            "this check belongs to the PigNose prover, which doppio does not have", ""});
   }
-  if (is_topic("cases") || is_topic("overlaps")) return check_equations(session, reader, keyword, is_topic("cases"));
+  if (is_topic("definitions")) return check_equations(session, reader, keyword, api::DefinitionTopic::All);
+  if (is_topic("cases")) return check_equations(session, reader, keyword, api::DefinitionTopic::Cases);
+  if (is_topic("overlaps")) return check_equations(session, reader, keyword, api::DefinitionTopic::Overlaps);
   const auto* const found = std::ranges::find_if(kChecks, is_topic, &Check::name);
   if (found == kChecks.end())
     throw Error(topic.span,
-                "doppio can check `cases`, `overlaps`, `regularity`, `sensible`, `compatibility` and `laziness`");
+                "doppio can check `definitions`, `cases`, `overlaps`, `regularity`, `sensible`, `compatibility` and "
+                "`laziness`");
   const ModulePtr module = read_module_or_current(session, reader, keyword.span);
   const bool holds = found->run(session, *module);
   session.console().line(
@@ -115,8 +125,10 @@ void run_automatic_checks(Session& session, const Module& module) {
 
 std::span<const Command> signature_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"check", "check cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
-       "Checks that the equations leave no case out, or agree where they overlap; that each term has a least sort, or "
+      {"check",
+       "check definitions|cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
+       "Lists the side conditions of proofs; checks that the equations leave no case out, or agree where they overlap; "
+       "that each term has a least sort, or "
        "one kind, or stays well sorted; or lists the lazy arguments.",
        check},
   });

@@ -1,7 +1,7 @@
 // What the commands that look at modules and step through terms share.
 #pragma once
 
-#include "prove/focus.h"
+#include "inspect/focus.h"
 #include "shell/session.h"
 
 namespace doppio {

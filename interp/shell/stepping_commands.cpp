@@ -1,6 +1,7 @@
-// Rewriting by hand: `start`, `choose`, `apply`, `match` and `find`.
+// Rewriting by hand: `start`, `choose`, `apply`, `match`, `unify` and `find`.
 #include <fmt/core.h>
 
+#include "logic/expr_unifier.h"
 #include "module/builder.h"
 #include "module/numbering.h"
 #include "report/reduction_text.h"
@@ -211,21 +212,35 @@ void list_matching_rules(Session& session, const Module& module, const Expr& ter
   }
 }
 
-void match(Session& session, Reader& reader, const Token& keyword) {
-  const Tokens tokens = reader.until_period(keyword);
-  const std::size_t middle = find_outside_parentheses(tokens, "to");
-  if (middle == 0 || middle + 1 >= tokens.size()) throw Error(keyword.span, "expected `match TERM to PATTERN .`");
+// What `match` and `unify` compare: a term, and the words after `to`.
+struct Comparison {
   ModulePtr module;
   Expr term;
+  Tokens target;
+};
+
+Comparison read_comparison(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens tokens = reader.until_period(keyword);
+  std::size_t middle = find_outside_parentheses(tokens, "to");
+  if (middle >= tokens.size()) middle = find_outside_parentheses(tokens, "with");
+  if (middle == 0 || middle + 1 >= tokens.size())
+    throw Error(keyword.span, fmt::format("expected `{} TERM to PATTERN .`", keyword.view()));
+  const TokenSpan after = TokenSpan(tokens).subspan(middle + 1);
+  const Tokens target(after.begin(), after.end());
   if (middle == 1 && is_one_of(tokens[0].view(), {"top", "term", "subterm", "it"})) {
     const FocusInModule current = current_focus(session, keyword.span);
-    module = current.module;
-    term = tokens[0].is("top") || tokens[0].is("term") ? current.focus.term() : current.focus.chosen().part();
-  } else {
-    module = session.workspace().context(std::nullopt, keyword.span);
-    term = Builder(*module, session).parse_term(TokenSpan(tokens).first(middle));
+    const bool is_whole = tokens[0].is("top") || tokens[0].is("term");
+    return {current.module, is_whole ? current.focus.term() : current.focus.chosen().part(), target};
   }
-  const TokenSpan target = TokenSpan(tokens).subspan(middle + 1);
+  const ModulePtr module = session.workspace().context(std::nullopt, keyword.span);
+  return {module, Builder(*module, session).parse_term(TokenSpan(tokens).first(middle)), target};
+}
+
+void match(Session& session, Reader& reader, const Token& keyword) {
+  const Comparison comparison = read_comparison(session, reader, keyword);
+  const ModulePtr& module = comparison.module;
+  const Expr& term = comparison.term;
+  const TokenSpan target = comparison.target;
   if (names_rules(target)) return list_matching_rules(session, *module, term, target);
   const Expr pattern = Builder(*module, session).parse_term(target, module->signature().sort_of(term));
   bool found = false;
@@ -235,6 +250,21 @@ void match(Session& session, Reader& reader, const Token& keyword) {
     return false;
   });
   session.console().line(found ? "-- No more match" : "-- no match");
+}
+
+void unify(Session& session, Reader& reader, const Token& keyword) {
+  const auto [module, term, target] = read_comparison(session, reader, keyword);
+  if (names_rules(target))
+    throw Error(target[0].span, "`unify` takes two terms", "`match TERM to rules .` lists the axioms that apply");
+  const Expr other = Builder(*module, session).parse_term(target, module->signature().sort_of(term));
+  const logic::ExprUnifiers unifiers = logic::unify(module->signature(), term, other);
+  Console& console = session.console();
+  if (!unifiers.all.empty()) console.line("-- unify success.");
+  if (unifiers.all.size() == 1 && unifiers.all[0].empty()) return console.line("-- given terms are equational equal.");
+  for (const Substitution& unifier : unifiers.all)
+    console.line(" substitution : " + Printer(*module).substitution(unifier));
+  if (!unifiers.is_complete) return console.line("-- unifiers may be missing");
+  console.line(unifiers.all.empty() ? "-- no unify" : "-- No more unify");
 }
 
 void find(Session& session, Reader& reader, const Token& keyword) {
@@ -301,6 +331,8 @@ std::span<const Command> stepping_commands() {
       {"match", "match TERM to PATTERN .",
        "Prints the ways in which a pattern matches. TERM may be `top` or `subterm`, and PATTERN may be `rules`.",
        match},
+      {"unify", "unify TERM to TERM .",
+       "Prints the most general unifiers of two terms, modulo `assoc`, `comm` and identities.", unify},
       {"find", "find [+|-]rules", "Lists the axioms that apply to the chosen part of the term.", find},
   });
   return kCommands;

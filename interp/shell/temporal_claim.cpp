@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "prove/temporal/symbolic_system.h"
 #include "report/html.h"
 #include "shell/command.h"
 
@@ -38,25 +37,10 @@ Expr state_variable_in(const Signature& signature, const RuleFairness& fairness,
   return variables[0];
 }
 
-Finding run_within_limits(Session& session, FunctionRef<Finding()> work) {
-  try {
-    return work();
-  } catch (const OutOfReach& obstacle) {
-    return {Verdict::Unknown, obstacle.reason + "\n"};
-  } catch (const Stopped& stopped) {
-    if (stopped.reason() == StopReason::Interrupt) throw;
-    session.engine().machine().store.clear();
-    budget::begin_command();
-    return {Verdict::Unknown, stopped.reason() == StopReason::Time
-                                  ? "stopped at the time limit; `--timeout` sets it\n"
-                                  : "stopped at the memory limit; `--memory` sets it\n"};
-  }
-}
-
 }  // namespace
 
 ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
-    : Claim(std::move(context)), span(where), text(text_of(tokens)), terms(*module) {
+    : Claim(std::move(context), where), text(text_of(tokens)), terms(*module) {
   if (fairness.rules().empty()) {
     throw Error(where, fmt::format("{} has no transition rules", quote(module->title)),
                 "`verify` proves the invariants of an observational transition system");
@@ -94,39 +78,29 @@ std::optional<std::size_t> take_limit(Tokens& tokens) {
   return limit;
 }
 
-Finding settle(Session& session, std::string_view verb, const Module& module, const std::string& text, Span span,
-               FunctionRef<Finding()> work) {
+void announce_claim(Session& session, std::string_view verb, const Module& module, const std::string& text) {
   session.console().line(fmt::format("-- {} in {} : {}", verb, module.title, text));
   session.exports.clear();
-  Finding finding = run_within_limits(session, work);
-  session.console().write(finding.detail);
-  for (const std::string& trusted : finding.trusted) session.console().line("taken on trust: " + trusted);
-  const bool is_drawn = finding.picture && !finding.picture->nodes.empty();
-  if (finding.picture) {
-    session.exports["dot"] = [picture = std::move(*finding.picture)] {
+}
+
+void present(Session& session, const std::string& text, Span span, Presentation shown) {
+  session.console().write(shown.detail);
+  for (const std::string& trusted : shown.trusted) session.console().line("taken on trust: " + trusted);
+  const bool is_drawn = shown.picture && !shown.picture->nodes.empty();
+  if (shown.picture) {
+    session.exports["dot"] = [picture = std::move(*shown.picture)] {
       if (picture.nodes.empty()) throw Error({}, "the last result has too many states to draw");
       return to_dot(picture);
     };
   }
   const auto dot = is_drawn ? session.exports["dot"] : nullptr;
-  session.conclude(
-      {span, text, finding.verdict, finding.trusted, finding.detail, [paths = std::move(finding.paths), dot] {
-         exhibit::Exhibits exhibits = paths;
-         if (dot) exhibits.emplace_back(exhibit::Drawing{"The graph", dot()});
-         return exhibits;
-       }});
-  return finding;
-}
-
-void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work) {
-  const auto& rules = claim.fairness.rules();
-  const auto unusable = std::ranges::find_if(rules, [](const LabelledRule& rule) { return !rule.axiom->executable; });
-  const Finding finding = settle(session, verb, *claim.module, claim.text, claim.span, [&] {
-    if (unusable == rules.end()) return work();
-    return Finding{Verdict::Unknown,
-                   fmt::format("the rule {} cannot be run, so its steps are not known\n", quote(unusable->names[0]))};
-  });
-  if (finding.verdict == Verdict::Proved) keep_invariants(session.state<Knowledge>(), claim, finding.trusted);
+  const auto exhibits = [paths = std::move(shown.paths), dot] {
+    exhibit::Exhibits all = paths;
+    if (dot) all.emplace_back(exhibit::Drawing{"The graph", dot()});
+    return all;
+  };
+  session.conclude({span, text, shown.verdict, shown.trusted, shown.detail, exhibits,
+                    shown.theorem ? shown.theorem->provisos() : std::vector<SideCondition>()});
 }
 
 void offer_search_picture(Session& session) {

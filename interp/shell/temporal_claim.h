@@ -16,14 +16,15 @@ class ReadClaim : public Claim {
   ReadClaim(const ReadClaim&) = delete;
   ReadClaim& operator=(const ReadClaim&) = delete;
 
-  Span span;
   std::string text;
   TermParser terms;
   std::optional<FormulaParser> parser;
 };
 
-struct Finding {
-  Verdict verdict = Verdict::Unknown;
+// A result, as it is shown.
+struct Presentation {
+  Verdict verdict;
+  TheoremPtr theorem;
   std::string detail;
   std::vector<std::string> trusted{};
   std::optional<Picture> picture{};
@@ -33,11 +34,10 @@ struct Finding {
 // Removes `limit N` from the end.
 std::optional<std::size_t> take_limit(Tokens& tokens);
 
-// Prints the claim, does the work, and concludes. A limit of time or memory makes the verdict `unknown`.
-Finding settle(Session& session, std::string_view verb, const Module& module, const std::string& text, Span span,
-               FunctionRef<Finding()> work);
-// An invariant that is proved is kept for later proofs.
-void settle(Session& session, std::string_view verb, const ReadClaim& claim, FunctionRef<Finding()> work);
+// Prints the claim, before the work starts.
+void announce_claim(Session& session, std::string_view verb, const Module& module, const std::string& text);
+// Prints the result, offers its picture for export, and concludes.
+void present(Session& session, const std::string& text, Span span, Presentation shown);
 
 // If the last reduction made a search, lets `export dot` draw its graph.
 void offer_search_picture(Session& session);

@@ -1,7 +1,7 @@
 // `modelcheck` and `diagram`.
 #include <fmt/core.h>
 
-#include "prove/temporal/refinement.h"
+#include "api/temporal.h"
 #include "report/deduction_text.h"
 #include "report/temporal_text.h"
 #include "shell/command.h"
@@ -13,53 +13,18 @@ namespace {
 
 using namespace temporal;
 
-constexpr std::size_t kUsualStateLimit = 10'000'000;
-
-Finding finding_of(const ReadClaim& claim, const Deduction& deduction) {
-  Finding finding{deduction.verdict, describe_deduction(deduction), deduction.trusted,
-                  picture_of_deduction(claim.text, deduction)};
-  if (const std::optional<Refutation>& refutation = deduction.refutation)
-    finding.paths = exhibits_of_traces(Printer(*refutation->module), refutation->formulas, refutation->result);
-  return finding;
-}
-
-Finding deduce(Session& session, const ReadClaim& claim, std::optional<std::size_t> limit) {
-  if (!claim.linear_formula())
-    return {Verdict::Unknown, "a formula with `E`, or with an inner `A`, can be checked only from one known state\n"};
-  SymbolicSystem system(claim, session.engine(), session.state<Knowledge>());
-  return finding_of(claim, check_deductively(system, limit.value_or(kUsualSplitLimit)));
-}
-
-// Whether what stopped the search is a constant of an `open` block, which stands for any value.
-bool is_about_fresh_constant(const Obstacle& obstacle) {
-  return std::ranges::any_of(
-      std::array{obstacle.stuck, obstacle.doubt.term, obstacle.doubt.other}, [](const Expr& term) {
-        return any_subterm(
-            term, [](const Expr& part) { return part.is_application() ? part.op()->scratch : part.is_backquoted(); });
-      });
-}
-
-Finding check_claim(Session& session, ReadClaim& claim, std::optional<std::size_t> limit) {
-  if (!claim.start || !claim.parameters().empty()) return deduce(session, claim, limit);
-  const FormulaId formula = claim.formulas.all(claim.formula);
-  const CheckResult result = model_check(
-      session.engine(), {*claim.module, claim.fairness, claim.formulas, claim.state, limit.value_or(kUsualStateLimit)},
-      claim.start, formula);
-  if (result.obstacle && claim.linear_formula()) {
-    if (is_about_fresh_constant(*result.obstacle)) return deduce(session, claim, limit);
-    if (result.obstacle->kind == Obstacle::Kind::StateLimit && !limit) {
-      session.console().line(fmt::format("more than {} states; going on by deduction", kUsualStateLimit));
-      return deduce(session, claim, limit);
-    }
+Presentation presentation_of(const ReadClaim& claim, const api::TemporalResult& result) {
+  Presentation shown{result.verdict, result.theorem, describe_result(claim, result), describe_trust(claim, result)};
+  if (result.deduction) {
+    shown.picture = picture_of_deduction(claim.text, *result.deduction);
+    if (const std::optional<Refutation>& refutation = result.deduction->refutation)
+      shown.paths = exhibits_of_traces(Printer(*refutation->module), refutation->formulas, refutation->result);
+  } else if (result.search) {
+    const Printer printer(*claim.module);
+    shown.picture = picture_of_check(printer, claim.text, result.search->result);
+    shown.paths = exhibits_of_traces(printer, claim.formulas, result.search->result);
   }
-  const Printer printer(*claim.module);
-  const Verdict verdict = !result.holds ? Verdict::Unknown : *result.holds ? Verdict::Proved : Verdict::Refuted;
-  std::vector<std::string> trusted;
-  for (const Sort* sort : verdict == Verdict::Proved ? result.taken_as_free : std::vector<const Sort*>())
-    trusted.push_back(
-        fmt::format("different constructor terms of the loose sort {} are different values", printer.sort(sort)));
-  return {verdict, describe_check(printer, claim.formulas, result), std::move(trusted),
-          picture_of_check(printer, claim.text, result), exhibits_of_traces(printer, claim.formulas, result)};
+  return shown;
 }
 
 void modelcheck(Session& session, Reader& reader, const Token& keyword) {
@@ -68,7 +33,9 @@ void modelcheck(Session& session, Reader& reader, const Token& keyword) {
   const Span span = keyword.span.through(tokens.empty() ? keyword.span : tokens.back().span);
   const std::optional<std::size_t> limit = take_limit(tokens);
   ReadClaim claim(session.workspace().context(named, span), tokens, span);
-  settle(session, "modelcheck", claim, [&] { return check_claim(session, claim, limit); });
+  announce_claim(session, "modelcheck", *claim.module, claim.text);
+  const api::TemporalResult result = api::modelcheck(claim, limit, session.engine(), session.state<Knowledge>());
+  present(session, claim.text, span, presentation_of(claim, result));
 }
 
 struct DiagramText {
@@ -123,32 +90,28 @@ void collect_parameters(const Exprs& assertions, const RankTuple& rank, Exprs& p
   for (const RankTerm& term : rank) collect_free_variables(term.plus, parameters);
 }
 
-void check_steps(Session& session, const std::string& title, ReadClaim& claim, const DiagramText& text) {
+api::DiagramRequest read_steps(ReadClaim& claim, const DiagramText& text) {
   DiagramReader reader(claim);
-  const std::vector<RefinementStep> steps = reader.steps(text.clauses);
-  Exprs variables = claim.terms.locals();
-  for (const RefinementStep& step : steps) collect_parameters(step.conditions, step.rank, variables);
-  settle(session, title, claim, [&] {
-    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), reader.demands, variables);
-    return finding_of(claim, check_fairness_diagram(system, steps));
-  });
+  api::DiagramRequest request{.kind = text.kind, .steps = reader.steps(text.clauses)};
+  request.demands = reader.demands;
+  request.parameters = claim.terms.locals();
+  for (const RefinementStep& step : request.steps) collect_parameters(step.conditions, step.rank, request.parameters);
+  return request;
 }
 
 // The diagrams that a modular one uses are checked again, for its start states and its module.
-void check_graphs(Session& session, const std::string& title, ReadClaim& claim, const DiagramText& text) {
-  std::vector<Diagram> diagrams;
-  std::vector<Demand> demands;
-  Exprs variables;
+api::DiagramRequest read_graphs(ReadClaim& claim, const DiagramText& text) {
+  api::DiagramRequest request{text.kind};
   const auto add = [&](ReadClaim& own, const DiagramText& part) {
     DiagramReader reader(own);
     Diagram diagram =
         reader.diagram(part.name.text.str(), &part == &text ? text.kind : DiagramKind::Modular, part.clauses);
     if (diagram.nodes.empty() && !part.used.empty()) return;
     check_form(claim, text.kind, diagram, part.name.span);
-    for (const Demand& demand : reader.demands) add_unique(demands, demand);
-    for (const Expr& variable : own.terms.locals()) add_unique(variables, variable);
-    for (const Diagram::Node& node : diagram.nodes) collect_parameters({node.assertion}, node.rank, variables);
-    diagrams.push_back(std::move(diagram));
+    for (const Demand& demand : reader.demands) add_unique(request.demands, demand);
+    for (const Expr& variable : own.terms.locals()) add_unique(request.parameters, variable);
+    for (const Diagram::Node& node : diagram.nodes) collect_parameters({node.assertion}, node.rank, request.parameters);
+    request.diagrams.push_back(std::move(diagram));
   };
   for (const auto& part : text.used) {
     ReadClaim own(claim.module, part->claim().tokens, part->name.span);
@@ -157,12 +120,7 @@ void check_graphs(Session& session, const std::string& title, ReadClaim& claim, 
     add(own, *part);
   }
   add(claim, text);
-  settle(session, title, claim, [&] {
-    SymbolicSystem system(claim, session.engine(), session.state<Knowledge>(), demands, variables);
-    Finding finding = finding_of(claim, check_diagrams(system, text.kind, diagrams));
-    finding.picture = picture_of_diagrams(*claim.module, claim.text, diagrams);
-    return finding;
-  });
+  return request;
 }
 
 void diagram(Session& session, Reader& reader, const Token& keyword) {
@@ -177,7 +135,12 @@ void diagram(Session& session, Reader& reader, const Token& keyword) {
   ReadClaim claim(session.workspace().context(named, span), text->claim().tokens, span);
   if (!claim.linear_formula())
     throw Error(text->claim().span(), "a diagram proves a linear formula, with no `E` and no inner `A`");
-  (kind == DiagramKind::Fairness ? check_steps : check_graphs)(session, "diagram " + name.text.str(), claim, *text);
+  const api::DiagramRequest request = (kind == DiagramKind::Fairness ? read_steps : read_graphs)(claim, *text);
+  announce_claim(session, "diagram " + name.text.str(), *claim.module, claim.text);
+  Presentation shown =
+      presentation_of(claim, api::diagram(claim, request, session.engine(), session.state<Knowledge>()));
+  if (kind != DiagramKind::Fairness) shown.picture = picture_of_diagrams(*claim.module, claim.text, request.diagrams);
+  present(session, claim.text, span, std::move(shown));
   declared.by_name[name.text] = text;
 }
 

@@ -31,7 +31,7 @@ def sizes(doppio: str, width: int) -> tuple[str, int]:
         script.write_text(guideline + score + DIRECT)
         output = subprocess.run([doppio, script], capture_output=True, text=True).stdout
     parts, direct = output.split(": direct\n")
-    if "verdict: unknown" in parts or not re.search("verdict: proved|has more than", direct):
+    if "verdict: unknown" in parts or not re.search("verdict: (proved|conditional)|has more than", direct):
         raise SystemExit(output)
     size = re.search(r"(?m)^\d+(?= nodes?,)|more than \d+", direct)
     return size[0] if size else "", sum(int(count) for count in re.findall(r"(?m)^(\d+) nodes?,", parts))

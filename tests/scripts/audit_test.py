@@ -161,10 +161,12 @@ class Splits(Audit):
 
     def test_a_case_that_is_ruled_out_on_trust(self):
         spec = """mod! BAG { pr(NAT) [Nat < B] op none : -> B {constr} op __ : B B -> B {assoc comm id: none constr}
-          preds ok p : B  eq ok(none) = true . eq ok(N:Nat X:B) = N > 0 and ok(X) . }\n"""
+          pred stops : Nat  ceq stops(N:Nat) = true if N < 2 .
+          ceq stops(N:Nat) = stops(if 2 divides N then N quo 2 else 3 * N + 1 fi) if N >= 2 .
+          preds ok p : B  eq ok(none) = true . eq ok(N:Nat X:B) = stops(N) and ok(X) . }\n"""
         constants, goal = "op n : -> Nat . op b : -> B .", "red p(b) or not p(b) or n > 0"
         self.expect(spec + block("BAG", constants, "eq ok(n b) = false", goal)
-                    + block("BAG", constants, "eq ok(b) = true", goal), "assumption", saying="agree where they overlap")
+                    + block("BAG", constants, "eq ok(b) = true", goal), "assumption", saying="terminate")
 
     def test_notes(self):
         impossible = lock("eq held(s) = true", "eq i = k", "eq (i = k) = false", ENTER)
@@ -261,7 +263,7 @@ class Comparisons(Audit):
         self.expect(PEANO + nat("red x =/= y"), "undecided")
 
     def test_a_constant_added_to_a_finished_sort(self):
-        self.expect(PEANO + "mod! Q { pr(PNAT) op n : -> Nat . }\n" + block("Q", "", "red n =/= 0"), "undecided")
+        self.expect(PEANO + "mod* Q { pr(PNAT) op n : -> Nat . }\n" + block("Q", "", "red n =/= 0"), "undecided")
         self.expect(PEANO + block("PNAT", "op n : -> Nat {constr} .", "red n =/= 0"), "assumption", saying="new value")
 
     def test_a_comparison_that_does_not_matter(self):

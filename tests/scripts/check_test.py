@@ -12,6 +12,11 @@ DOPPIO = os.path.abspath(os.environ["DOPPIO"])
 GOOD = "open BOOL .\n  op p : -> Bool .\n  red p or not p .\nclose\n"
 BAD = "open BOOL .\n  op p : -> Bool .\n  red p .\nclose\n"
 SPEC = "mod! M { [S] op a : -> S  pred ok : S  eq ok(a) = true . }\n"
+CONDITIONAL = """mod! M { pr(NAT) op f : Nat -> Nat
+  eq f(N:Nat) = if N <= 1 then N else if 2 divides N then f(N quo 2) else f(3 * N + 1) fi fi . }
+lemma in M : f(2) + N:Nat > 0 .
+export json "proof.json" .
+"""
 USES_SPEC = "open M . red ok(a) . close\n"
 
 
@@ -55,6 +60,34 @@ class Check(unittest.TestCase):
         done = self.check(".")
         self.assertIn("a.cafe:2:1: failure: the patterns cover S and its rules: refuted", done.stdout)
         self.assertIn("0 passed, 2 failed", done.stdout)
+
+    def test_a_conditional_verdict_passes_unless_strict(self):
+        self.write(a=CONDITIONAL, b=GOOD)
+        proviso = "the equations of `f` terminate (a.cafe:1:"
+        done = self.check("a.cafe", "--json", "r.json", "--junit", "r.xml", "--html", "r.html")
+        self.assertEqual(done.returncode, 0)
+        for text in [done.stdout, *((self.folder / f"r.{kind}").read_text() for kind in ["json", "xml", "html"])]:
+            self.assertIn(proviso, text)
+        self.assertIn('<span class="conditional">', (self.folder / "r.html").read_text())
+        self.assertEqual(self.check("--strict", "a.cafe").returncode, 1)
+        self.assertEqual(self.check("--strict", "b.cafe").returncode, 0)
+
+    def test_a_conditional_verdict_in_a_batch_run(self):
+        self.write(a=CONDITIONAL)
+        for options, status in [([], 0), (["--strict"], 1)]:
+            done = subprocess.run([DOPPIO, "-batch", *options, "a.cafe"], cwd=self.folder, capture_output=True, text=True)
+            self.assertEqual(done.returncode, status)
+            self.assertRegex(done.stdout, r"provided that .* terminate \(a.cafe:1:\d+\)\nverdict: conditional")
+        proviso, = json.loads((self.folder / "proof.json").read_text())["provisos"]
+        self.assertEqual(proviso["condition"], "the equations of `f` terminate")
+        self.assertRegex(proviso["place"], r"^a.cafe:1:")
+
+    def test_strict_refuses_a_citp_proof_that_is_not_confirmed(self):
+        self.write(a="mod! T { [S] ops a b : -> S {constr} trans a => b . }\nselect T .\n"
+                     ":goal { trans a => b . }\n:apply (rd)\n")
+        for options, status in [([], 0), (["--strict"], 1)]:
+            done = subprocess.run([DOPPIO, "-batch", *options, "a.cafe"], cwd=self.folder, capture_output=True)
+            self.assertEqual(done.returncode, status)
 
     def test_jobs_and_shards_do_not_change_the_results(self):
         self.write(**{f"f{i}": BAD if i % 3 == 0 else GOOD for i in range(7)})

@@ -4,7 +4,8 @@ import re
 import unittest
 from pathlib import Path
 
-LAYERS = ["support", "term", "syntax", "module", "rewrite", "explore", "prove", "report", "shell"]
+LAYERS = ["support", "term", "syntax", "module", "logic", "kernel", "rewrite", "explore", "solve", "prove", "inspect",
+          "api", "report", "shell"]
 INTERP = Path(os.environ["DOPPIO_ROOT"], "interp")
 
 
@@ -23,6 +24,20 @@ class Layers(unittest.TestCase):
         for path, layer in sources():
             if layer not in LAYERS[-2:]:
                 self.assertNotRegex(path.read_text(), r"\b(fmt::print|printf|std::cout|std::cerr|stdout|stderr)\b", path)
+
+    def test_one_place_makes_a_theorem(self):
+        makers = [layer for path, layer in sources() for _ in re.findall(r"new Theorem\(", path.read_text())]
+        self.assertEqual(makers, ["kernel"])
+
+    def test_only_a_theorem_gives_a_verdict_that_says_yes(self):
+        # Elsewhere, and so in `report` and `shell`, such a verdict may only be tested for.
+        # A CITP proof that the kernel cannot confirm is conditional on its own steps.
+        def makers(verdict):
+            made = re.compile(rf"(?<![=!]= )(?<!case )\bVerdict::{verdict}\b")
+            return {str(path.relative_to(INTERP)) for path, _ in sources() if made.search(path.read_text())}
+
+        self.assertEqual(makers("Proved"), {"prove/verdict.h"})
+        self.assertEqual(makers("Conditional"), {"prove/verdict.h", "prove/citp/certification.cpp"})
 
 
 unittest.main()

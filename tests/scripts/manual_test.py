@@ -66,7 +66,7 @@ class ManualTest(unittest.TestCase):
             for example, output in reversed(list(zip(examples, self.outputs(examples)))):
                 with self.subTest(page=page.name, line=text.count("\n", 0, example.start()) + 1):
                     if example["output"] is None:
-                        self.assertNotRegex(output, r"(?m): error: |^verdict: (?!proved)")
+                        self.assertNotRegex(output, r"(?m): error: |^verdict: (?!proved|conditional)")
                     elif agrees(example["output"], output):
                         continue
                     elif "DOPPIO_UPDATE" in os.environ:

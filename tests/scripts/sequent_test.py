@@ -44,7 +44,7 @@ def verdicts(command, sequents):
         f"modelcheck in ALL : begin |= O (({premises[1]}) -> ({goal[1]})) .\n" for premises, goal in sequents)
     run = subprocess.run([os.environ["DOPPIO"]], input=text, capture_output=True, text=True, timeout=600)
     assert run.stderr == "", run.stderr
-    found = re.findall(r"^(the premises contradict each other\n)?verdict: (\w+)$", run.stdout, re.M)
+    found = re.findall(r"^(note: the premises contradict each other\n.*\n)?verdict: (\w+)$", run.stdout, re.M)
     valid = [bool(vacuous) or word == "proved" for vacuous, word in found]
     assert len(valid) == 2 * len(sequents)
     return list(zip(valid[::2], valid[1::2]))

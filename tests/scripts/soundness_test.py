@@ -224,7 +224,9 @@ def verdicts(systems, suffix):
         file.write(text)
         file.flush()
         done = subprocess.run([os.environ["DOPPIO"], "-batch", file.name], capture_output=True, text=True)
-    found = re.findall(r"^verdict: (.*)", done.stdout, re.M)
+    # Some random equations of `f` are never tried and contradict those that are. Such a module has no model to judge by.
+    found = ["contradictory" if verdict == "unknown" and re.search(r"(may break|needs that) `c?eq f\(", text) else verdict
+             for text, verdict in re.findall(r"(.*?)^verdict: ([^\n]*)", done.stdout, re.M | re.S)]
     assert len(found) == len(systems) and "error" not in done.stderr, done.stderr[:2000]
     return found
 
@@ -240,7 +242,7 @@ class Soundness(unittest.TestCase):
                 counts[verdict] += 1
                 violated = any(map(is_violated, system.instances))
                 message = f"seed {seed}: {verdict} from {system.start}\n{system.text}"
-                if verdict != "unknown":
+                if verdict not in ("unknown", "contradictory"):
                     self.assertEqual(verdict == "refuted", violated, message)
                 if verdict == "not inductive" or (verdict == "proved" and not suffix):
                     broken = any(map(is_broken_by_a_step, system.instances))
@@ -253,7 +255,8 @@ class Soundness(unittest.TestCase):
         counts = self.check(seeds, "")
         for verdict in ["proved", "refuted", "not inductive"]:
             self.assertGreater(counts[verdict], len(seeds) / 30)
-        self.assertLess(counts["unknown"], len(seeds) / 10)
+        self.assertLess(counts["unknown"], len(seeds) / 15)
+        self.assertLess(counts["contradictory"], len(seeds) / 8)
 
     def test_infer(self):
         seeds = range(int(os.environ.get("DOPPIO_SEEDS", 210)) // 5)

@@ -54,15 +54,16 @@ void check_shown(const std::string& source) {
 void check_trusted(const std::string& source, std::string_view what) {
   const Result result = run(source);
   INFO(result.text);
-  CHECK(result.is_proved());
-  CHECK(mentions(fmt::format("{}", fmt::join(result.outcome.trusted, "\n")), what));
+  CHECK(result.outcome.verdict == Verdict::Conditional);
+  CHECK_FALSE((result.outcome.trusted.empty() && result.outcome.provisos.empty()));
+  CHECK(mentions(result.text.substr(result.text.rfind("** All goals")), what));
   CHECK(mentions(result.text, "discharged, provided that what is taken on trust holds."));
 }
 
 void check_refused(const std::string& source, std::string_view why) {
   const Result result = run(source);
   INFO(result.text);
-  CHECK_FALSE(result.is_proved());
+  CHECK(result.outcome.verdict == Verdict::Unknown);
   CHECK(mentions(result.outcome.detail, why));
   CHECK(mentions(result.text, "discharged, but this is NOT a proof"));
 }
@@ -86,14 +87,16 @@ TEST_CASE("a split is shown to cover, refuted, or trusted", "[citp]") {
   check_refused(partial, "no case for `eq n = (s _:N)`");
   CHECK(run(partial).failed);
   check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :csp {eq n = 0 .} :apply (c rd)", "no case");
-  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :ctf [n .] :apply (c rd)", "`s_` makes values");
+  check_refused(numbers("") + ":goal {eq zero(n) = true .} :def c = :ctf [n .] :apply (c rd)",
+                "no case for `eq n = (s _:N)`");
 }
 
 TEST_CASE("a split that names only a subsort of a loose sort is trusted", "[citp]") {
   check_trusted(R"(mod* I { [Literal < Id] } mod! M { pr(I) [Box] op box : Id -> Box {constr} }
-                   open M . op b : -> Box . op i : -> Literal .
-                   :goal {eq b = b .} :def c = :csp {eq b = box(i) .} :apply (c rd))",
-                "one of these cases holds");
+                   mod* K { pr(M) pred p : Box eq p(box(L:Literal)) = true . }
+                   open K . op b : -> Box . op i : -> Literal .
+                   :goal {eq p(b) = true .} :def c = :csp {eq b = box(i) .} :apply (c rd))",
+                "needs no further case");
 }
 
 TEST_CASE("a constant that the goal speaks of does not stand for any value", "[citp]") {
@@ -111,19 +114,23 @@ TEST_CASE("an equation with variables is neither true nor false of all values", 
 
 TEST_CASE("an induction has to reach every value", "[citp]") {
   const std::string by_constructors = " :ind on (X:N) :apply (si tc rd)";
-  check_refused(numbers("") + ":goal {eq zero(X:N) = true .}" + by_constructors, "`s_` makes values of N");
-  check_trusted(R"(mod* M { [N] op 0 : -> N {constr} op s_ : N -> N pred zero : N eq zero(0) = true . } select M .
+  check_refused(numbers("") + ":goal {eq zero(X:N) = true .}" + by_constructors, "no case for `s _:N`");
+  check_refused(R"(mod* M { [N] op 0 : -> N {constr} op s_ : N -> N pred zero : N eq zero(0) = true . } select M .
                    :goal {eq zero(X:N) = true .})" +
                     by_constructors,
-                "`s_`, which is not marked `constr`");
+                "is false");
+  check_trusted(R"(mod* M { [N] op 0 : -> N {constr} op s_ : N -> N {constr} pred p : N
+                            eq p(0) = true . eq p(s X:N) = p(X) . } select M . :goal {eq p(X:N) = true .})" +
+                    by_constructors,
+                "N has no other values than its constructors make");
   check_refused(R"(mod! M { pr(NAT) [Nat < N] op none : -> N {constr} pred empty : N eq empty(none) = true . }
                    select M . :goal {eq empty(X:N) = true .})" +
                     by_constructors,
-                "have no case");
+                "no case for `_:Nat`");
   check_refused(R"(mod! M { [N] op s_ : N -> N {constr} ops a b : -> Bool } select M .
                    :goal {eq X:N = X . eq a = b .})" +
                     by_constructors,
-                "no base case");
+                "is false");
 }
 
 TEST_CASE("a constructor with no recursive argument gets no hypothesis", "[citp]") {
@@ -135,19 +142,19 @@ TEST_CASE("a constructor with no recursive argument gets no hypothesis", "[citp]
 TEST_CASE("a scheme of induction has to cover and to descend", "[citp]") {
   const std::string goal = numbers() + ":goal {eq zero(X:N) = true .} ";
   check_refused(goal + ":def i = :ind {on (X) base (0 .) hypo (s X .) step (s X .)} :apply (i rd)", "not smaller");
-  check_refused(
-      numbers() + ":goal {eq zero(s X:N) = false .} :def i = :ind {on (X) base (0 .) step (s s X .)} :apply (i rd)",
-      "no case for `s 0`");
+  check_refused(numbers() + R"(mod* E { pr(K) eq q(0) = true . eq q(s s X:N) = q(X) . } select E .
+                     :goal {eq q(X:N) = true .} :def i = :ind {on (X) base (0 .) step (s s X .)} :apply (i rd))",
+                "no case for `s 0`");
 }
 
-TEST_CASE("an equation of :init is shown, refuted, or trusted", "[citp]") {
+TEST_CASE("an equation of :init is shown or refuted", "[citp]") {
   const std::string lemma =
       "mod* L { pr(K) eq [all :nonexec]: q(s X:N) = true . } select L . :goal {eq q(s n) = true .} ";
   check_shown(numbers() + lemma + ":init [all] by {X:N <- n ;} :apply (rd)");
   check_shown(numbers() + lemma + ":init (eq q(s Y:N) = true .) by {Y:N <- n ;} :apply (rd)");
   check_refused(numbers() + ":goal {eq q(n) = true .} :init (eq q(Y:N) = true .) by {Y:N <- n ;} :apply (rd)",
                 "is false");
-  check_trusted(numbers() + ":goal {eq zero(n) = false .} :init (eq n = s m .) :apply (rd)", "`eq n = (s m)`");
+  check_refused(numbers() + ":goal {eq zero(n) = false .} :init (eq n = s m .) :apply (rd)", "is false if n = 0");
   check_refused(numbers() + ":goal {eq zero(n) = false .} :init (eq zero(Y:N) = false .) by {Y:N <- n ;} :apply (rd)",
                 "is false");
 }
@@ -256,31 +263,42 @@ TEST_CASE("a theorem hands on the caveats of its proof", "[citp]") {
                  "does not import"));
 }
 
-TEST_CASE("a theorem is only trusted where an importer may have spoilt it", "[citp]") {
+TEST_CASE("a theorem is not proof where an importer may have spoilt it", "[citp]") {
   const std::string proved = R"(mod! M { [S] ops a b : -> S {constr} pred p : S eq p(a) = true . eq p(b) = true . }
                                 select M . :goal {eq [l]: p(X:S) = true .} :ind on (X:S) :apply (si rd) )";
-  const bool embeds = GENERATE(false, true);
   const auto use = [&](const std::string& importer) {
-    return proved + (embeds ? ":embed (l) into M " : "") + importer + " select N . :goal {eq p(X:S) = true .} " +
-           (embeds ? "" : ":use (l) ") + ":apply (rd)";
+    return proved + importer + " select N . :goal {eq p(X:S) = true .} :use (l) :apply (rd)";
   };
-  check_trusted(use("mod! N { ex(M) op c : -> S {constr} }"), "the new constructor `c`");
-  check_trusted(use("mod! N { ex(M) op c : -> S }"), "the new operator `c`");
-  check_trusted(use("mod N { inc(M) op c : -> S }"), "the new operator `c`");
-  check_trusted(use("mod! N { pr(M) op c : -> S }"), "the new operator `c`");
-  check_trusted(use("mod! N { ex(M) op f : S -> S eq f(a) = a . }"), "the new operator `f`");
-  check_trusted(use("mod! N { ex(M) [T < S] op c : -> T }"), "the new subsort T < S");
-  check_trusted(use("mod! N { pr(M) eq a = b . }"), "the new axiom `eq a = b`");
-  CHECK_FALSE(run(use("mod! N { pr(M) eq p(b) = false . }")).is_unqualified());
+  const std::string spoiling = GENERATE("mod! N { ex(M) op c : -> S {constr} }", "mod! N { ex(M) op c : -> S }",
+                                        "mod N { inc(M) op c : -> S }", "mod! N { pr(M) op c : -> S }",
+                                        "mod! N { ex(M) [T < S] op c : -> T }", "mod! N { pr(M) eq p(b) = false . }");
+  CAPTURE(spoiling);
+  CHECK_FALSE(run(use(spoiling)).is_proved());
   check_shown(use("mod* N { pr(M) op c : -> S }"));
+  check_shown(use("mod! N { ex(M) op f : S -> S eq f(a) = a . }"));
   check_shown(use("mod! N { ex(M) op f : S -> S eq f(a) = b . eq f(b) = a . }"));
   check_shown(use("mod! N { pr(M) [U] ops u v : -> U eq (u = v) = false . }"));
 }
 
-TEST_CASE("a theorem of an open block is only trusted once the block has grown", "[citp]") {
-  check_trusted(numbers() + R"(open M . :goal {eq [l]: zero(X:N) or not zero(X) = true .} :apply (rd)
-                               op w : -> N {constr} . :goal {eq w = w .} :use (l) :apply (rd) close)",
-                "the new constructor `w`");
+TEST_CASE("a theorem of an open block does not hold of a value that comes later", "[citp]") {
+  CHECK_FALSE(run(numbers() + R"(open M . :goal {ceq [l]: X:N = 0 if zero(X) .} :apply (solve)
+                                 op w : -> N {constr} . eq zero(w) = true .
+                                 :goal {eq w = 0 .} :use (l) :init [l] by {X:N <- w ;} :apply (rd) close)")
+                  .is_proved());
+}
+
+TEST_CASE("an axiom that does not rewrite has to follow from the definitions", "[citp]") {
+  const auto proof = [](const std::string& lemma) {
+    return numbers() + "mod! L { pr(M) eq [l :nonexec]: " + lemma + " = true . } select L . :goal {eq " + lemma +
+           " = true .} :init [l] :apply (rd)";
+  };
+  check_shown(proof("(zero(X:N) implies X = 0)"));
+  check_refused(proof("zero(X:N)"), "follows from the definitions");
+}
+
+TEST_CASE("a proof about transitions is never plain", "[citp]") {
+  check_trusted("mod! M { [S] ops a b : -> S {constr} trans a => b . } select M . :goal {trans a => b .} :apply (rd)",
+                "no rules for transitions");
 }
 
 TEST_CASE("what is embedded reaches the importers that were used before", "[citp]") {
@@ -339,20 +357,24 @@ TEST_CASE("a split of an enumeration is unqualified exactly if it names every va
   const std::vector<std::string> values{"a", "b", "c"};
   std::vector<bool> covered(values.size() * values.size());
   std::string cases;
+  std::string equations;
   for (unsigned count = 1 + random() % 5; count > 0; --count) {
     const std::size_t left = random() % 5;
     const std::size_t right = random() % 5;
     cases += fmt::format("eq p = pair({}, {}) . ", left < 3 ? values[left] : "u", right < 3 ? values[right] : "v");
+    equations += fmt::format("eq ok(pair({}, {})) = true . ", left < 3 ? values[left] : "U:E",
+                             right < 3 ? values[right] : "V:E");
     for (std::size_t i = 0; i < covered.size(); ++i)
       covered[i] = covered[i] || ((left >= 3 || left == i / 3) && (right >= 3 || right == i % 3));
   }
   const Result result = run(R"(mod! M { [E P] ops a b c : -> E {constr} op pair : E E -> P {constr} }
-                               open M . op p : -> P . ops u v : -> E . :goal {eq p = p .}
+                               mod* K { pr(M) pred ok : P )" +
+                            equations + R"(}
+                               open K . op p : -> P . ops u v : -> E . :goal {eq ok(p) = true .}
                                :def cases = :csp {)" +
                             cases + "} :apply (cases rd)");
   INFO(result.text);
-  CHECK(result.is_proved() == !contains(covered, false));
-  CHECK(result.outcome.trusted.empty());
+  CHECK(result.outcome.verdict == (contains(covered, false) ? Verdict::Unknown : Verdict::Proved));
 }
 
 TEST_CASE("CT finds a contradiction among comparisons exactly if no numbers satisfy them", "[citp]") {

@@ -167,6 +167,7 @@ TEST_CASE("a cover has gaps exactly where small states are left out", "[cover]")
   REQUIRE_FALSE(mentions(harness.run(std::string(kSystem)), "error"));
   const ModulePtr module = harness.module("SYSTEM");
   const SortId sort = module->signature().sort_of(harness.parse(*module, "state(nil, none)"));
+  const Generators generators(module);
   std::size_t covers = 0;
   std::size_t gaps_found = 0;
   for (unsigned seed = 0; seed < seed_count(40); ++seed) {
@@ -178,8 +179,8 @@ TEST_CASE("a cover has gaps exactly where small states are left out", "[cover]")
       patterns.push_back(random_pattern(harness, *module, random));
     Engine& engine = harness.session.engine();
     const auto find = [&] {
-      return (of_rule ? cover_rules(engine, module, sort, patterns).at(0)
-                      : cover_states(engine, module, sort, patterns))
+      return (of_rule ? cover_rules(engine, generators, sort, patterns).at(0)
+                      : cover_states(engine, generators, sort, patterns))
           .gaps;
     };
     const Gaps gaps = find();

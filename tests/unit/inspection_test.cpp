@@ -3,13 +3,15 @@
 
 #include <set>
 
+#include "inspect/abstraction.h"
 #include "module/signature_checks.h"
-#include "prove/abstraction.h"
 #include "tests/support/catch.h"
 #include "tests/support/harness.h"
 
 namespace doppio::testing {
 namespace {
+
+using inspect::Abstraction;
 
 constexpr unsigned kAtoms = 4;
 

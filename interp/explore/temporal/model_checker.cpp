@@ -97,7 +97,6 @@ CheckResult model_check(Engine& engine, const StateSpace::Subject& subject, cons
       result.traces.clear();
     }
     result.states = checker.size();
-    result.taken_as_free = checker.loose_sorts_taken_as_free();
     if (result.states <= kMostPicturedStates) result.graph = checker.graph();
   });
   return result;

@@ -32,8 +32,7 @@ struct CheckResult {
   std::optional<Obstacle> obstacle;
   std::vector<Trace> traces;  // Witnesses if the formula holds, and otherwise counterexamples.
   std::size_t states = 0;
-  std::vector<const Sort*> taken_as_free;  // Loose sorts whose constructor terms were taken to differ.
-  StateGraph graph;                        // What was explored; empty if that is more than `kMostPicturedStates`.
+  StateGraph graph;  // What was explored; empty if that is more than `kMostPicturedStates`.
 };
 constexpr std::size_t kMostPicturedStates = 1000;
 

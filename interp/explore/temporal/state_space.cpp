@@ -14,49 +14,18 @@ StateSpace::StateSpace(Machine& machine, Term* frame, const Subject& subject)
       truths_(subject.formulas.assertions().size()),
       loaded_(machine.store.heap) {
   loaded_.push_back({});
-  find_constructors();
+  const Signature& signature = machine.terms().signature();
+  is_data_.resize(signature.symbol_count());
+  for (std::size_t id = 0; id < index_of(SymbolId::FirstDeclared); ++id)
+    is_data_[id] = machine.program().is_rigid(static_cast<SymbolId>(id)) ? 1 : 0;
+  for (const Operator* op : subject.data) is_data_[index_of(signature.symbol_of(op))] = 1;
   for (const Expr& assertion : subject.formulas.assertions())
     assertions_.emplace_back(machine, machine.suspend(assertion), Exprs{subject.state_variable});
 }
 
-// Besides the engine's: what a `mod!` declares for a loose sort, with no equations, such as the names of processes.
-void StateSpace::find_constructors() {
-  Program& program = machine_.program();
-  const Signature& signature = machine_.terms().signature();
-  for (std::size_t id = 0; id < signature.symbol_count(); ++id)
-    is_constructor_.push_back(program.is_rigid(static_cast<SymbolId>(id)) ? 1 : 0);
-  for (const Module* part : subject_.module.closure()) {
-    if (part->denotation != Denotation::Tight) continue;
-    for (const auto& op : part->own_operators()) {
-      const SymbolId id = signature.symbol_of(op.get());
-      if (!op->scratch && !op->result->tight && op->builtin() == Builtin::None && !program.convention(id).has_rules)
-        is_constructor_[index_of(id)] = 1;
-    }
-  }
-}
-
-std::vector<const Sort*> StateSpace::loose_sorts_taken_as_free() const {
-  const Signature& signature = machine_.terms().signature();
-  const SortOrder& sorts = signature.sorts();
-  std::vector<const Sort*> found;
-  for (const Module* part : subject_.module.closure()) {
-    if (part->denotation != Denotation::Loose && !part->is_parameter && !part->base()) continue;
-    for (const auto& sort : part->own_sorts()) {
-      std::size_t terms = 0;  // As far as whether there are two.
-      for (const Operator* op : signature.operators()) {
-        if (is_constructor_[index_of(signature.symbol_of(op))] != 0 &&
-            sorts.leq(sorts.id(op->result), sorts.id(sort.get())))
-          terms += 1 + op->arity();
-      }
-      if (terms > 1) found.push_back(sort.get());
-    }
-  }
-  return found;
-}
-
 Term StateSpace::unknown_part(Term term) const {
   if (term.is_small()) return {};
-  if (term.is_suspended() || is_constructor_[index_of(term.symbol())] == 0) return term;
+  if (term.is_suspended() || is_data_[index_of(term.symbol())] == 0) return term;
   if (term.layout() == Layout::Bytes) return {};
   budget::poll();
   const std::size_t first = term.layout() == Layout::Branch ? 2 : term.layout() == Layout::Leaf ? 1 : 0;

@@ -11,12 +11,12 @@ namespace doppio::temporal {
 
 // Why a search could not go on.
 struct Obstacle : Inconclusive {
-  enum class Kind { StateLimit, Assertion, Doubt };
+  enum class Kind { StateLimit, Assertion, Doubt, Unknown };
   explicit Obstacle(Kind kind) : kind(kind) {}
   Kind kind;
   Expr state;
   Expr assertion;
-  Expr stuck;  // What the assertion reduced to.
+  Expr stuck;  // What the assertion reduced to, or the term whose value is unknown.
   Doubt doubt{};
 };
 
@@ -33,6 +33,7 @@ class StateSpace : public Structure {
     const RuleFairness& fairness;
     const Formulas& formulas;
     Expr state_variable;
+    std::vector<const Operator*> data;  // What states are built from, beside literals.
     std::size_t most_states;
   };
   // It lasts for one job of the engine.
@@ -43,9 +44,6 @@ class StateSpace : public Structure {
   [[nodiscard]] bool is_expanded(StateId state) const { return ranges_[index_of(state)].count != 0; }
   Expr term(StateId state);
   [[nodiscard]] const Action& action(ActionId id) const { return actions_[index_of(id)]; }
-
-  // A model may give two terms of such a sort one value, but here they always differ.
-  [[nodiscard]] std::vector<const Sort*> loose_sorts_taken_as_free() const;
 
   Steps steps(StateId state) override;
   // For assertions alone.
@@ -58,7 +56,6 @@ class StateSpace : public Structure {
   };
   enum class Truth : std::uint8_t { NotAsked, False, True };
 
-  void find_constructors();
   StateId insert(Term state);
   Term load(StateId state);
   [[nodiscard]] Term unknown_part(Term term) const;
@@ -74,7 +71,7 @@ class StateSpace : public Structure {
   Interner interner_;
   StateStore store_{interner_};
   Successors successors_;
-  std::vector<std::uint8_t> is_constructor_;
+  std::vector<std::uint8_t> is_data_;
   std::vector<Range> ranges_;
   std::vector<StateId> targets_;
   std::vector<ActionId> labels_;

@@ -53,7 +53,7 @@ void Audit::add_obligation(const Passage& passage, const Expr& result) {
 }
 
 // A block that declares a constant of the module again gets that constant, and all that is known of it.
-void Audit::check_freshness(const Passage& passage) {
+void Audit::check_freshness(const Passage& passage, const Generators& generators) {
   const Module& block = *passage.module;
   for (const auto& op : block.own_operators()) {
     if (op->arity() > 0) continue;
@@ -82,8 +82,7 @@ void Audit::check_freshness(const Passage& passage) {
       return any_subterm(axiom->lhs, is_it) || any_subterm(axiom->rhs, is_it);
     };
     if (!any_subterm(passage.term, is_it) && std::ranges::none_of(passage.axioms, assumes_it)) continue;
-    if (!Generators(block).is_constructor(old->op) && std::ranges::none_of(block.all_axioms(), says_something))
-      continue;
+    if (!generators.is_constructor(old->op) && std::ranges::none_of(block.all_axioms(), says_something)) continue;
     report_.findings.push_back({FindingKind::NotFresh, SourcePlace::of(op->span),
                                 fmt::format("{} is not fresh: it is the constant that {} declares at {}",
                                             quote(op->name.view()), old->op->module.view(), location_of(old->op->span)),
@@ -97,19 +96,28 @@ void Audit::add_reduction(const ModulePtr& module, const Expr& term, const Reduc
   const bool searches = std::exchange(searches_seen_, engine_.machine().side_effects) != engine_.machine().side_effects;
   if (!module->signature().is_boolean(term)) return;
   Passage passage{module, {}, term, span, has_builtin_head(reduction.result, Builtin::True), searches};
+  const Generators generators = generators_.of(module);
   if (passage.is_obligation()) {
     for (const auto& axiom : module->own_axioms()) passage.axioms.push_back(axiom.get());
     add_obligation(passage, reduction.result);
-    if (passage.holds) check_freshness(passage);
+    if (passage.holds) check_freshness(passage, generators);
   }
   if (!searches) {
-    if (passage.holds) add_presumptions(engine_, passage, reduction.doubts, report_.findings);
+    const std::vector<SideCondition> provisos =
+        passage.holds ? add_presumptions(engine_, generators, passage, reduction.doubts, report_.findings)
+                      : std::vector<SideCondition>();
+    if (passage.is_obligation() && !provisos.empty()) add_provisos(SourcePlace::of(span), provisos);
   } else if ((passage.is_obligation() && !reduction.doubts.empty()) || reduction.rewrites < kLongSearch) {
-    searches_.add(passage);
+    searches_.add(passage, generators);
   }
-  if (passage.holds && passage.is_obligation()) catch_alls_.add(passage, !reduction.doubts.empty());
+  if (passage.holds && passage.is_obligation()) catch_alls_.add(passage, generators, !reduction.doubts.empty());
   searches_seen_ = engine_.machine().side_effects;
   passages_.push_back(std::move(passage));
+}
+
+void Audit::add_provisos(const SourcePlace& place, std::span<const SideCondition> provisos) {
+  for (const SideCondition& proviso : provisos)
+    report_.findings.push_back({FindingKind::Assumption, place, describe_(proviso)});
 }
 
 void Audit::add_outcome(const Outcome& outcome) {
@@ -122,13 +130,14 @@ void Audit::add_outcome(const Outcome& outcome) {
 void Audit::list_obligations() {
   for (const Outcome& outcome : outcomes_) {
     const SourcePlace place = SourcePlace::of(outcome.span);
-    report_.obligations.push_back({place, outcome.claim, outcome.verdict == Verdict::Proved});
-    if (outcome.verdict != Verdict::Proved) {
+    report_.obligations.push_back({place, outcome.claim, is_established(outcome.verdict)});
+    if (!is_established(outcome.verdict)) {
       report_.findings.push_back({FindingKind::NotProved, place,
                                   fmt::format("{}: {}", outcome.claim, verdict_name(outcome.verdict)), outcome.detail});
     }
     for (const std::string& trusted : outcome.trusted)
       report_.findings.push_back({FindingKind::Assumption, place, trusted});
+    add_provisos(place, outcome.provisos);
   }
 }
 
@@ -144,8 +153,10 @@ void Audit::judge() {
   for (const Stage& stage : stages) {
     const auto first = std::ranges::find(goals, &stage, &Goal::stage);
     if (first == goals.end()) continue;
-    for (const std::string& trusted : stage.trusted())
-      findings.push_back({FindingKind::Assumption, first->place(), trusted});
+    add_provisos(first->place(), stage.provisos());
+    if (stage.has_unexamined_conditions())
+      findings.push_back({FindingKind::Assumption, first->place(),
+                          "the side conditions of this module hold; `check definitions` examines them"});
   }
   tidy(findings);
 }

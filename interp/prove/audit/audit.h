@@ -5,15 +5,20 @@
 #include "prove/audit/searches.h"
 #include "prove/verdict.h"
 #include "rewrite/engine.h"
+#include "solve/answer.h"
 #include "support/diagnostic.h"
 
 namespace doppio::audit {
 
 class Audit {
  public:
-  Audit(Engine& engine, ScoreReport& report)
+  // Puts a side condition into the words of a finding.
+  using Wording = std::string (*)(const SideCondition&);
+
+  Audit(Engine& engine, ScoreReport& report, Wording describe)
       : engine_(engine),
         report_(report),
+        describe_(describe),
         searches_(engine, report.findings),
         catch_alls_(engine),
         searches_seen_(engine.machine().side_effects) {}
@@ -31,10 +36,13 @@ class Audit {
 
  private:
   void add_obligation(const Passage& passage, const Expr& result);
-  void check_freshness(const Passage& passage);
+  void check_freshness(const Passage& passage, const Generators& generators);
+  void add_provisos(const SourcePlace& place, std::span<const SideCondition> provisos);
 
   Engine& engine_;
   ScoreReport& report_;
+  Wording describe_;
+  SharedGenerators generators_;
   SearchAudit searches_;
   CatchAllAudit catch_alls_;
   std::uint64_t searches_seen_;

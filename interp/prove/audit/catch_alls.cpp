@@ -4,12 +4,14 @@
 
 #include "module/theory.h"
 #include "prove/audit/formula.h"
-#include "prove/citp/overlaps.h"
-#include "prove/cover/generators.h"
+#include "prove/audit/left_sides.h"
+#include "prove/audit/questions.h"
 #include "prove/cover/naming.h"
-#include "prove/solver.h"
+#include "solve/bench.h"
+#include "solve/solver.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
+#include "term/expr_theory.h"
 
 namespace doppio::audit {
 namespace {
@@ -22,56 +24,104 @@ bool tests_a_sort(const Expr& term) {
 bool may_be_lemma(const Axiom& axiom) { return axiom.condition && !axiom.otherwise && !tests_a_sort(axiom.rhs); }
 
 // A constant that a module defines is as unknown as what it stands for.
-bool has_arbitrary_part(const Module& module, const Expr& term, std::vector<const Operator*>& seen) {
+bool has_arbitrary_part(const Generators& generators, const Expr& term, std::vector<const Operator*>& seen) {
+  const Module& module = generators.module();
   return any_subterm(term, [&](const Expr& part) {
-    if (!Generators(module).is_arbitrary(part) || contains(seen, part.op())) return false;
+    if (!generators.is_arbitrary(part) || contains(seen, part.op())) return false;
     if (!part.is_application() || part.op()->scratch) return true;
     seen.push_back(part.op());
     const std::vector<const Axiom*> axioms = module.theory().axioms(module.signature().symbol_of(part));
     return axioms.empty() || std::ranges::any_of(axioms, [&](const Axiom* axiom) {
-             return has_arbitrary_part(module, axiom->rhs, seen);
+             return has_arbitrary_part(generators, axiom->rhs, seen);
            });
   });
 }
 
-bool has_unknowns(const Passage& passage) {
+bool has_unknowns(const Passage& passage, const Generators& generators) {
   std::vector<const Operator*> seen;
-  return (!passage.searches && !passage.term.is_ground()) || has_arbitrary_part(*passage.module, passage.term, seen);
+  return (!passage.searches && !passage.term.is_ground()) || has_arbitrary_part(generators, passage.term, seen);
 }
 
-// Going by the tops of the arguments alone. An equality of constructor terms is a law, and catches nothing.
-bool may_include(const Expr& general, const Expr& special) {
-  if (general.op() != special.op() ||
-      (is_equality(general) && !std::ranges::all_of(general.args(), &Expr::is_variable)))
+// The assumptions of a block must not decide what holds of `owner` for all blocks.
+ModulePtr without_block(ModulePtr module, const Module& owner) {
+  while (module->base() && module->base()->includes(&owner)) module = module->base();
+  return module;
+}
+
+// Whether the two sides of each critical pair come to one term in a few steps.
+bool is_seen_to_agree(solve::Bench& bench, const logic::Overlap& overlap) {
+  constexpr std::uint64_t kMostRewrites = 10'000;
+  logic::TermPool& terms = bench.reading.terms();
+  const auto reduced = [&](logic::Id side) {
+    return bench.engine.reduce(*bench.reading.module(), terms.to_expr(side), {.rewrite_limit = kMostRewrites}).result;
+  };
+  try {
+    return overlap.is_complete && std::ranges::all_of(overlap.pairs, [&](const logic::CriticalPair& pair) {
+             return equivalent(terms.signature(), reduced(pair.left), reduced(pair.right));
+           });
+  } catch (const Stopped& stopped) {
+    if (stopped.reason() != StopReason::Steps) throw;
     return false;
-  return std::ranges::equal(general.args(), special.args(), [](const Expr& a, const Expr& b) {
-    return a.is_variable() || (a.op() == b.op() && (a.is_application() || a == b));
-  });
+  }
+}
+
+// Whether an earlier equation of its own module may take a call from it, and give another result. This only picks the
+// reductions that the solver has to confirm: a proof that all the equations of a large score agree takes too long.
+bool may_yield(solve::Bench& bench, const Module& owner, const Axiom& axiom) {
+  const logic::Reading& reading = bench.reading;
+  const auto is_rival = [&](const logic::Overlap* overlap) {
+    const auto is_it = [&](const auto& own) { return own.get() == overlap->rival->written; };
+    if (overlap->kind != logic::Overlap::Kind::Earlier || overlap->is_shadowed ||
+        std::ranges::none_of(owner.own_axioms(), is_it))
+      return false;
+    return !is_seen_to_agree(bench, *overlap) &&
+           (overlap->is_exception || bench.conditions.refute(reading.conditions().of_overlap(*overlap)));
+  };
+  const logic::EquationList& definitions =
+      reading.equations().definitions(reading.terms().signature().symbol_of(axiom.lhs));
+  const auto equation = std::ranges::find(definitions, &axiom, &logic::Equation::written);
+  try {
+    return equation != definitions.end() && std::ranges::any_of(reading.overlaps().of(**equation), is_rival);
+  } catch (const logic::GiveUp&) {
+    return true;
+  }
 }
 
 }  // namespace
 
-std::vector<const Axiom*> CatchAllAudit::suspects_in(const Module& module) {
+std::vector<const Axiom*> CatchAllAudit::suspects_in(const ModulePtr& module) {
+  LeftSides sides(*module);
+  std::optional<solve::Bench> bench;  // Only a module that is met for the first time is read.
+  const auto is_suspect = [&](const Module& owner, const Axiom& later) {
+    if (later.is_transition() || !later.executable) return false;
+    // What a block says of the operators of its module is a case or a lemma.
+    if (owner.base() && (later.lhs.is_ground() || !later.lhs.is_application() || !later.lhs.op()->scratch))
+      return false;
+    if (later.otherwise || tests_a_sort(later.rhs)) return true;
+    // An equality of constructor terms is a law, and catches nothing.
+    const bool is_law = is_equality(later.lhs) && !std::ranges::all_of(later.lhs.args(), &Expr::is_variable);
+    if (is_law || !later.lhs.is_application() || !sides.follows_rival(owner, later)) return false;
+    if (owner.base() || !module->signature().builtin_operator(Builtin::Implies)) return !later.condition;
+    if (!bench) bench.emplace(without_block(module, owner), engine_);
+    if (!bench->reading.module()->includes(&owner)) bench.emplace(module, engine_);
+    bench->reading.activate();
+    if (!is_equality(later.lhs)) return may_yield(*bench, owner, later);
+    return later.lhs.arg(0) != later.lhs.arg(1) && bench->reading.equations().has_catch_all_equality(
+                                                       bench->reading.terms().signature().sort_of(later.lhs.arg(0)));
+  };
   std::vector<const Axiom*> all;
-  for (const Module* owner : module.closure()) {
+  for (const Module* owner : module->closure()) {
     if (owner->from_prelude) continue;
     // A block may have gained equations since its last reduction.
     if (owner->base()) suspects_.erase(owner);
-    const auto [known, is_new] = suspects_.try_emplace(owner);
-    const auto own = owner->own_axioms();
-    for (auto axiom = own.begin(); is_new && axiom != own.end(); ++axiom) {
-      const Axiom& later = **axiom;
-      if (later.is_transition() || !later.executable) continue;
-      // What a block says of the operators of its module is a case or a lemma.
-      if (owner->base() && (later.lhs.is_ground() || !later.lhs.is_application() || !later.lhs.op()->scratch)) continue;
-      const bool follows_special =
-          std::any_of(own.begin(), axiom, [&](const auto& earlier) { return may_include(later.lhs, earlier->lhs); });
-      if (later.otherwise || tests_a_sort(later.rhs) ||
-          (follows_special &&
-           (owner->base() ? !later.condition : citp::may_be_catch_all(engine_, module, later, module))))
-        known->second.push_back(&later);
+    if (!suspects_.contains(owner)) {
+      std::vector<const Axiom*> found;
+      for (const auto& axiom : owner->own_axioms()) {
+        if (is_suspect(*owner, *axiom)) found.push_back(axiom.get());
+      }
+      suspects_[owner] = std::move(found);
     }
-    all.insert(all.end(), known->second.begin(), known->second.end());
+    all.insert(all.end(), suspects_[owner].begin(), suspects_[owner].end());
   }
   return all;
 }
@@ -89,7 +139,7 @@ CatchAllAudit::Step CatchAllAudit::suspect_step(const Passage& passage) {
     std::vector<const Axiom*> suspects;
     const Axiom* fired = nullptr;
   } watch;
-  watch.suspects = suspects_in(*passage.module);
+  watch.suspects = suspects_in(passage.module);
   if (!watch.suspects.empty())
     engine_.reduce(*passage.module, passage.term, {.counted = true, .observer = &watch, .symbol_limit = 1});
   if (!watch.fired) return {};
@@ -99,8 +149,8 @@ CatchAllAudit::Step CatchAllAudit::suspect_step(const Passage& passage) {
       may_be_lemma(*watch.fired)};
 }
 
-void CatchAllAudit::add(const Passage& passage, bool has_doubts) {
-  if (!has_doubts && !has_unknowns(passage)) return;
+void CatchAllAudit::add(const Passage& passage, const Generators& generators, bool has_doubts) {
+  if (!has_doubts && !has_unknowns(passage, generators)) return;
   Step suspect = suspect_step(passage);
   std::string& step = suspect.description;
   // A step that is listed as taken on trust already is not worth more of the solver's time.
@@ -111,7 +161,8 @@ void CatchAllAudit::add(const Passage& passage, bool has_doubts) {
     Question question{passage.term};
     const Operator* differ = passage.module->signature().builtin_operator(Builtin::NotIdentical);
     for (const auto& [a, b] : passage.presumed) question.assumptions.push_back(Expr::application(differ, {a, b}));
-    answer = Solver(passage.module, engine_).ask(question, {.cases = 100, .induction = false});
+    Solver solver(passage.module, engine_, kernel::Hypotheses::ArePremises);
+    answer = ask(solver, question, {.cases = 100, .induction = false});
   }
   if (answer.proved()) return;
   // A counter-model that has to choose what functions mean may not be one that the author would allow.

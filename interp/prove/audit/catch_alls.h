@@ -5,6 +5,7 @@
 
 #include "prove/audit/passage.h"
 #include "prove/audit/score_report.h"
+#include "prove/cover/generators.h"
 #include "rewrite/engine.h"
 
 namespace doppio::audit {
@@ -14,7 +15,7 @@ class CatchAllAudit {
   explicit CatchAllAudit(Engine& engine) : engine_(engine) {}
 
   // An obligation that holds, while its block is still as it was.
-  void add(const Passage& passage, bool has_doubts);
+  void add(const Passage& passage, const Generators& generators, bool has_doubts);
   void judge(std::span<const Passage> passages, std::vector<Finding>& findings) const;
 
  private:
@@ -26,7 +27,7 @@ class CatchAllAudit {
   };
 
   // Of the modules that `module` includes.
-  std::vector<const Axiom*> suspects_in(const Module& module);
+  std::vector<const Axiom*> suspects_in(const ModulePtr& module);
   // In words; empty if the reduction makes no such step.
   struct Step {
     std::string description;  // Empty if no step is suspect.

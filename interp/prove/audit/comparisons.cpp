@@ -2,8 +2,7 @@
 
 #include "module/theory.h"
 #include "prove/audit/formula.h"
-#include "prove/cover/generators.h"
-#include "prove/solver.h"
+#include "prove/audit/questions.h"
 
 namespace doppio::audit {
 namespace {
@@ -27,8 +26,8 @@ bool is_late_constant(const Generators& generators, const Expr& term) {
 }
 
 // In an initial model, a normal form with nothing arbitrary in it is a value of its own.
-bool is_value(const Module& module, const Expr& term) {
-  const Generators generators(module);
+bool is_value(const Generators& generators, const Expr& term) {
+  const Module& module = generators.module();
   return !any_subterm(term, [&](const Expr& part) {
     if (!part.is_application()) return !part.is_literal();
     if (is_late_constant(generators, part)) return true;
@@ -39,16 +38,17 @@ bool is_value(const Module& module, const Expr& term) {
 }
 
 // A constant such as `err : -> ?Elt`, or one of a supersort that was added to hold it.
-bool is_exception_to(const Module& module, const Expr& constant, const Expr& other) {
+bool is_exception_to(const Generators& generators, const Expr& constant, const Expr& other) {
   if (!constant.is_application() || !constant.args().empty() || constant.op()->scratch) return false;
-  const Signature& signature = module.signature();
+  const Signature& signature = generators.module().signature();
   const SortId sort = signature.sort_of(constant);
   return sort != signature.sort_of(other) && signature.sorts().leq(signature.sort_of(other), sort) &&
-         (signature.sorts().is_error(sort) || !Generators(module).is_arbitrary(constant));
+         (signature.sorts().is_error(sort) || !generators.is_arbitrary(constant));
 }
 
 // Constants of a subsort such as `PidLt < Pid`, on which `eq (A:PidLt = B:PidLt) = (A == B)` makes spelling decide.
-bool are_literals(const Module& module, const Expr& a, const Expr& b) {
+bool are_literals(const Generators& generators, const Expr& a, const Expr& b) {
+  const Module& module = generators.module();
   if (!is_constant(a) || !is_constant(b)) return false;
   const Signature& signature = module.signature();
   const SortOrder& sorts = signature.sorts();
@@ -58,8 +58,7 @@ bool are_literals(const Module& module, const Expr& a, const Expr& b) {
       return false;
     const SortId literals = signature.sort_of(axiom->lhs.arg(0));
     const auto is_wider = [&](const Sort* sort) {
-      return sorts.id(sort) != literals && sorts.leq(literals, sorts.id(sort)) &&
-             Generators(module).is_open(sorts.id(sort));
+      return sorts.id(sort) != literals && sorts.leq(literals, sorts.id(sort)) && generators.is_open(sorts.id(sort));
     };
     return sorts.leq(signature.sort_of(a), literals) && sorts.leq(signature.sort_of(b), literals) &&
            std::ranges::any_of(sorts.declared(), is_wider);
@@ -68,47 +67,48 @@ bool are_literals(const Module& module, const Expr& a, const Expr& b) {
 
 }  // namespace
 
-bool are_meant_to_differ(const Module& module, const Expr& a, const Expr& b) {
-  return (is_value(module, a) && is_value(module, b)) || is_exception_to(module, a, b) ||
-         is_exception_to(module, b, a) || are_literals(module, a, b);
+bool are_meant_to_differ(const Generators& generators, const Expr& a, const Expr& b) {
+  return (is_value(generators, a) && is_value(generators, b)) || is_exception_to(generators, a, b) ||
+         is_exception_to(generators, b, a) || are_literals(generators, a, b);
 }
 
 // The solver reads `==` as equality, so it tells which of the doubtful comparisons the result needs.
-void add_presumptions(Engine& engine, Passage& passage, const std::vector<Doubt>& doubts,
-                      std::vector<Finding>& findings) {
+std::vector<SideCondition> add_presumptions(Engine& engine, const Generators& generators, Passage& passage,
+                                            const std::vector<Doubt>& doubts, std::vector<Finding>& findings) {
   constexpr Effort kEffort{.cases = 500, .induction = false, .counter_model = false};
   const bool are_all_known = engine.machine().wants_doubts();
   Pairs meant;
   Pairs& presumed = passage.presumed;
   for (const Doubt& doubt : doubts) {
     if (doubt.kind != Doubt::Kind::Comparison || contains(presumed, std::pair(doubt.other, doubt.term))) continue;
-    (are_meant_to_differ(*passage.module, doubt.term, doubt.other) ? meant : presumed)
-        .emplace_back(doubt.term, doubt.other);
+    (are_meant_to_differ(generators, doubt.term, doubt.other) ? meant : presumed).emplace_back(doubt.term, doubt.other);
   }
-  if (presumed.empty()) return;
+  if (presumed.empty()) return {};
   const Operator* differ = passage.module->signature().builtin_operator(Builtin::NotIdentical);
-  Solver solver(passage.module, engine);
+  Solver solver(passage.module, engine, kernel::Hypotheses::ArePremises);
   const auto suffice = [&](Pairs pairs) {
     Question question{passage.term};
     pairs.insert(pairs.end(), meant.begin(), meant.end());
     for (const auto& [a, b] : pairs) question.assumptions.push_back(Expr::application(differ, {a, b}));
-    if (!solver.ask(question, kEffort).proved()) return false;
-    for (const std::string& trusted : passage.is_obligation() ? solver.trusted() : std::vector<std::string>())
-      findings.push_back({FindingKind::Assumption, SourcePlace::of(passage.span), trusted});
-    return true;
+    // A side condition that is false says nothing of which comparisons the result needs.
+    const Answer answer = ask(solver, question, kEffort);
+    const auto is_condition = [](const Reason& given) { return std::holds_alternative<ConditionStatus>(given); };
+    return answer.proved() || (std::ranges::any_of(answer.reasons, is_condition) && follows(solver, question, kEffort));
   };
-  if (suffice({})) return presumed.clear();
-  if (!suffice(presumed)) {
-    if (are_all_known || !passage.is_obligation()) return;
+  if (suffice({})) {
     presumed.clear();
-    return findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
-                               "this `true` rests on many comparisons by `==` that were not decided"});
+  } else if (!suffice(presumed)) {
+    if (are_all_known || !passage.is_obligation()) return {};
+    presumed.clear();
+    findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
+                        "this `true` rests on many comparisons by `==` that were not decided"});
   }
   for (std::size_t i = presumed.size(); i-- > 0 && presumed.size() > 1;) {
     Pairs fewer = presumed;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
     if (suffice(fewer)) presumed = std::move(fewer);
   }
+  return solver.provisos();
 }
 
 }  // namespace doppio::audit

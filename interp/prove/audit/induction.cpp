@@ -169,7 +169,7 @@ class InductionAudit {
     } else if (stage.generators().is_open(sorts.id(variable.sort()))) {
       return {.missing = {}, .decided = false};
     }
-    Gaps gaps = find_gaps(stage.engine(), stage.module(), found.statement, patterns);
+    Gaps gaps = find_gaps(stage.engine(), stage.generators(), found.statement, patterns);
     std::erase_if(gaps.missing, [&](const ValuePattern& missing) {
       return std::ranges::any_of(goals_, [&](const Goal& goal) {
         const Expr shown = goal.pattern_on(stage);

@@ -118,7 +118,7 @@ class LemmaAudit {
       }
     }
     if (known->empty() && !instances.empty() &&
-        find_gaps(stage.engine(), stage.module(), general, instances).is_covered())
+        find_gaps(stage.engine(), stage.generators(), general, instances).is_covered())
       known->push_back(by_instances);
     return *known;
   }

@@ -33,11 +33,10 @@ bool is_name(const Generators& generators, const Expr& term) {
 }
 
 // Whether some value of `unknown` could match the pattern where the constant itself does not.
-bool looks_into(const Module& module, const Expr& pattern, const Expr& unknown) {
-  const Signature& signature = module.signature();
+bool looks_into(Generators generators, const Expr& pattern, const Expr& unknown) {
+  const Signature& signature = generators.module().signature();
   const SortOrder& sorts = signature.sorts();
   const SortId sort = signature.sort_of(unknown);
-  Generators generators(module);
   std::vector<SortId> inside{sort};
   for (std::size_t i = 0; i < inside.size(); ++i) {
     for (const Expr& built : generators.cases(inside[i])) {
@@ -61,13 +60,13 @@ class Settler {
   Settler(Engine& engine, const Expr& term) : engine_(engine), term_(term) {}
 
   // A comparison that the result depends on, if there is one.
-  std::optional<std::pair<Expr, Expr>> settle(const ModulePtr& module, const WatchedReduction& seen) {
+  std::optional<std::pair<Expr, Expr>> settle(const Generators& generators, const WatchedReduction& seen) {
     constexpr std::size_t kMostRuns = 200;
     if (seen.comparisons.empty()) return std::nullopt;
-    const Generators generators(*module);
+    const ModulePtr& module = generators.shared_module();
     const auto are_names = [&](const auto& pair) {
       return (is_name(generators, pair.first) && is_name(generators, pair.second)) ||
-             are_meant_to_differ(*module, pair.first, pair.second);
+             are_meant_to_differ(generators, pair.first, pair.second);
     };
     Pairs named;
     std::ranges::copy_if(seen.comparisons, std::back_inserter(named), are_names);
@@ -80,7 +79,7 @@ class Settler {
       const WatchedReduction again =
           watch_searches(engine_, *layer, term_, Override::None, [](const SeenSearch&) { return false; });
       if (!again.holds || contains(again.comparisons, named.empty() ? first : named.front())) return first;
-      if (auto deeper = settle(layer, again)) return deeper;
+      if (auto deeper = settle(generators.on(layer), again)) return deeper;
     }
     for (const auto& pair : named) add_unique(names, pair);
     return std::nullopt;
@@ -116,9 +115,8 @@ void SearchAudit::report(const Passage& passage, FindingKind kind, std::string m
   findings_.push_back({kind, SourcePlace::of(passage.span), std::move(message), std::move(detail)});
 }
 
-void SearchAudit::add(const Passage& passage) {
+void SearchAudit::add(const Passage& passage, const Generators& generators) {
   const Module& module = *passage.module;
-  const Generators generators(module);
   // This is asked while a reduction runs, so it must not touch the module.
   const auto is_doubtful = [](const SeenSearch& search) {
     return !search.undecided.empty() || any_subterm(search.start, [](const Expr& part) {
@@ -133,7 +131,7 @@ void SearchAudit::add(const Passage& passage) {
   const WatchedReduction seen = watch(Override::None);
   bool relies = passage.holds && passage.is_obligation();
   Settler settler(engine_, passage.term);
-  if (const auto pair = relies ? settler.settle(passage.module, seen) : std::nullopt) {
+  if (const auto pair = relies ? settler.settle(generators, seen) : std::nullopt) {
     const Printer printer(module);
     report(passage, FindingKind::Undecided,
            fmt::format("this `true` rests on `==` taking {} and {} to differ, which is not known",
@@ -146,15 +144,14 @@ void SearchAudit::add(const Passage& passage) {
            !(watch(Override::Opposite).holds && watch(Override::Undecided).holds);
   for (const SeenSearch& search : seen.searches) {
     const bool is_needed = relies && is_in_doubt(search);
-    if (search.is_one_step) add_pattern(passage, search, settler.names, is_needed);
-    if (is_needed) judge(passage, search);
+    if (search.is_one_step) add_pattern(passage, generators, search, settler.names, is_needed);
+    if (is_needed) judge(passage, generators, search);
   }
 }
 
-void SearchAudit::judge(const Passage& passage, const SeenSearch& search) {
+void SearchAudit::judge(const Passage& passage, const Generators& generators, const SeenSearch& search) {
   const Module& module = *passage.module;
   const Printer printer(module);
-  const Generators generators(module);
   if (!search.undecided.empty()) {
     return report(
         passage, FindingKind::Undecided,
@@ -163,13 +160,17 @@ void SearchAudit::judge(const Passage& passage, const SeenSearch& search) {
         fmt::format("from the state {}\nsplit on the condition, or search with `if CC suchThat CC implies ...`\n",
                     printer.term(search.start)));
   }
-  const std::vector<const Axiom*> rules =
-      search.is_one_step ? std::vector<const Axiom*>() : rules_on(module, module.signature().sort_of(search.start));
+  // The block may have rules of its own, which the shared reading lacks.
+  const bool has_rules = std::ranges::any_of(passage.axioms, &Axiom::is_transition);
+  const std::vector<CoverPart> rules =
+      search.is_one_step
+          ? std::vector<CoverPart>()
+          : rules_on(has_rules ? Generators(passage.module) : generators, module.signature().sort_of(search.start));
   bool has_names = false;
   for (const Expr& unknown : unknowns_of(generators, search.start)) {
-    const auto rule =
-        std::ranges::find_if(rules, [&](const Axiom* axiom) { return looks_into(module, axiom->lhs, unknown); });
-    if (rule == rules.end() && !looks_into(module, search.target, unknown)) continue;
+    const auto rule = std::ranges::find_if(
+        rules, [&](const CoverPart& part) { return looks_into(generators, part.rule->lhs, unknown); });
+    if (rule == rules.end() && !looks_into(generators, search.target, unknown)) continue;
     if (is_name(generators, unknown)) {
       has_names = true;
       continue;
@@ -178,13 +179,14 @@ void SearchAudit::judge(const Passage& passage, const SeenSearch& search) {
         passage, FindingKind::Undecided,
         fmt::format("this `true` rests on a search that took {} as it stands, though {} may match what it stands for",
                     quote(printer.term(unknown)),
-                    rule == rules.end() ? "the pattern that it looks for" : rule_title(**rule)),
+                    rule == rules.end() ? "the pattern that it looks for" : rule_title(*rule->rule)),
         fmt::format("from the state {}\n", printer.term(search.start)));
   }
   if (has_names) report(passage, FindingKind::Assumption, kNamesDiffer);
 }
 
-void SearchAudit::add_pattern(const Passage& passage, const SeenSearch& search, const Pairs& distinct, bool is_needed) {
+void SearchAudit::add_pattern(const Passage& passage, const Generators& generators, const SeenSearch& search,
+                              const Pairs& distinct, bool is_needed) {
   const Module& module = *passage.module;
   const SortOrder& sorts = module.signature().sorts();
   std::string key = search.property + sorts.display_name(sorts.kind(module.signature().sort_of(search.start)));
@@ -192,7 +194,7 @@ void SearchAudit::add_pattern(const Passage& passage, const SeenSearch& search, 
     if (axiom->is_transition())
       key += fmt::format(" {}", axiom->span.file ? spelling_of(axiom->lhs) + spelling_of(axiom->rhs) : "");
   }
-  StatePattern pattern = read_pattern(engine_, module, search.start, passage.axioms);
+  StatePattern pattern = read_pattern(engine_, generators, search.start, passage.axioms);
   for (const auto& [a, b] : distinct) {
     const auto first = std::ranges::find(pattern.constants, a, &Binding::value);
     const auto second = std::ranges::find(pattern.constants, b, &Binding::value);
@@ -201,7 +203,6 @@ void SearchAudit::add_pattern(const Passage& passage, const SeenSearch& search, 
   }
   auto pool = std::ranges::find(pools_, key, &Pool::key);
   if (pool == pools_.end()) pool = pools_.insert(pool, {key, passage.module, {}});
-  const Generators generators(module);
   const auto is_example = [&](const Expr& unknown) { return is_name(generators, unknown); };
   if (is_needed && !pool->span.file && !std::ranges::all_of(unknowns_of(generators, search.start), is_example)) {
     pool->span = passage.span;
@@ -231,7 +232,7 @@ void SearchAudit::judge_covers() {
     }
     stage.module()->add_axioms(std::move(rules));
     const SortId sort = state_sort_of(*stage.module(), pool.patterns);
-    for (const CoverPart& part : cover_rules(engine_, stage.module(), sort, pool.patterns)) {
+    for (const CoverPart& part : cover_rules(engine_, stage.generators(), sort, pool.patterns)) {
       if (part.gaps.is_covered()) continue;
       Naming naming(*pool.module, pool.patterns);
       std::string missing;

@@ -14,7 +14,7 @@ class SearchAudit {
   SearchAudit(Engine& engine, std::vector<Finding>& findings) : engine_(engine), findings_(findings) {}
 
   // While the passage's block is still as it was.
-  void add(const Passage& passage);
+  void add(const Passage& passage, const Generators& generators);
   // At the end: whether the one-step searches for each property, taken together, cover every rule.
   void judge_covers();
 
@@ -27,8 +27,9 @@ class SearchAudit {
   };
   using Pairs = std::vector<std::pair<Expr, Expr>>;
 
-  void add_pattern(const Passage& passage, const SeenSearch& search, const Pairs& distinct, bool is_needed);
-  void judge(const Passage& passage, const SeenSearch& search);
+  void add_pattern(const Passage& passage, const Generators& generators, const SeenSearch& search,
+                   const Pairs& distinct, bool is_needed);
+  void judge(const Passage& passage, const Generators& generators, const SeenSearch& search);
   void report(const Passage& passage, FindingKind kind, std::string message, std::string detail = {});
 
   Engine& engine_;

@@ -176,7 +176,7 @@ class SplitAudit {
           literal.right, [](const Expr& part) { return part.is_application() && part.op()->attributes.comm; });
     }
     const Expr any = stage_.generators().new_variable(stage_.module()->signature().sorts().sort(stage_.sort_of(left)));
-    shapes.gaps = find_gaps(stage_.engine(), stage_.module(), any, shapes.general);
+    shapes.gaps = find_gaps(stage_.engine(), stage_.generators(), any, shapes.general);
     return shapes;
   }
 

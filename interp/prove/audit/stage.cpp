@@ -4,6 +4,8 @@
 
 #include "module/theory.h"
 #include "prove/audit/formula.h"
+#include "prove/audit/left_sides.h"
+#include "prove/audit/questions.h"
 #include "support/budget.h"
 
 namespace doppio::audit {
@@ -21,20 +23,13 @@ bool is_about_imports(const Module& owner, const Axiom& axiom) {
   });
 }
 
-// Whether two left sides may have a common instance. Collections are taken to.
-bool may_overlap(const Expr& a, const Expr& b) {
-  if (a.is_variable() || b.is_variable()) return true;
-  if (!a.is_application() || !b.is_application()) return a == b;
-  if (a.op()->identity || b.op()->identity) return true;
-  return a.op()->name == b.op()->name &&
-         (a.op()->attributes.assoc || a.op()->attributes.comm || std::ranges::equal(a.args(), b.args(), may_overlap));
-}
-
 // Whether, at an argument on which the earlier equations go by constructor, `side` has one that none of them has.
-bool takes_new_case(const Expr& side, const Exprs& earlier) {
+bool takes_new_case(LeftSides& sides, const Expr& side, const Exprs& earlier) {
   for (std::size_t i = 0; i < side.args().size(); ++i) {
     const auto is_built = [&](const Expr& other) { return other.arg(i).is_application(); };
-    const auto has_it = [&](const Expr& other) { return is_built(other) && may_overlap(other.arg(i), side.arg(i)); };
+    const auto has_it = [&](const Expr& other) {
+      return is_built(other) && sides.may_overlap(other.arg(i), side.arg(i));
+    };
     if (is_built(side) && std::ranges::any_of(earlier, is_built) && std::ranges::none_of(earlier, has_it)) return true;
   }
   return false;
@@ -66,7 +61,7 @@ std::string Stage::key_of(const Module& like) {
 }
 
 Stage::Stage(const ModulePtr& like, Engine& engine)
-    : engine_(engine), module_(Module::open(like->base() ? like->base() : like)), generators_(*module_) {
+    : engine_(engine), module_(Module::open(like->base() ? like->base() : like)), generators_(module_) {
   if (like->base()) {
     for (const Import& import : like->imports()) module_->add_import(import);
     HashMap<const Sort*, const Sort*> copies;
@@ -101,6 +96,7 @@ void Stage::read_axioms() {
       if (axiom->is_transition()) any_subterm(axiom->rhs, constrain);
     }
   }
+  LeftSides sides(*module_);
   // An equation for arguments that no other one takes is part of a definition, whichever module declared its operator.
   std::ranges::copy_if(about_imports_, std::back_inserter(imported_claims_), [&](const Axiom* axiom) {
     const Expr& side = axiom->lhs;
@@ -110,8 +106,8 @@ void Stage::read_axioms() {
     if (side.is_ground() && !arbitrary_constants(side).empty()) return true;
     const auto others = defined.find(side.op());
     if (others == defined.end() || any_subterm(side, is_call)) return others != defined.end();
-    return !is_equality(side) && !takes_new_case(side, others->second) &&
-           std::ranges::any_of(others->second, [&](const Expr& other) { return may_overlap(side, other); });
+    return !is_equality(side) && !takes_new_case(sides, side, others->second) &&
+           std::ranges::any_of(others->second, [&](const Expr& other) { return sides.may_overlap(side, other); });
   });
 }
 
@@ -260,15 +256,14 @@ Answer::Status Stage::contradict(const Exprs& formulas, const Exprs& lemmas, Eff
   Question question{apply(Builtin::False)};
   for (const Expr& formula : formulas) question.assumptions.push_back(with_unknowns(formula));
   for (const Expr& lemma : lemmas) question.hypotheses.push_back({"lemma", with_unknowns(lemma), variables_of(lemma)});
-  if (!solver_) solver_ = std::make_unique<Solver>(module_, engine_);
-  const Answer::Status status = solver_->ask(question, effort).status;
-  if (status != Answer::Status::Proved || solver_->trusted().empty()) return status;
-  if (!confirming_) confirming_ = std::make_unique<Solver>(module_, engine_);
-  return confirming_->ask(question, effort).status;
+  if (!solver_) solver_ = std::make_unique<Solver>(module_, engine_, kernel::Hypotheses::ArePremises);
+  const Answer answer = ask(*solver_, question, effort);
+  has_unexamined_conditions_ |= answer.proved() && !answer.theorem;
+  return answer.status;
 }
 
-std::vector<std::string> Stage::trusted() const {
-  return confirming_ ? confirming_->trusted() : std::vector<std::string>();
+std::span<const SideCondition> Stage::provisos() const {
+  return solver_ ? solver_->provisos() : std::span<const SideCondition>();
 }
 
 }  // namespace doppio::audit

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "prove/cover/generators.h"
-#include "prove/solver.h"
+#include "solve/solver.h"
 
 namespace doppio::audit {
 
@@ -48,8 +48,9 @@ class Stage {
 
   // Whether the formulas can hold together: `Proved` if they cannot. The variables of the lemmas are quantified.
   Answer::Status contradict(const Exprs& formulas, const Exprs& lemmas, Effort effort);
-  // What the `Proved` answers of `contradict` take on trust.
-  [[nodiscard]] std::vector<std::string> trusted() const;
+  // Those of the `Proved` answers of `contradict`.
+  [[nodiscard]] std::span<const SideCondition> provisos() const;
+  [[nodiscard]] bool has_unexamined_conditions() const { return has_unexamined_conditions_; }
 
  private:
   const Sort* adopt(const Sort* sort) const;
@@ -64,7 +65,7 @@ class Stage {
   std::vector<const Axiom*> imported_claims_;
   std::vector<const Axiom*> about_imports_;  // The claims, and the equations that complete an imported definition.
   std::unique_ptr<Solver> solver_;
-  std::unique_ptr<Solver> confirming_;  // Asked only what `solver_` proved, so that it trusts no more than that needs.
+  bool has_unexamined_conditions_ = false;
 };
 
 // One application of `axiom` at the top of `expr`, if its left side is the head on different variables; else null.

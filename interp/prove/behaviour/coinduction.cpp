@@ -1,5 +1,7 @@
 #include "prove/behaviour/coinduction.h"
 
+#include <cassert>
+
 #include "prove/behaviour/observation.h"
 #include "term/expr_theory.h"
 
@@ -13,17 +15,38 @@ constexpr std::size_t kMostSymbols = 10'000;  // In one side of a goal.
 
 class Prover {
  public:
-  Prover(Engine& engine, const Module& module, std::uint64_t rewrite_limit)
-      : engine_(engine), module_(module), rewrite_limit_(rewrite_limit) {}
+  Prover(Engine& engine, const ModulePtr& module, std::uint64_t rewrite_limit)
+      : engine_(engine), module_(*module), premises_(module, engine), rewrite_limit_(rewrite_limit) {}
 
   Coinduction run(const Goal& goal) {
-    proof_.cobasis = find_cobasis(engine_, module_);
-    for (open_.push_back(goal); !open_.empty() && proof_.end == Coinduction::End::Proved; open_.pop_front())
+    proof_.cobasis = find_cobasis(engine_, module_, premises_);
+    for (open_.push_back(goal); !open_.empty() && proof_.end == Coinduction::End::Closed; open_.pop_front())
       settle(open_.front());
+    if (proof_.end == Coinduction::End::Closed) certify(goal);
+    assert((proof_.end == Coinduction::End::Closed) == (proof_.theorem != nullptr));
     return std::move(proof_);
   }
 
  private:
+  void certify(const Goal& goal) {
+    const Cobasis& cobasis = proof_.cobasis;
+    if (!proof_.circularities.empty())
+      steps_.insert(steps_.end(), cobasis.why_sufficient.begin(), cobasis.why_sufficient.end());
+    if (needs_causality_) steps_.insert(steps_.end(), cobasis.why_causal.begin(), cobasis.why_causal.end());
+    for (const Equality& step : steps_) {
+      if (step.left == step.right) continue;
+      const Answer& answer = premises_.rely_on(step);
+      if (answer.proved()) continue;
+      proof_.reasons = answer.reasons;
+      fail(Coinduction::End::Unconfirmed, step);
+      return;
+    }
+    Answer answer = premises_.conclude({goal.left, goal.right});
+    proof_.theorem = std::move(answer.theorem);
+    proof_.reasons = std::move(answer.reasons);
+    if (!proof_.theorem) fail(Coinduction::End::Unfounded, goal);
+  }
+
   Reduction reduce(const Expr& term) {
     return engine_.reduce(module_, term,
                           {.behavioural = true, .rewrite_limit = rewrite_limit_, .symbol_limit = kMostSymbols});
@@ -67,7 +90,11 @@ class Prover {
       proof_.doubt = (left.doubts.empty() ? right : left).doubts.front();
       return fail(Coinduction::End::Doubted, written);
     }
-    if (equivalent(signature_, goal.left, goal.right)) return std::nullopt;
+    if (equivalent(signature_, goal.left, goal.right)) {
+      steps_.push_back(written);
+      return std::nullopt;
+    }
+    steps_.insert(steps_.end(), {{written.left, goal.left}, {written.right, goal.right}});
     const SortOrder& sorts = signature_.sorts();
     const SortId sort = sorts.join(left.sort, right.sort);
     if (!sorts.is_hidden(sort) || sorts.is_error(sort)) return fail(Coinduction::End::Differs, goal);
@@ -81,6 +108,7 @@ class Prover {
       if (!known.left.is_application()) continue;
       Expr image;
       engine_.match(module_, known.left, term, [&](const Substitution& bindings) {
+        steps_.push_back({term, substitute(known.left, bindings)});
         image = substitute(known.right, bindings);
         return true;
       });
@@ -89,6 +117,7 @@ class Prover {
     if (!has_head_among(signature_, term, proof_.cobasis.causal)) return term;
     Exprs args = term.args();
     for (Expr& arg : args) arg = use_circularities(arg);
+    needs_causality_ |= args != term.args();
     return term.with_args(std::move(args));
   }
 
@@ -108,23 +137,30 @@ class Prover {
       return false;
     });
     return std::ranges::any_of(matches, [&](const Substitution& bindings) {
-      const Reduction image = reduce(substitute(rule.right, bindings));
-      return image.doubts.empty() && image.omitted_size == 0 && equivalent(signature_, image.result, to);
+      const Expr instance = substitute(rule.right, bindings);
+      const Reduction image = reduce(instance);
+      if (!image.doubts.empty() || image.omitted_size > 0 || !equivalent(signature_, image.result, to)) return false;
+      steps_.insert(steps_.end(), {{from, substitute(rule.left, bindings)}, {instance, to}});
+      return true;
     });
   }
 
   Engine& engine_;
   const Module& module_;
+  Premises premises_;
   const Signature& signature_ = module_.signature();
   std::uint64_t rewrite_limit_;
   FreshNames names_;
   std::deque<Goal> open_;
+  Equalities steps_;  // All that has been taken from the engine.
+  bool needs_causality_ = false;
   Coinduction proof_;
 };
 
 }  // namespace
 
-Coinduction prove_by_coinduction(Engine& engine, const Module& module, const Goal& goal, std::uint64_t rewrite_limit) {
+Coinduction prove_by_coinduction(Engine& engine, const ModulePtr& module, const Goal& goal,
+                                 std::uint64_t rewrite_limit) {
   return Prover(engine, module, rewrite_limit).run(goal);
 }
 

@@ -1,6 +1,7 @@
 #include "prove/behaviour/congruence.h"
 
 #include "prove/behaviour/observation.h"
+#include "prove/behaviour/premises.h"
 #include "term/expr_theory.h"
 
 namespace doppio {
@@ -25,10 +26,40 @@ class Attempt {
       result_.definition.push_back(defining_equation(sort, observed));
       if (result_.standing != Standing::Failed) check_methods(sort);
     }
+    if (result_.standing == Standing::Proved && !obligations_.empty() && !certify())
+      result_.standing = Standing::Judged;
     return std::move(result_);
   }
 
  private:
+  // The sides of a case are equal wherever the attributes of the two states agree.
+  struct Obligation {
+    Equality sides;
+    std::vector<Axiom> agreement;
+  };
+
+  bool certify() try {
+    if (!module_->signature().builtin_operator(Builtin::Implies)) return false;
+    Premises premises(module_, engine_);
+    const auto lifted = [&](const Expr& term) {
+      return replace_subterms(term, [&](const Expr& part) {
+        const bool is_state = part.is_application() && !module_->signature().has(part.op());
+        return is_state ? Expr::variable(Name(part.op()->name.str() + "[]"), part.op()->result) : Expr();
+      });
+    };
+    for (const auto& [sides, agreement] : obligations_) {
+      std::vector<Hypothesis> hypotheses;
+      for (const Axiom& same : agreement)
+        hypotheses.push_back(premises.suppose({lifted(same.lhs), lifted(same.rhs)}, same.variables()));
+      if (!premises.rely_on({lifted(sides.left), lifted(sides.right)}, hypotheses).proved()) return false;
+    }
+    const Answer answer = premises.conclude({});
+    if (answer.proved()) result_.provisos = answer.theorem->provisos();
+    return answer.proved();
+  } catch (const logic::GiveUp&) {
+    return false;
+  }
+
   [[nodiscard]] std::vector<const Operator*> observations(const Sort* sort) const {
     const Signature& signature = module_->signature();
     return observations_of(signature, signature.sorts().id(sort));
@@ -83,7 +114,7 @@ class Attempt {
       assumption.lhs = observe(*attribute, args, one);
       assumption.rhs = observe(*attribute, args, other);
     }
-    result_.scratch->add_axioms(std::move(assumptions));
+    result_.scratch->add_axioms(assumptions);
     for (const Operator* method : observations(sort)) {
       if (!method->result->hidden) continue;
       const Exprs args = constants_for(*method);
@@ -91,19 +122,20 @@ class Attempt {
       const Expr after_other = observe(*method, args, other);
       const std::vector<const Operator*> attributes = attributes_of(method->result);
       // States of a sort with no attributes may still be told apart through its methods.
-      if (attributes.empty()) compare(after_one, after_other);
+      if (attributes.empty()) compare(after_one, after_other, assumptions);
       for (const Operator* attribute : attributes) {
         const Exprs inputs = constants_for(*attribute);
-        compare(observe(*attribute, inputs, after_one), observe(*attribute, inputs, after_other));
+        compare(observe(*attribute, inputs, after_one), observe(*attribute, inputs, after_other), assumptions);
       }
     }
   }
 
-  void compare(const Expr& one, const Expr& other) {
+  void compare(const Expr& one, const Expr& other, const std::vector<Axiom>& agreement) {
     if (result_.standing == Standing::Failed) return;
     const Expr value = evaluate(one);
     const Expr other_value = evaluate(other);
     const bool agrees = value && other_value && equivalent(result_.scratch->signature(), value, other_value);
+    obligations_.push_back({{one, other}, agreement});
     result_.cases.push_back({one, agrees});
     if (!agrees) result_.standing = Standing::Failed;
   }
@@ -126,6 +158,7 @@ class Attempt {
   Engine& engine_;
   ModulePtr module_;
   FreshNames names_;
+  std::vector<Obligation> obligations_;
   CongruenceAttempt result_;
 };
 

@@ -2,6 +2,7 @@
 // equivalence, and `=*=` can be defined by it.
 #pragma once
 
+#include "kernel/theorem.h"
 #include "rewrite/engine.h"
 
 namespace doppio {
@@ -9,8 +10,8 @@ namespace doppio {
 struct CongruenceAttempt {
   enum class Standing {
     Failed,
-    Judged,  // Each case came out, but with the help of `==` or of built-in laws on values that are not known.
-    Proved,
+    Judged,  // Each case came out, but by `==`, by built-in laws or by steps that the kernel did not accept.
+    Proved,  // The kernel has accepted each case.
   };
   struct Case {
     Expr observation;  // An attribute after a method.
@@ -19,7 +20,8 @@ struct CongruenceAttempt {
   Standing standing = Standing::Proved;
   std::vector<Axiom> definition;  // Of `=*=`: an equation for each hidden sort that has attributes.
   std::vector<Case> cases;
-  ModulePtr scratch;  // The cases are its terms.
+  std::vector<logic::SideCondition> provisos;  // If it is proved.
+  ModulePtr scratch;                           // The cases are its terms.
 };
 
 // Nothing if the module declares no behavioural operator, or sees no attribute.

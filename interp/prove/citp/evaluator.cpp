@@ -2,13 +2,19 @@
 
 #include <gmpxx.h>
 
-#include "prove/citp/overlaps.h"
-#include "prove/citp/solving.h"
 #include "support/budget.h"
 #include "term/expr_theory.h"
 
 namespace doppio::citp {
 namespace {
+
+struct FiredEquations final : Observer {
+  void on_rewrite(const Axiom& axiom) override {
+    if (!axiom.from_prelude && seen.insert(&axiom).second) fired.push_back(&axiom);
+  }
+  HashSet<const Axiom*> seen;
+  std::vector<const Axiom*> fired;
+};
 
 struct Comparison {
   Expr lower;
@@ -49,31 +55,16 @@ bool has_match(const Expr& term) {
   return any_subterm(term, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
 }
 
-bool has_arbitrary_constant(const Expr& term) {
-  return any_subterm(term, [](const Expr& part) {
-    return part.is_application() && part.op()->scratch && part.args().empty() && !part.op()->attributes.constr;
-  });
-}
-
-std::string used_out_of_turn(const Module& module, const Axiom& catch_all) {
-  return quoted(module, catch_all) + " was used where an equation before it may apply";
-}
-
 Expr logical(const Module& module, Builtin builtin, Exprs args) {
   const Operator* op = module.signature().builtin_operator(builtin);
   if (!op) throw Error({}, "this step of a proof needs BOOL, which the module does not import");
   return Expr::application(op, std::move(args));
 }
 
-Expr joined(const Module& module, Builtin connective, const Exprs& parts) {
-  Expr result;
-  for (const Expr& part : parts) result = result ? logical(module, connective, {result, part}) : part;
-  return result ? result : logical(module, connective == Builtin::And ? Builtin::True : Builtin::False);
-}
-
-Expr formula_of(const Module& module, const Axiom& axiom) {
+Expr formula_of(const Module& module, const Axiom& axiom, Expr equality) {
   const Expr claim = is_true(axiom.rhs)    ? axiom.lhs
                      : is_false(axiom.rhs) ? logical(module, Builtin::Not, {axiom.lhs})
+                     : equality            ? std::move(equality)
                                            : logical(module, Builtin::Equals, {axiom.lhs, axiom.rhs});
   return axiom.condition ? logical(module, Builtin::Implies, {axiom.condition, claim}) : claim;
 }
@@ -87,30 +78,14 @@ Expr Evaluator::normal(const Expr& term, bool with_transitions) {
   const bool all_listed = tools_.engine.machine().wants_doubts();
   const Printer printer(*module_);
   for (const Doubt& doubt : reduction.doubts) {
-    if (!all_listed || !is_dispelled(doubt))
-      add_unique(doubts, Caveat{Caveat::Kind::Doubt, tools_.describe_doubt(printer, doubt)});
+    if (!all_listed || !is_dispelled(doubt)) add_unique(trace.doubts, tools_.describe_doubt(printer, doubt));
   }
   if (has_match(term) && !is_true(reduction.result)) {
-    add_unique(doubts, Caveat{Caveat::Kind::Doubt, "a `:=` in " + quote(printer.term(term)) +
-                                                       " may have been taken for false, which is not known"});
+    add_unique(trace.doubts,
+               "a `:=` in " + quote(printer.term(term)) + " may have been taken for false, which is not known");
   }
-  if (!has_kind(doubts, Caveat::Kind::Doubt)) check_catch_alls(observer.fired, term, reduction.result);
+  trace.add({{}, std::move(observer.fired)});
   return reduction.result;
-}
-
-void Evaluator::check_catch_alls(const std::vector<const Axiom*>& fired, const Expr& term, const Expr& result) {
-  const auto suspect = std::ranges::find_if(fired, [&](const Axiom* axiom) { return is_suspect(*axiom); });
-  if (suspect == fired.end()) return;
-  const std::string text = used_out_of_turn(*module_, **suspect);
-  Solver solver(module_, tools_.engine);
-  const Question same{logical(*module_, Builtin::Equals, {term, result})};
-  if (!solver.ask(same, {.cases = kSmallEffort.cases, .induction = false, .counter_model = false}).proved())
-    return doubts.push_back({Caveat::Kind::Doubt, text});
-  for (const std::string& what : solver.trusted()) add_unique(doubts, Caveat{Caveat::Kind::Trusted, what});
-}
-
-bool Evaluator::is_suspect(const Axiom& axiom) const {
-  return may_be_catch_all(tools_.engine, *module_, axiom, *context_);
 }
 
 bool Evaluator::is_dispelled(const Doubt& doubt) const {
@@ -128,15 +103,10 @@ Axiom Evaluator::normal(const Axiom& sentence) {
   return sentence.transformed([&](const Expr& part) { return normal(part); });
 }
 
-bool Evaluator::surely(const Expr& formula) const {
-  Evaluator trial(tools_, module_, context_);
-  return is_true(trial.normal(formula)) && trial.doubts.empty();
-}
-
 bool Evaluator::holds(const Axiom& sentence) {
   if (sentence.condition && !is_true(sentence.condition)) return false;
   if (equivalent(module_->signature(), sentence.lhs, sentence.rhs)) return true;
-  Evaluator trial(tools_, module_, context_);
+  Evaluator trial(tools_, goal_);
   bool met = false;
   if (sentence.is_transition()) {
     const Expr reached = trial.normal(sentence.lhs, true);
@@ -144,7 +114,7 @@ bool Evaluator::holds(const Axiom& sentence) {
   } else if (module_->signature().builtin_operator(Builtin::Equals)) {
     met = is_true(trial.normal(logical(*module_, Builtin::Equals, {sentence.lhs, sentence.rhs})));
   }
-  if (met) append(doubts, trial.doubts);
+  if (met) trace.add(trial.trace);
   return met;
 }
 
@@ -152,9 +122,9 @@ std::optional<Axiom> Evaluator::contradiction(const Axioms& assumptions) {
   for (const Axiom& axiom : assumptions) {
     const bool absurd = (is_true(axiom.lhs) && is_false(axiom.rhs)) || (is_false(axiom.lhs) && is_true(axiom.rhs));
     if (!absurd || axiom.is_transition()) continue;
-    Evaluator trial(tools_, module_, context_);
+    Evaluator trial(tools_, goal_);
     if (axiom.condition && !is_true(trial.normal(axiom.condition))) continue;
-    append(doubts, trial.doubts);
+    trace.add(trial.trace);
     return axiom;
   }
   return std::nullopt;

@@ -1,9 +1,9 @@
-// Reduction in a goal. Invariant: whatever a reduction took for false without knowing, or on trust, is in `doubts`.
+// Reduction in a goal, as CafeOBJ does it. It is not believed: `trace` says where it may have gone wrong.
 #pragma once
 
 #include "prove/citp/goal.h"
-#include "prove/solver.h"
 #include "rewrite/engine.h"
+#include "solve/solver.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
 
@@ -27,25 +27,12 @@ struct Tools {
   Flags flags;
 };
 
-struct FiredEquations final : Observer {
-  void on_rewrite(const Axiom& axiom) override {
-    if (seen.insert(&axiom).second) fired.push_back(&axiom);
-  }
-  HashSet<const Axiom*> seen;
-  std::vector<const Axiom*> fired;
-};
-
 class Evaluator {
  public:
-  // What the layers of `module` add to `context` are assumptions.
-  Evaluator(const Tools& tools, ModulePtr module, ModulePtr context)
-      : tools_(tools), module_(std::move(module)), context_(std::move(context)) {}
-  Evaluator(const Tools& tools, const Goal& goal) : Evaluator(tools, goal.module, goal.context()) {}
+  Evaluator(const Tools& tools, const Goal& goal) : tools_(tools), goal_(goal), module_(goal.module) {}
 
   Expr normal(const Expr& term, bool with_transitions = false);
   Axiom normal(const Axiom& sentence);
-  // Whether the formula reduces to `true` with no doubt. It adds nothing to `doubts`.
-  [[nodiscard]] bool surely(const Expr& formula) const;
   // For a sentence in normal form: whether its condition is `true` and its sides meet.
   bool holds(const Axiom& sentence);
   // The assumption that equates `true` and `false`, under a condition that holds.
@@ -54,35 +41,25 @@ class Evaluator {
   bool has_order_cycle(const Axioms& assumptions);
   // A ground condition as equations, one for each part between `/\`.
   Axioms assumptions_of(const Expr& condition, std::string_view label);
-  // Whether an axiom of the module may be a catch-all, and so be false when it is taken alone.
-  [[nodiscard]] bool is_suspect(const Axiom& axiom) const;
 
-  Caveats doubts;
+  Trace trace;
 
  private:
   // Whether two terms that `==` took to differ are known to, as by an assumption.
   [[nodiscard]] bool is_dispelled(const Doubt& doubt) const;
-  // A catch-all among the equations that fired has to be confirmed by the solver, which waits for those before it.
-  void check_catch_alls(const std::vector<const Axiom*>& fired, const Expr& term, const Expr& result);
 
   const Tools& tools_;
+  const Goal& goal_;
   ModulePtr module_;
-  ModulePtr context_;
 };
 
 inline bool is_true(const Expr& term) { return has_builtin_head(term, Builtin::True); }
 inline bool is_false(const Expr& term) { return has_builtin_head(term, Builtin::False); }
 // Whether `:=` occurs in the term.
 bool has_match(const Expr& term);
-// Whether a constant of a goal or of an `open` block that stands for any value occurs in the term.
-bool has_arbitrary_constant(const Expr& term);
-// The text of the doubt about a catch-all.
-std::string used_out_of_turn(const Module& module, const Axiom& catch_all);
 // An application of one of BOOL's operators. Throws if the module does not have it.
 Expr logical(const Module& module, Builtin builtin, Exprs args = {});
-// The parts joined by `and` or `or`.
-Expr joined(const Module& module, Builtin connective, const Exprs& parts);
-// An equation as a Boolean term.
-Expr formula_of(const Module& module, const Axiom& axiom);
+// An equation as a Boolean term. `equality` says that its sides are equal; by default, with `_=_`.
+Expr formula_of(const Module& module, const Axiom& axiom, Expr equality = {});
 
 }  // namespace doppio::citp

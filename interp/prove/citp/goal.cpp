@@ -1,5 +1,7 @@
 #include "prove/citp/goal.h"
 
+#include <cassert>
+
 #include "module/builder.h"
 #include "support/budget.h"
 #include "syntax/printer.h"
@@ -18,15 +20,39 @@ void append(Caveats& caveats, const Caveats& more) {
   for (const Caveat& caveat : more) add_unique(caveats, caveat);
 }
 
-Goal& Step::add(Goal& parent, Axioms sentences) {
+void Trace::add(const Trace& more) {
+  for (const std::string& doubt : more.doubts) add_unique(doubts, doubt);
+  for (const Axiom* axiom : more.fired) add_unique(fired, axiom);
+}
+
+Goal& Step::add(Goal& parent) {
   budget::poll();
   Goal& goal = *subgoals.emplace_back(std::make_unique<Goal>());
   goal.name = (parent.parent ? parent.name + "-" : "") + std::to_string(subgoals.size());
   goal.parent = &parent;
   goal.module = Module::open(parent.module);
   goal.induction_variables = parent.induction_variables;
-  goal.sentences = std::move(sentences);
   return goal;
+}
+
+Goal& Step::add(Goal& parent, const Axioms& sentences) {
+  assert(sentences.size() == parent.sentences.size());
+  Goal& goal = add(parent);
+  for (std::size_t index = 0; index < sentences.size(); ++index) goal.add_sentence(sentences[index], {index});
+  return goal;
+}
+
+void Goal::add_sentence(Axiom sentence, Origin origin) {
+  assert(!contains(given, origin));
+  sentences.push_back(std::move(sentence));
+  given.push_back(origins.emplace_back(origin));
+}
+
+void Goal::discharge(std::size_t index) {
+  assert(index < sentences.size() && origins.size() == sentences.size() && step.subgoals.empty());
+  discharged.push_back(sentences[index]);
+  sentences.erase(sentences.begin() + static_cast<std::ptrdiff_t>(index));
+  origins.erase(origins.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
 bool Goal::is_proved() const {
@@ -100,6 +126,10 @@ Axiom with_label(Axiom axiom, std::string_view label) {
 
 Axiom instance_of(const Axiom& axiom, const Substitution& substitution) {
   return axiom.transformed([&](const Expr& part) { return substitute(part, substitution); });
+}
+
+bool is_new_name(const Goal& goal, const Operator& op) {
+  return op.builtin() == Builtin::None && !op.attributes.constr && !goal.states(op) && !goal.constrains(op);
 }
 
 bool mentions(const Expr& term, const Operator& op) {

@@ -1,13 +1,13 @@
 // The tree of a CITP proof.
-// Invariant: a goal holds if all its children do, but for what its caveats say. Its module is a layer over its
-// parent's, with the constants and assumptions that the goal adds.
+// Invariant: the module of a goal is a layer over its parent's, with the constants and assumptions that the goal adds.
+// Beside what the user sees, the tree records why each step should be right. That is advice for `certify`.
 #pragma once
 
-#include "module/module.h"
+#include "kernel/theorem.h"
 
 namespace doppio::citp {
 
-// A side condition of a step that was not shown to hold.
+// A step that the kernel was not convinced of.
 struct Caveat {
   enum class Kind {
     Trusted,  // It was neither shown nor refuted.
@@ -26,14 +26,59 @@ inline bool has_kind(const Caveats& caveats, Caveat::Kind kind) {
   return std::ranges::find(caveats, kind, &Caveat::kind) != caveats.end();
 }
 
+// What some reductions rest on.
+struct Trace {
+  std::vector<std::string> doubts;  // What they took for false without knowing.
+  std::vector<const Axiom*> fired;
+
+  void add(const Trace& more);
+};
+
+// Something that a goal assumes because it is meant to follow from the rest.
+struct Lemma {
+  Axiom axiom;
+  const Axiom* general = nullptr;  // The axiom of the goal of which it is the instance for `values`, if it names one.
+  Substitution values{};
+  bool defines = false;          // It may be meant to give a new operator its value, and not to hold of any.
+  kernel::TheoremPtr theorem{};  // Of an earlier proof,
+  Caveats caveats{};             // or why that has none.
+};
+
+// Where a sentence comes from: which of the parent's it is, and for which of the base cases of an induction.
+struct Origin {
+  std::size_t sentence;
+  std::size_t variant = 0;
+  friend bool operator==(const Origin&, const Origin&) = default;
+};
+
 struct Goal;
+
+// The values that the subjects of a step have in one case. The constants of the subgoal stand for any values.
+struct Pattern {
+  const Goal* subgoal;
+  Exprs values;
+  std::size_t variant = 0;
+  Exprs hypotheses{};  // The values at which a scheme of induction assumes the sentences.
+};
 
 // What a tactic makes of a goal. With no subgoals, it did not apply.
 struct Step {
+  enum class Kind {
+    Cases,    // The premises of the subgoals that have a sentence cover.
+    Premise,  // The sentence is trivial where the premise fails.
+    Induction,
+  };
+  Kind kind = Kind::Cases;
   std::vector<std::unique_ptr<Goal>> subgoals;
-  Caveats caveats;
+  Trace trace;
+  Exprs subjects;  // The variables of an induction, or the term that each case of a split gives a value.
+  std::vector<Pattern> patterns;
+  Exprs names;  // Constants that only the cases speak of, and so may stand for any values.
 
-  Goal& add(Goal& parent, Axioms sentences);
+  // A subgoal with no sentences yet.
+  Goal& add(Goal& parent);
+  // One with a sentence for each of the parent's.
+  Goal& add(Goal& parent, const Axioms& sentences);
 };
 
 struct Goal {
@@ -46,9 +91,18 @@ struct Goal {
   Axioms assumptions;  // Its own, the oldest first.
   Axioms sentences;    // Still to be proved.
   Axioms discharged;
-  Caveats caveats;  // Of what was done to the goal in place.
   Step step;
 
+  std::vector<Origin> given;    // Of the sentences that it began with.
+  std::vector<Origin> origins;  // Of `sentences`.
+  Substitution fixed;           // The constants that stand for variables of the parent.
+  Axioms premises;              // What makes it a case of the parent.
+  std::vector<Lemma> lemmas;
+  Trace trace;             // Of what was done to the goal in place.
+  bool is_solved = false;  // SOLVE discharged a sentence.
+
+  void add_sentence(Axiom sentence, Origin origin);
+  void discharge(std::size_t index);
   [[nodiscard]] bool is_proved() const;
   // From the root down to this goal.
   [[nodiscard]] std::vector<const Goal*> path() const;
@@ -66,6 +120,7 @@ struct Goal {
   void assume(Axiom axiom);
 };
 
+inline bool is_plain_equation(const Axiom& axiom) { return !axiom.is_transition() && axiom.variables().empty(); }
 // What cannot be a rewrite rule is kept, but does not rewrite.
 Axiom as_rule(const Module& module, Axiom axiom);
 // Without `:nonexec`.
@@ -73,6 +128,8 @@ Axiom executable(Axiom axiom);
 Axiom equation(Expr lhs, Expr rhs, std::string_view label);
 Axiom with_label(Axiom axiom, std::string_view label);
 Axiom instance_of(const Axiom& axiom, const Substitution& substitution);
+// Whether nothing in the goal speaks of `op`, and it is declared as an arbitrary value or function may be.
+bool is_new_name(const Goal& goal, const Operator& op);
 // Whether `op`, or a namesake, occurs in the term.
 bool mentions(const Expr& term, const Operator& op);
 bool has_sort(const Module& module, const Expr& term, const Sort* sort);

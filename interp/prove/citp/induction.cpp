@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "prove/citp/constructors.h"
 #include "support/budget.h"
 #include "syntax/term_parser.h"
 
@@ -36,10 +35,16 @@ Substitution pair_up(const Exprs& variables, const Exprs& values) {
   return substitution;
 }
 
-void add_sentences(Goal& subgoal, const Substitution& substitution, std::string_view label) {
-  for (const Axiom& sentence : subgoal.parent->sentences) {
-    subgoal.sentences.emplace_back(instance_of(sentence, substitution)).labels = {Name(label)};
+// The sentences of the parent, at one more case of the induction.
+Pattern& add_case(Step& step, Goal& subgoal, const Exprs& values, std::string_view label) {
+  const Axioms& sentences = subgoal.parent->sentences;
+  const std::size_t variant = subgoal.sentences.size() / sentences.size();
+  for (std::size_t index = 0; index < sentences.size(); ++index) {
+    Axiom instance = instance_of(sentences[index], pair_up(step.subjects, values));
+    instance.labels = {Name(label)};
+    subgoal.add_sentence(std::move(instance), {index, variant});
   }
+  return step.patterns.emplace_back(Pattern{&subgoal, values, variant});
 }
 
 void add_hypotheses(Goal& subgoal, const Substitution& substitution) {
@@ -47,7 +52,8 @@ void add_hypotheses(Goal& subgoal, const Substitution& substitution) {
     subgoal.assume(with_label(executable(instance_of(sentence, substitution)), "SI"));
 }
 
-void add_step_case(Goal& subgoal, const Exprs& variables, const Operators& constructors) {
+void add_step_case(Step& step, Goal& subgoal, const Operators& constructors) {
+  const Exprs& variables = step.subjects;
   Exprs values;
   std::vector<Exprs> at_most;  // For each variable: the parts of its value, then the value itself.
   for (std::size_t i = 0; i < variables.size(); ++i) {
@@ -59,7 +65,7 @@ void add_step_case(Goal& subgoal, const Exprs& variables, const Operators& const
   for (const Exprs& smaller : product(at_most)) {
     if (smaller != values) add_hypotheses(subgoal, pair_up(variables, smaller));
   }
-  add_sentences(subgoal, pair_up(variables, values), "STEP");
+  add_case(step, subgoal, values, "STEP");
 }
 
 Exprs parse_patterns(const Goal& goal, TermParser& parser, const std::vector<Tokens>& written, const Sort* sort) {
@@ -79,33 +85,6 @@ Expr fix_variables(Goal& subgoal, const Expr& pattern, Substitution& constants) 
         {variable, subgoal.introduce(variable.name().str() + "#" + variable.sort()->name.str(), variable.sort())});
   }
   return substitute(pattern, constants);
-}
-
-Caveats judge_scheme_cover(const Tools& tools, const Goal& goal, const Sort* sort, const Exprs& patterns) {
-  const Coverage coverage = Constructors(tools, goal).cover(sort, patterns);
-  if (coverage.kind == Coverage::Kind::Complete) return coverage.caveats;
-  if (coverage.kind == Coverage::Kind::Unknown)
-    return {{Caveat::Kind::Trusted, "the patterns of the induction cover " + sort->name.str()}};
-  return {
-      {Caveat::Kind::Fault, "the induction has no case for " + quote(Printer(*goal.module).term(coverage.missing))}};
-}
-
-Caveats judge_descent(const Goal& goal, const Expr& hypothesis, const Expr& step) {
-  if (hypothesis != step && occurs_in(hypothesis, step)) return {};
-  const Printer printer(*goal.module);
-  const bool circular = occurs_in(step, hypothesis);
-  return {{circular ? Caveat::Kind::Fault : Caveat::Kind::Trusted,
-           fmt::format("the hypothesis {} is {}smaller than the step {}", quote(printer.term(hypothesis)),
-                       circular ? "not " : "", quote(printer.term(step)))}};
-}
-
-// Whether the sort has a value that is not made from another of its values.
-bool has_start(const Module& module, const Operators& constructors, const Sort* sort) {
-  const SortOrder& sorts = module.signature().sorts();
-  return std::ranges::any_of(constructors, [&](const Operator* op) {
-    return std::ranges::none_of(op->arguments,
-                                [&](const Sort* arg) { return sorts.leq(sorts.id(arg), sorts.id(sort)); });
-  });
 }
 
 }  // namespace
@@ -129,6 +108,26 @@ Exprs find_variables(const Goal& goal, TokenSpan names) {
   return found;
 }
 
+Operators marked_constructors(const Tools& tools, const Goal& goal, const Sort* sort) {
+  Operators found;
+  const Signature& signature = goal.context()->signature();
+  const SortOrder& sorts = signature.sorts();
+  for (const Operator* op : signature.operators()) {
+    const auto repeats = [&](const Operator* other) {
+      return signature.symbol_of(op) == signature.symbol_of(other) && op->arguments == other->arguments;
+    };
+    if (op->attributes.constr && op->result != universal_sort() && sorts.leq(sorts.id(op->result), sorts.id(sort)) &&
+        std::ranges::none_of(found, repeats))
+      found.push_back(op);
+  }
+  const std::vector<Name>& order = tools.flags.constructor_order;
+  std::ranges::stable_sort(found, {}, [&](const Operator* op) {
+    return std::tuple(std::ranges::find(order, op->name) - order.begin(), op->arity(), op->builtin() == Builtin::False,
+                      op->name.view());
+  });
+  return found;
+}
+
 Exprs introduce_arguments(Goal& goal, const Operator& constructor, std::string_view stem, std::string_view separator) {
   Exprs constants;
   std::vector<const Sort*> seen;
@@ -147,19 +146,17 @@ Step induct(const Tools& tools, Goal& goal) {
   std::erase_if(variables, [&](const Expr& variable) { return !contains(present, variable); });
   Step step;
   if (variables.empty()) return step;
-  const Constructors constructors(tools, goal);
+  step.kind = Step::Kind::Induction;
+  step.subjects = variables;
   std::vector<Operators> choices;
   for (const Expr& variable : variables) {
     const std::string_view sort = variable.sort()->name.view();
-    if (choices.emplace_back(constructors.marked(variable.sort())).empty()) {
+    if (choices.emplace_back(marked_constructors(tools, goal, variable.sort())).empty()) {
       throw Error({},
                   fmt::format("there can be no induction on {}, as the sort {} has no constructors",
                               quote(variable.name().view()), sort),
                   "give the operators that make its values the attribute `constr`");
     }
-    append(step.caveats, constructors.judge_marked(variable.sort()));
-    if (!has_start(*goal.context(), choices.back(), variable.sort()))
-      step.caveats.push_back({Caveat::Kind::Fault, fmt::format("the induction over {} has no base case", sort)});
   }
   std::vector<Operators> cases = product(choices);
   const auto steps = std::stable_partition(cases.begin(), cases.end(), [](const Operators& each) {
@@ -168,14 +165,13 @@ Step induct(const Tools& tools, Goal& goal) {
   for (auto base = cases.begin(); base != steps; ++base) {
     Exprs values;
     for (const Operator* op : *base) values.push_back(Expr::application(op));
-    add_sentences(step.subgoals.empty() ? step.add(goal, {}) : *step.subgoals[0], pair_up(variables, values),
-                  "INDUCTION-BASE");
+    add_case(step, step.subgoals.empty() ? step.add(goal) : *step.subgoals[0], values, "INDUCTION-BASE");
   }
-  for (auto each = steps; each != cases.end(); ++each) add_step_case(step.add(goal, {}), variables, *each);
+  for (auto each = steps; each != cases.end(); ++each) add_step_case(step, step.add(goal), *each);
   return step;
 }
 
-Step induct(const Tools& tools, Goal& goal, const Scheme& scheme) {
+Step induct(Goal& goal, const Scheme& scheme) {
   const Exprs variables = find_variables(goal, scheme.variables);
   if (variables.size() != 1) throw Error(span_of(scheme.variables), "a scheme of induction is for one variable");
   const Expr& variable = variables[0];
@@ -184,24 +180,21 @@ Step induct(const Tools& tools, Goal& goal, const Scheme& scheme) {
   const Exprs hypotheses = parse_patterns(goal, parser, scheme.hypotheses, variable.sort());
   const Exprs steps = parse_patterns(goal, parser, scheme.steps, variable.sort());
   Step step;
-  Goal& first = step.add(goal, {});
+  step.kind = Step::Kind::Induction;
+  step.subjects = variables;
+  Goal& first = step.add(goal);
   Substitution base_constants;
-  for (const Expr& base : bases)
-    add_sentences(first, {{variable, fix_variables(first, base, base_constants)}}, "INDUCTION-BASE");
+  for (const Expr& base : bases) add_case(step, first, {fix_variables(first, base, base_constants)}, "INDUCTION-BASE");
   for (const Expr& pattern : steps) {
-    Goal& subgoal = step.add(goal, {});
+    Goal& subgoal = step.add(goal);
     Substitution constants;
-    add_sentences(subgoal, {{variable, fix_variables(subgoal, pattern, constants)}}, "STEP");
+    Exprs& assumed = add_case(step, subgoal, {fix_variables(subgoal, pattern, constants)}, "STEP").hypotheses;
     for (const Expr& hypothesis : hypotheses.empty() ? variables_of(pattern) : hypotheses) {
-      if (!has_sort(*goal.module, hypothesis, variable.sort())) continue;
-      append(step.caveats, judge_descent(goal, hypothesis, pattern));
-      add_hypotheses(subgoal, {{variable, fix_variables(subgoal, hypothesis, constants)}});
+      if (has_sort(*goal.module, hypothesis, variable.sort()))
+        add_hypotheses(subgoal, {{variable, assumed.emplace_back(fix_variables(subgoal, hypothesis, constants))}});
     }
   }
   for (const auto& subgoal : step.subgoals) subgoal->induction_variables = variables;
-  Exprs patterns = bases;
-  patterns.insert(patterns.end(), steps.begin(), steps.end());
-  append(step.caveats, judge_scheme_cover(tools, goal, variable.sort(), patterns));
   return step;
 }
 

@@ -5,28 +5,30 @@
 #include "module/builder.h"
 #include "prove/citp/induction.h"
 #include "prove/citp/overlaps.h"
-#include "prove/citp/solving.h"
 #include "term/expr_theory.h"
 
 namespace doppio::citp {
 namespace {
 
-struct Resolved {
-  Axiom axiom;
-  bool is_given;  // It is an axiom of the goal that holds by itself, and so do all its instances.
-};
+// Whether the axiom speaks of an operator that nothing else in the goal does, as `eq s = cons(e, rest)` may.
+bool defines_something(const Goal& goal, const Axiom& axiom) {
+  const auto is_new = [&](const Expr& part) { return part.is_application() && is_new_name(goal, *part.op()); };
+  return any_subterm(axiom.lhs, is_new) || any_subterm(axiom.rhs, is_new) || any_subterm(axiom.condition, is_new);
+}
 
-std::vector<Resolved> resolve(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
-  if (const auto* decl = std::get_if<AxiomDecl>(&reference))
-    return {{Builder(*goal.module, tools.sink).parse_axiom(*decl), false}};
+std::vector<Lemma> resolve(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
+  if (const auto* decl = std::get_if<AxiomDecl>(&reference)) {
+    const Axiom written = Builder(*goal.module, tools.sink).parse_axiom(*decl);
+    return {{.axiom = written, .defines = defines_something(goal, written)}};
+  }
   const auto& label = std::get<Token>(reference);
-  std::vector<Resolved> found;
+  std::vector<Lemma> found;
   std::vector<std::string_view> known;
   for (const Axiom* axiom : goal.module->all_axioms()) {
     for (const Name each : axiom->labels) known.push_back(each.view());
     // An instance keeps the label of its axiom, which still means the axiom.
     if (axiom->has_label(label.view()) && (label.is("INIT") || !axiom->has_label("INIT")))
-      found.push_back({*axiom, !Evaluator(tools, goal).is_suspect(*axiom)});
+      found.push_back({*axiom, axiom});
   }
   if (found.empty()) {
     throw Error(label.span, fmt::format("goal {} has no axiom labelled {}", goal.name, quote(label.view())),
@@ -35,26 +37,12 @@ std::vector<Resolved> resolve(const Tools& tools, const Goal& goal, const AxiomR
   return found;
 }
 
-Expr parse_value(const Tools& tools, const Goal& goal, const Expr& variable, TokenSpan tokens, Caveats& caveats) {
-  Module& module = *goal.module;
-  Expr value = Builder(module, tools.sink).parse_term(tokens, module.signature().sort_of(variable));
-  if (has_sort(module, value, variable.sort())) return value;
-  Evaluator evaluator(tools, goal);
-  if (!has_sort(module, evaluator.normal(value), variable.sort()) || !evaluator.doubts.empty()) {
-    caveats.push_back({Caveat::Kind::Trusted, fmt::format("{} has the sort {}", quote(Printer(module).term(value)),
-                                                          variable.sort()->name.view())});
-  }
-  return value;
-}
-
-Axiom overlapping_equation(const Tools& tools, const Goal& goal, const AxiomReference& reference, Caveats& caveats) {
-  const std::vector<Resolved> found = resolve(tools, goal, reference);
+Lemma overlapping_equation(const Tools& tools, const Goal& goal, const AxiomReference& reference) {
+  const std::vector<Lemma> found = resolve(tools, goal, reference);
   const Span where = std::visit([](const auto& written) { return written.span; }, reference);
   if (found.size() > 1) throw Error(where, "more than one axiom has this label");
-  const auto& [axiom, is_given] = found[0];
-  if (axiom.is_transition()) throw Error(where, "critical pairs are taken between equations");
-  if (!is_given) append(caveats, judge_lemma(tools, goal, axiom));
-  return axiom;
+  if (found[0].axiom.is_transition()) throw Error(where, "critical pairs are taken between equations");
+  return found[0];
 }
 
 }  // namespace
@@ -80,31 +68,12 @@ bool is_instance(const Tools& tools, const Module& module, const Axiom& sentence
   return matches(sentence.lhs, sentence.rhs) || (!axiom.is_transition() && matches(sentence.rhs, sentence.lhs));
 }
 
-Caveats judge_lemma(const Tools& tools, const Goal& goal, const Axiom& sentence) {
-  const Module& module = *goal.module;
-  const Axiom* catch_all = nullptr;
-  for (const Axiom* axiom : module.all_axioms()) {
-    Axiom alone = *axiom;
-    alone.otherwise = false;
-    if (!is_instance(tools, module, sentence, alone)) continue;
-    if (!Evaluator(tools, goal).is_suspect(*axiom)) return {};
-    catch_all = axiom;
-  }
-  if (!sentence.is_transition() && Evaluator(tools, goal).surely(formula_of(module, sentence))) return {};
-  if (!sentence.is_transition()) {
-    const std::string fault = "the assumption " + quoted(module, sentence) + " is false";
-    if (std::optional<Caveats> settled = settle(tools, goal, formula_of(module, sentence), fault)) return *settled;
-  }
-  if (catch_all) return {{Caveat::Kind::Doubt, used_out_of_turn(module, *catch_all)}};
-  return {{Caveat::Kind::Trusted, quoted(module, sentence) + ", which is not an instance of an axiom"}};
-}
-
 Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& instantiation) {
   Lemmas lemmas;
   const Token* stranger = nullptr;
-  for (const auto& [axiom, is_given] : resolve(tools, goal, instantiation.axiom)) {
-    const Exprs variables = axiom.variables();
-    Substitution substitution;
+  for (Lemma& lemma : resolve(tools, goal, instantiation.axiom)) {
+    const Exprs variables = lemma.axiom.variables();
+    Substitution& substitution = lemma.values;
     for (const auto& [name, value] : instantiation.assignments) {
       const Token& written = name;
       const auto variable = std::ranges::find_if(
@@ -113,12 +82,14 @@ Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& in
         stranger = &name;
         break;
       }
-      substitution.push_back({*variable, parse_value(tools, goal, *variable, value, lemmas.caveats)});
+      const SortId sort = goal.module->signature().sort_of(*variable);
+      substitution.push_back({*variable, Builder(*goal.module, tools.sink).parse_term(value, sort)});
     }
     if (substitution.size() < instantiation.assignments.size()) continue;
-    Axiom instance = executable(instance_of(axiom, substitution));
+    Axiom instance = executable(instance_of(lemma.axiom, substitution));
     instance.otherwise = false;
-    if (!is_given) append(lemmas.caveats, judge_lemma(tools, goal, instance));
+    lemma.axiom = instance;
+    lemmas.grounds.push_back(std::move(lemma));
     if (!instantiation.label.empty()) instance.labels = {instantiation.label};
     lemmas.axioms.push_back(instantiation.label.empty() ? with_label(instance, "INIT") : instance);
   }
@@ -161,8 +132,9 @@ Axioms laws_of(const Operator& op, const Attributes& attributes, const Expr& ide
 Lemmas critical_pairs(const Tools& tools, const Goal& goal, const AxiomReference& first, const AxiomReference& second) {
   const Module& module = *goal.module;
   Lemmas lemmas;
-  const Axiom one = overlapping_equation(tools, goal, first, lemmas.caveats);
-  const Axiom other = renamed_apart(overlapping_equation(tools, goal, second, lemmas.caveats), one);
+  lemmas.grounds = {overlapping_equation(tools, goal, first), overlapping_equation(tools, goal, second)};
+  const Axiom one = lemmas.grounds[0].axiom;
+  const Axiom other = renamed_apart(lemmas.grounds[1].axiom, one);
   Axioms pairs = overlaps(module, one, other);
   for (Axiom& pair : overlaps(module, other, one)) {
     std::swap(pair.lhs, pair.rhs);
@@ -176,7 +148,8 @@ Lemmas critical_pairs(const Tools& tools, const Goal& goal, const AxiomReference
     if (!equivalent(module.signature(), normal.lhs, normal.rhs) && std::ranges::none_of(lemmas.axioms, repeats))
       lemmas.axioms.push_back(normal);
   }
-  append(lemmas.caveats, evaluator.doubts);
+  for (const Axiom& pair : lemmas.axioms) lemmas.grounds.push_back({pair});
+  lemmas.trace = evaluator.trace;
   return lemmas;
 }
 

@@ -6,16 +6,15 @@
 
 namespace doppio::citp {
 
-// Sentences that hold in a goal, but for the caveats.
+// Sentences for a goal to assume.
 struct Lemmas {
   Axioms axioms;
-  Caveats caveats;
+  std::vector<Lemma> grounds;  // What they follow from.
+  Trace trace;
 };
 
 // The instances that `:init` assumes or `:imp` uses, one for each axiom of that label that has the variables.
 Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& instantiation);
-// Whether the sentence is an instance of an axiom or an assumption of the goal, or holds by reduction.
-Caveats judge_lemma(const Tools& tools, const Goal& goal, const Axiom& sentence);
 // A second declaration of `op`, which adds equational attributes. Throws if its rank does not allow them.
 Operator with_attributes(const Module& module, Operator op, const Attributes& added, Span where);
 // The equations that `assoc`, `comm`, `idem` and an identity, which may be null, state of a binary operator.

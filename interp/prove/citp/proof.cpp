@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "module/builder.h"
 #include "prove/citp/induction.h"
 #include "prove/citp/solving.h"
@@ -45,7 +47,7 @@ class Application {
     attach(split(tools_, goal_, how), how.keeps_sentences ? Spoiling::KeepingSentences : Spoiling::ReducingSentences);
   }
 
-  void operator()(const Scheme& scheme) { attach(induct(tools_, goal_, scheme)); }
+  void operator()(const Scheme& scheme) { attach(induct(goal_, scheme)); }
 
   void operator()(const Instantiation& instantiation) {
     Lemmas lemmas = instantiate(tools_, goal_, instantiation);
@@ -59,7 +61,7 @@ class Application {
       if (instance.condition && !is_true(instance.lhs) && !is_false(instance.lhs) && !unbound_or_matching(instance))
         instance.condition = evaluator.normal(instance.condition);
     }
-    append(lemmas.caveats, evaluator.doubts);
+    lemmas.trace.add(evaluator.trace);
     assume(goal_, lemmas);
     for (const Axiom& instance : lemmas.axioms) listener_.on_assumption(goal_, instance);
   }
@@ -70,7 +72,7 @@ class Application {
   // The sentences of a goal that reduction did not discharge, in normal form.
   struct Residue {
     Axioms sentences;
-    Caveats doubts;
+    Trace trace;
   };
 
   static bool unbound_or_matching(const Axiom& axiom) {
@@ -87,15 +89,15 @@ class Application {
       if (!tools_.flags.spoiler) continue;
       Residue residue = discharge(*subgoal);
       if (spoiling != Spoiling::ReducingSentences) continue;
+      assert(residue.sentences.size() == subgoal->sentences.size());
       subgoal->sentences = std::move(residue.sentences);
-      append(subgoal->caveats, residue.doubts);
+      subgoal->trace.add(residue.trace);
     }
     listener_.on_subgoals(goal_);
   }
 
   void discharge_sentence(Goal& goal, std::size_t index, std::string_view tactic) {
-    goal.discharged.push_back(goal.sentences[index]);
-    goal.sentences.erase(goal.sentences.begin() + static_cast<std::ptrdiff_t>(index));
+    goal.discharge(index);
     listener_.on_discharge(goal, tactic, goal.discharged.back());
   }
 
@@ -103,7 +105,7 @@ class Application {
     Evaluator evaluator(tools_, goal);
     const std::optional<Axiom> absurd = evaluator.contradiction(goal.all_assumptions());
     if (!absurd) return false;
-    append(goal.caveats, evaluator.doubts);
+    goal.trace.add(evaluator.trace);
     listener_.on_contradiction(goal, name_, *absurd);
     while (!goal.sentences.empty()) discharge_sentence(goal, 0, name_);
     return true;
@@ -122,10 +124,10 @@ class Application {
       Evaluator evaluator(tools_, goal);
       const Axiom normal = evaluator.normal(goal.sentences[index]);
       if (evaluator.holds(normal)) {
-        append(goal.caveats, evaluator.doubts);
+        goal.trace.add(evaluator.trace);
         discharge_sentence(goal, index, name_);
       } else {
-        append(residue.doubts, evaluator.doubts);
+        residue.trace.add(evaluator.trace);
         residue.sentences.push_back(normal);
         ++index;
       }
@@ -136,8 +138,8 @@ class Application {
   void continue_with(Residue residue) {
     if (residue.sentences.empty()) return;
     Step step;
-    step.add(goal_, std::move(residue.sentences));
-    step.caveats = std::move(residue.doubts);
+    step.add(goal_, residue.sentences);
+    step.trace = std::move(residue.trace);
     attach(std::move(step));
   }
 
@@ -147,16 +149,16 @@ class Application {
     Evaluator evaluator(tools_, goal_);
     Axioms sentences;
     for (const Axiom& sentence : goal_.sentences) sentences.push_back(evaluator.normal(sentence));
-    continue_with({sentences, evaluator.doubts});
+    continue_with({sentences, evaluator.trace});
   }
 
   void hand_to_solver() {
     for (std::size_t index = 0; index < goal_.sentences.size();) {
       const Axiom& sentence = goal_.sentences[index];
       if (sentence.is_transition()) throw Error(sentence.span, "SOLVE proves equations, and not transitions");
-      const auto [answer, caveats] = solve(tools_.engine, goal_, formula_of(*goal_.module, sentence), {});
+      const Answer answer = ask_solver(tools_.engine, goal_, sentence);
       if (answer.proved()) {
-        append(goal_.caveats, caveats);
+        goal_.is_solved = true;
         discharge_sentence(goal_, index, name_);
       } else {
         listener_.on_unsolved(goal_, sentence, answer);
@@ -177,16 +179,17 @@ class Application {
 
   Step fix_variables() {
     Step step;
-    for (const Axiom& sentence : goal_.sentences) {
+    for (std::size_t index = 0; index < goal_.sentences.size(); ++index) {
+      const Axiom& sentence = goal_.sentences[index];
       const Exprs variables = sentence.variables();
       if (variables.empty() && goal_.sentences.size() == 1) break;
-      Goal& subgoal = step.add(goal_, {});
-      Substitution constants;
+      Goal& subgoal = step.add(goal_);
+      Substitution& constants = subgoal.fixed;
       for (const Expr& variable : variables) {
         constants.push_back(
             {variable, subgoal.introduce(variable.name().str() + "@" + variable.sort()->name.str(), variable.sort())});
       }
-      subgoal.sentences = {variables.empty() ? sentence : with_label(instance_of(sentence, constants), "TC")};
+      subgoal.add_sentence(variables.empty() ? sentence : with_label(instance_of(sentence, constants), "TC"), {index});
     }
     return step;
   }
@@ -194,22 +197,25 @@ class Application {
   Step move_conditions(bool into_term) {
     Step step;
     Evaluator evaluator(tools_, goal_);
-    for (Axiom sentence : goal_.sentences) {
+    step.kind = Step::Kind::Premise;
+    for (std::size_t index = 0; index < goal_.sentences.size(); ++index) {
+      Axiom sentence = goal_.sentences[index];
       const bool movable =
           sentence.condition && sentence.condition.is_ground() && !(into_term && sentence.is_transition());
       if (!movable && goal_.sentences.size() == 1) break;
-      Goal& subgoal = step.add(goal_, {});
+      Goal& subgoal = step.add(goal_);
       const Expr condition = movable ? std::exchange(sentence.condition, {}) : Expr();
       if (movable && into_term) {
         sentence = with_label(under_premise(*goal_.module, evaluator.normal(condition), sentence), "IP+");
         listener_.on_premise(goal_, name_, sentence);
       } else if (movable) {
+        subgoal.premises = {equation(condition, logical(*goal_.module, Builtin::True), "IP")};
         const Axioms parts = evaluator.assumptions_of(condition, "IP");
         for (auto part = parts.rbegin(); part != parts.rend(); ++part) subgoal.assume(*part);
       }
-      subgoal.sentences = {sentence};
+      subgoal.add_sentence(sentence, {index});
     }
-    step.caveats = evaluator.doubts;
+    step.trace = evaluator.trace;
     return step;
   }
 
@@ -223,7 +229,7 @@ class Application {
       for (const Axiom& lemma : lemmas.axioms)
         sentence = with_label(under_premise(*goal_.module, formula_of(*goal_.module, lemma), sentence), "IMP");
     }
-    append(goal_.caveats, lemmas.caveats);
+    goal_.lemmas.insert(goal_.lemmas.end(), lemmas.grounds.begin(), lemmas.grounds.end());
     goal_.sentences = std::move(sentences);
     for (const Axiom& sentence : goal_.sentences) listener_.on_premise(goal_, name_, sentence);
   }
@@ -249,7 +255,7 @@ void apply_in_turn(const Tools& tools, ProofListener& listener, Goal& goal, std:
 Proof::Proof(const ModulePtr& context, Axioms sentences, Span span)
     : root_(std::make_unique<Goal>()), claims_(std::move(sentences)), span_(span) {
   root_->module = Module::open(context);
-  root_->sentences = claims_;
+  for (std::size_t index = 0; index < claims_.size(); ++index) root_->add_sentence(claims_[index], {index});
 }
 
 Goal* Proof::find(std::string_view name) const {
@@ -270,21 +276,15 @@ Goal* Proof::target() const {
   return open.empty() ? nullptr : open.front();
 }
 
-Caveats Proof::caveats() const {
-  Caveats all;
-  HashSet<std::string> seen;
-  for (const Goal* goal : root_->subtree()) {
-    for (const Caveats* caveats : {&goal->caveats, &goal->step.caveats}) {
-      for (const Caveat& caveat : *caveats) {
-        if (seen.insert(caveat.text).second)
-          all.push_back({caveat.kind, fmt::format("goal {}: {}", goal->name, caveat.text)});
-      }
-    }
-  }
-  return all;
+void Proof::certify(const Tools& tools, Certifier& certifier, LemmaSource lemmas) {
+  assert(!certification_);
+  if (!root_->is_proved()) return;
+  certification_ = certifier.certify(tools, *root_, claims_, lemmas);
+  append(certification_->caveats, inherited_);
 }
 
 void Proof::apply(const Tools& tools, ProofListener& listener, Goal& goal, std::span<const Tactic> tactics) {
+  assert(!certification_);
   const auto stays = [](const Tactic& tactic) { return std::holds_alternative<Instantiation>(tactic.action); };
   if (selected_ != &goal || !std::ranges::all_of(tactics, stays)) selected_ = nullptr;
   if (!tactics.empty()) goal.step = {};
@@ -298,7 +298,8 @@ void Proof::roll_back(Goal& goal) {
 
 void assume(Goal& goal, const Lemmas& lemmas) {
   goal.step = {};
-  append(goal.caveats, lemmas.caveats);
+  goal.lemmas.insert(goal.lemmas.end(), lemmas.grounds.begin(), lemmas.grounds.end());
+  goal.trace.add(lemmas.trace);
   for (const Axiom& axiom : lemmas.axioms) goal.assume(axiom);
 }
 
@@ -319,13 +320,13 @@ void assume_attributes(const Tools& tools, Goal& goal, const OpDecl& decl, const
     changed.identity = Builder(module, tools.sink).parse_term(decl.identity, module.signature().sorts().id(result));
   if (changed.identity && !changed.identity.is_ground())
     throw Error(span_of(decl.identity), "an identity element cannot have variables");
-  Lemmas trust;
+  Lemmas laws;
   for (const Axiom& law : laws_of(*original, decl.attributes, decl.identity.empty() ? Expr() : changed.identity)) {
-    const auto states = [&](const Axiom& theorem) { return is_instance(tools, module, law, theorem); };
-    append(trust.caveats,
-           std::ranges::any_of(theorems.axioms, states) ? theorems.caveats : judge_lemma(tools, goal, law));
+    const auto stated = std::ranges::find_if(
+        theorems.grounds, [&](const Lemma& theorem) { return is_instance(tools, module, law, theorem.axiom); });
+    laws.grounds.push_back(stated == theorems.grounds.end() ? Lemma{law} : *stated);
   }
-  assume(goal, trust);
+  assume(goal, laws);
   module.add_operator(std::move(changed));
 }
 

@@ -2,6 +2,7 @@
 // Invariant: a step joins the tree whole or not at all, so an error or a limit never loses a case.
 #pragma once
 
+#include "prove/citp/certification.h"
 #include "prove/citp/lemmas.h"
 
 namespace doppio::citp {
@@ -33,8 +34,15 @@ class Proof {
   [[nodiscard]] std::vector<Goal*> open_goals() const;
   // The selected goal, or else the first open one; null if there is neither.
   [[nodiscard]] Goal* target() const;
-  // Of all the steps, each with the name of its goal.
-  [[nodiscard]] Caveats caveats() const;
+  // Null until the tree is closed and has been certified.
+  [[nodiscard]] const Certification* certification() const { return certification_ ? &*certification_ : nullptr; }
+  [[nodiscard]] Verdict verdict() const { return certification_ ? certification_->verdict() : Verdict::Unknown; }
+
+  // Caveats about the module itself, which no theorem of that module dispels.
+  void inherit(const Caveats& caveats) { append(inherited_, caveats); }
+  // Every change to the tree comes between these two.
+  void reopen() { certification_.reset(); }
+  void certify(const Tools& tools, Certifier& certifier, LemmaSource lemmas);
 
   // Null goes back to the first open goal.
   void select(Goal* goal) { selected_ = goal; }
@@ -48,6 +56,8 @@ class Proof {
   Axioms claims_;
   Span span_;
   Goal* selected_ = nullptr;
+  Caveats inherited_;
+  std::optional<Certification> certification_;
 };
 
 // Adds to the assumptions of the goal, which loses its subgoals.

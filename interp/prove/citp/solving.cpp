@@ -1,11 +1,10 @@
 #include "prove/citp/solving.h"
 
+#include "prove/questions.h"
 #include "support/budget.h"
 
 namespace doppio::citp {
-namespace {
 
-// The same term in the module of the proof, in which no assumption rewrites: an instance of a hypothesis would vanish.
 Expr lifted(const Goal& goal, const Expr& term) {
   if (!term.is_application()) return term;
   budget::poll();
@@ -25,46 +24,29 @@ Expr lifted(const Goal& goal, const Expr& term) {
                            std::move(args));
 }
 
-// Whether the formula speaks of an operator that nothing else in the goal does. It may then be meant to give that
-// operator its value, as `eq s = cons(e, rest)` does, and need not hold of all values.
-bool defines_something(const Goal& goal, const Expr& formula) {
-  return any_subterm(formula, [&](const Expr& part) {
-    return part.is_application() && part.op()->builtin() == Builtin::None && !part.op()->attributes.constr &&
-           !goal.states(*part.op()) && !goal.constrains(*part.op());
-  });
+Expr claim_of(Solver& solver, const Goal& goal, const Axiom& axiom) {
+  const Axiom plain = axiom.transformed([&](const Expr& part) { return lifted(goal, part); });
+  return formula_of(*goal.context(), plain, sameness(solver, plain.lhs, plain.rhs));
 }
 
-}  // namespace
-
-Solution solve(Engine& engine, const Goal& goal, const Expr& formula, Effort effort) {
-  const ModulePtr& context = goal.context();
-  Question question{lifted(goal, formula)};
+Answer ask_solver(Engine& engine, const Goal& goal, const Axiom& sentence) {
+  Solver solver(goal.context(), engine);
+  Question question{claim_of(solver, goal, sentence)};
   for (const Axiom& assumption : goal.all_assumptions()) {
     if (assumption.is_transition() || assumption.behavioural) continue;
-    const Expr premise = lifted(goal, formula_of(*context, assumption));
+    const Expr premise = claim_of(solver, goal, assumption);
     if (assumption.variables().empty()) {
       question.assumptions.push_back(premise);
     } else {
       question.hypotheses.push_back({quoted(*goal.module, assumption), premise, assumption.variables()});
     }
   }
-  for (const Axiom* axiom : context->all_axioms()) {
-    if (!axiom->executable && !axiom->is_transition() && !axiom->behavioural && !axiom->otherwise)
-      question.hypotheses.push_back({quoted(*context, *axiom), formula_of(*context, *axiom), axiom->variables()});
-  }
-  Solver solver(context, engine);
-  Solution solution{solver.ask(question, effort), {}};
-  for (const std::string& what : solver.trusted()) solution.caveats.push_back({Caveat::Kind::Trusted, what});
-  return solution;
-}
-
-std::optional<Caveats> settle(const Tools& tools, const Goal& goal, const Expr& formula, const std::string& fault) {
-  const auto [answer, caveats] = solve(tools.engine, goal, formula, kSmallEffort);
-  if (answer.proved()) return caveats;
-  if (answer.status != Answer::Status::Refuted || defines_something(goal, formula)) return std::nullopt;
-  const std::string values =
-      answer.counter_model.empty() ? "" : " if " + tools.describe_case(*goal.context(), answer.counter_model);
-  return Caveats{{Caveat::Kind::Fault, fault + values}};
+  Answer answer = solver.ask(question);
+  // Two values that `_=_` takes for equal are no counterexample to an equation.
+  const Expr coarsely = lifted(goal, formula_of(*goal.context(), sentence));
+  if (answer.status != Answer::Status::Refuted || std::exchange(question.goal, coarsely) == coarsely) return answer;
+  answer = solver.ask(question);
+  return answer.proved() ? Answer{.reasons = {reason::OpenCase{}}} : answer;
 }
 
 }  // namespace doppio::citp

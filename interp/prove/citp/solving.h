@@ -5,19 +5,15 @@
 
 namespace doppio::citp {
 
-struct Solution {
-  Answer answer;
-  Caveats caveats;  // If it is proved: what the solver took on trust.
-};
+// The same term in the module of the proof, in which no assumption rewrites. The constants of the goal are variables.
+Expr lifted(const Goal& goal, const Expr& term);
+// What an equation of the goal says, as a formula of that module, which `solver` is on.
+Expr claim_of(Solver& solver, const Goal& goal, const Axiom& axiom);
 
-// Whether the formula follows from the assumptions of the goal and the axioms of the proof's module.
-// The answer belongs to that module: the constants of the goal are variables in it.
-Solution solve(Engine& engine, const Goal& goal, const Expr& formula, Effort effort);
+// Whether the sentence follows from the assumptions of the goal and the axioms of the proof's module.
+Answer ask_solver(Engine& engine, const Goal& goal, const Axiom& sentence);
 
-// Judges a side condition. If it is false, `fault` says so. Nothing if the solver cannot tell.
-std::optional<Caveats> settle(const Tools& tools, const Goal& goal, const Expr& formula, const std::string& fault);
-
-// For side conditions, of which a proof has many.
-constexpr Effort kSmallEffort{.cases = 300, .induction = false};
+// For what no tactic has shown the way to.
+constexpr Effort kSmallEffort{.cases = 50};
 
 }  // namespace doppio::citp

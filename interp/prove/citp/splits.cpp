@@ -1,11 +1,9 @@
 #include "prove/citp/splits.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "module/builder.h"
-#include "prove/citp/constructors.h"
 #include "prove/citp/induction.h"
-#include "prove/citp/solving.h"
 #include "support/budget.h"
 
 namespace doppio::citp {
@@ -14,75 +12,29 @@ namespace {
 // What one subgoal assumes.
 using Branch = Axioms;
 
-// Whether `term` is a constant that may stand for any value of its sort.
-bool is_unconstrained(const Tools& tools, const Goal& goal, const Expr& term) {
-  return term.is_application() && term.args().empty() && term.op()->builtin() == Builtin::None &&
-         !Constructors(tools, goal).generates(*term.op()) && !goal.constrains(*term.op());
+void add_premises(Goal& subgoal, const Branch& branch) {
+  subgoal.premises = branch;
+  for (const Axiom& axiom : branch) subgoal.assume(axiom);
 }
 
-bool is_plain_equation(const Axiom& axiom) { return !axiom.is_transition() && axiom.variables().empty(); }
-
-const Sort* sort_of(const Goal& goal, const Expr& term) {
-  const Signature& signature = goal.module->signature();
-  return signature.sorts().sort(signature.sort_of(term));
-}
-
-// Whether the cases that read `subject = pattern` cover. A constant that occurs nowhere else stands for any value.
-Coverage cover_by_patterns(const Tools& tools, const Goal& goal, const Expr& subject,
-                           const std::vector<Branch>& cases) {
-  const auto as_variable = [&](const Expr& part) {
-    const bool fresh =
-        is_unconstrained(tools, goal, part) && !mentions(subject, *part.op()) && !goal.states(*part.op());
-    return fresh ? Expr::variable(part.op()->name, part.op()->result) : Expr();
+// Notes what makes a split one on the values of a term: each case reads `subject = pattern`.
+void find_patterns(const Goal& goal, Step& step) {
+  const Axiom& first = step.subgoals[0]->premises[0];
+  const auto gives_value = [&](const auto& subgoal) {
+    const Axiom& premise = subgoal->premises[0];
+    return is_plain_equation(premise) && !premise.condition && premise.lhs == first.lhs;
   };
-  Exprs patterns;
-  for (const Branch& each : cases) {
-    if (each.size() == 1 && is_plain_equation(each[0]) && !each[0].condition && each[0].lhs == subject)
-      patterns.push_back(replace_subterms(each[0].rhs, as_variable));
-  }
-  Coverage coverage = Constructors(tools, goal).cover(sort_of(goal, subject), patterns);
-  const bool exact = patterns.size() == cases.size() && is_unconstrained(tools, goal, subject);
-  return exact || coverage.kind == Coverage::Kind::Complete ? coverage : Coverage();
-}
-
-Caveats judge_cover(const Tools& tools, const Goal& goal, const std::vector<Branch>& cases) {
-  const Module& module = *goal.module;
-  Exprs alternatives;
-  Exprs subjects;
-  std::vector<std::string> shown;
-  for (const Branch& each : cases) {
-    Exprs parts;
-    std::vector<std::string> texts;
-    for (const Axiom& axiom : each) {
-      texts.push_back(quoted(module, axiom));
-      if (!is_plain_equation(axiom)) continue;
-      parts.push_back(formula_of(module, axiom));
-      add_unique(subjects, axiom.lhs);
-    }
-    if (parts.size() == each.size()) alternatives.push_back(joined(module, Builtin::And, parts));
-    shown.push_back(fmt::format("{}", fmt::join(texts, " with ")));
-  }
-  const Expr some_case = joined(module, Builtin::Or, alternatives);
-  if (Evaluator(tools, goal).surely(some_case)) return {};
-  for (const Expr& subject : subjects) {
-    const Coverage coverage = cover_by_patterns(tools, goal, subject, cases);
-    if (coverage.kind == Coverage::Kind::Complete) return coverage.caveats;
-    if (coverage.kind == Coverage::Kind::Incomplete) {
-      return {{Caveat::Kind::Fault,
-               "the split has no case for " + quoted(module, equation(subject, coverage.missing, ""))}};
-    }
-  }
-  if (alternatives.size() == cases.size()) {
-    if (std::optional<Caveats> settled = settle(tools, goal, some_case, "no case of the split applies"))
-      return *settled;
-  }
-  return {{Caveat::Kind::Trusted, fmt::format("one of these cases holds: {}", fmt::join(shown, ", "))}};
-}
-
-void add_cases(Step& step, Goal& goal, const Axioms& sentences, const std::vector<Branch>& cases) {
-  for (const Branch& each : cases) {
-    Goal& subgoal = step.add(goal, sentences);
-    for (const Axiom& axiom : each) subgoal.assume(axiom);
+  const bool has_subject = std::ranges::all_of(step.subgoals, gives_value);
+  if (has_subject) step.subjects = {first.lhs};
+  for (const auto& subgoal : step.subgoals) {
+    const Axiom& premise = subgoal->premises[0];
+    if (has_subject) step.patterns.push_back({subgoal.get(), {premise.rhs}});
+    any_subterm(premise.rhs, [&](const Expr& part) {
+      if (part.is_application() && part.args().empty() && !contains(subgoal->constants, part) &&
+          !mentions(premise.lhs, *part.op()) && is_new_name(goal, *part.op()))
+        add_unique(step.names, part);
+      return false;
+    });
   }
 }
 
@@ -91,26 +43,19 @@ Step split_by_constructors(const Tools& tools, Goal& goal, TokenSpan tokens) {
   if (!subject.is_ground()) {
     throw Error(span_of(tokens), "a split needs a term without variables", "the tactic TC turns them into constants");
   }
-  const Sort* sort = sort_of(goal, subject);
-  const Constructors constructors(tools, goal);
-  const Operators marked = constructors.marked(sort);
+  const Signature& signature = goal.module->signature();
+  const Sort* sort = signature.sorts().sort(signature.sort_of(subject));
+  const Operators marked = marked_constructors(tools, goal, sort);
   if (marked.empty()) throw Error(span_of(tokens), fmt::format("the sort {} has no constructors", sort->name.view()));
   Step step;
-  step.caveats = constructors.judge_marked(sort);
-  // A term that equations speak of may never take the values that are left out.
-  if (!is_unconstrained(tools, goal, subject) && has_kind(step.caveats, Caveat::Kind::Fault)) {
-    step.caveats = {{Caveat::Kind::Trusted, fmt::format("the value of {} is made by an operator marked `constr`",
-                                                        quote(Printer(*goal.module).term(subject)))}};
-  }
-  if (sort->proper) {
-    step.caveats = {{Caveat::Kind::Trusted, quote(Printer(*goal.module).term(subject)) + " is not an error value"}};
-  }
   for (const Operator* op : marked) {
     Goal& subgoal = step.add(goal, goal.sentences);
     const Expr value = Expr::application(op, introduce_arguments(subgoal, *op, "CTF", "-"));
     const bool equates = has_builtin_head(subject, Builtin::Equals) && is_true(value);
-    subgoal.assume(equates ? equation(subject.arg(0), subject.arg(1), "CTF") : equation(subject, value, "CTF"));
+    subgoal.premises = {equation(subject, value, "CTF")};
+    subgoal.assume(equates ? equation(subject.arg(0), subject.arg(1), "CTF") : subgoal.premises[0]);
   }
+  find_patterns(goal, step);
   return step;
 }
 
@@ -210,20 +155,24 @@ Step split(const Tools& tools, Goal& goal, const Split& how) {
     // That a transition is impossible cannot be written as an axiom, so its second case assumes nothing.
     cases.push_back(affirmed.is_transition() ? Branch{} : Branch{negation(*goal.module, affirmed)});
   }
-  if (!by_truth || !cases[0][0].variables().empty()) step.caveats = judge_cover(tools, goal, cases);
-  add_cases(step, goal, goal.sentences, cases);
+  for (const Branch& each : cases) add_premises(step.add(goal, goal.sentences), each);
+  if (!by_truth && !cases.empty()) find_patterns(goal, step);
   return step;
 }
 
 Step analyse_cases(const Tools& tools, Goal& goal) {
   Step step;
-  for (const Axiom& sentence : goal.sentences) {
+  for (std::size_t index = 0; index < goal.sentences.size(); ++index) {
+    const Axiom& sentence = goal.sentences[index];
     CaseFinder finder(tools, goal);
     for (const Expr& part : {sentence.lhs, sentence.rhs, sentence.condition}) finder.visit(part);
     if (finder.alternatives.empty() && goal.sentences.size() == 1) break;
-    for (const std::vector<Branch>& cases : finder.alternatives) append(step.caveats, judge_cover(tools, goal, cases));
-    append(step.caveats, finder.evaluator.doubts);
-    add_cases(step, goal, {sentence}, combine(finder.alternatives));
+    step.trace.add(finder.evaluator.trace);
+    for (const Branch& each : combine(finder.alternatives)) {
+      Goal& subgoal = step.add(goal);
+      subgoal.add_sentence(sentence, {index});
+      add_premises(subgoal, each);
+    }
   }
   return step;
 }

@@ -1,4 +1,4 @@
-// Case splits of a goal. Each says in its caveats whether its cases cover.
+// Case splits of a goal. Whether the cases cover is found out when the proof is certified.
 #pragma once
 
 #include "prove/citp/evaluator.h"

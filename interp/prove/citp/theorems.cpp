@@ -8,11 +8,11 @@ void Theorems::update(const Proof& proof) {
   std::erase_if(theorems_, [&](const Theorem& theorem) {
     return theorem.proof.file == proof.span().file && theorem.proof.begin == proof.span().begin;
   });
-  if (!proof.root().is_proved()) return;
-  const Caveats caveats = proof.caveats();
-  Declarations known;
-  known.add(*proof.context());
-  for (const Axiom& claim : proof.claims()) theorems_.push_back({proof.context(), claim, caveats, proof.span(), known});
+  const Certification* certification = proof.certification();
+  for (std::size_t index = 0; certification && index < proof.claims().size(); ++index) {
+    theorems_.push_back(
+        {proof.context(), proof.claims()[index], proof.span(), certification->theorems[index], *certification});
+  }
 }
 
 Theorems::Selection Theorems::labelled(const Module& module, TokenSpan labels) const {
@@ -36,24 +36,36 @@ Theorems::Selection Theorems::labelled(const Module& module, TokenSpan labels) c
 Theorems::Selection Theorems::valid_in(const Module& module) const {
   Selection found;
   for (const Theorem& theorem : theorems_) {
-    if (theorem.caveats.empty() && module.includes(theorem.context.get())) found.push_back(theorem);
+    if (theorem.accepted && module.includes(theorem.context.get())) found.push_back(theorem);
   }
   return found;
 }
 
-Lemmas Theorems::carried_to(const Tools& tools, const ModulePtr& module, const Selection& theorems) const {
+std::vector<Hypothesis> Theorems::lemmas(const logic::Reading& reading) const {
+  std::vector<Hypothesis> found;
+  for (const Theorem& theorem : theorems_) {
+    if (!theorem.accepted || !theorem.accepted->holds_in(reading)) continue;
+    const Expr& formula = std::get<kernel::Implication>(theorem.accepted->statement()).goal;
+    found.push_back({"an earlier goal", formula, variables_of(formula), theorem.accepted});
+  }
+  return found;
+}
+
+Lemmas Theorems::as_lemmas(const Selection& theorems) {
   Lemmas lemmas;
   for (const Theorem& theorem : theorems) {
     lemmas.axioms.push_back(theorem.sentence);
+    Lemma& lemma = lemmas.grounds.emplace_back(Lemma{.axiom = theorem.sentence, .theorem = theorem.accepted});
+    if (theorem.accepted) continue;
     const std::string name = quoted(*theorem.context, theorem.sentence);
-    for (const Caveat& caveat : theorem.caveats)
-      lemmas.caveats.push_back({caveat.kind, fmt::format("in the proof of {}, {}", name, caveat.text)});
-    const std::vector<std::string> changes =
-        module->includes(theorem.context.get())
-            ? growth(tools, module, theorem.known, embedded_)
-            : std::vector<std::string>{"the renaming or the instance of " + theorem.context->title};
-    for (const std::string& change : changes)
-      add_unique(lemmas.caveats, Caveat{Caveat::Kind::Trusted, fmt::format("{} still holds with {}", name, change)});
+    const Certification& certification = theorem.certification;
+    for (const Caveat& caveat : certification.caveats)
+      lemma.caveats.push_back({caveat.kind, fmt::format("in the proof of {}, {}", name, caveat.text)});
+    if (!certification.refuted.empty())
+      lemma.caveats.push_back(
+          {Caveat::Kind::Fault, fmt::format("in the proof of {}, a side condition is false", name)});
+    if (lemma.caveats.empty())
+      lemma.caveats.push_back({Caveat::Kind::Trusted, name + ", whose proof the kernel did not confirm"});
   }
   return lemmas;
 }
@@ -76,14 +88,12 @@ void Theorems::embed(const Tools& tools, const Module& source, const Selection& 
     }
   }
   const ModulePtr module = embeddings_.emplace_back(target(), theorems).first;
-  for (Operator& op : operators) embedded_.operators.insert(module->add_operator(std::move(op)));
-  const std::size_t count = axioms.size();
+  for (Operator& op : operators) module->add_operator(std::move(op));
   module->add_axioms(std::move(axioms));
-  for (const auto& axiom : module->own_axioms().first(count)) embedded_.axioms.insert(axiom.get());
   module->restructure();
 }
 
-Caveats Theorems::embedded_in(const Tools& tools, const ModulePtr& module) const {
+Caveats Theorems::embedded_in(const Module& module) const {
   Caveats all;
   for (const auto& [target, theorems] : embeddings_) {
     // A copy keeps the place of the original.
@@ -91,7 +101,8 @@ Caveats Theorems::embedded_in(const Tools& tools, const ModulePtr& module) const
     const auto is_there = [&](const Module* part) {
       return part->span.file == place.file && part->span.begin == place.begin;
     };
-    if (std::ranges::any_of(module->closure(), is_there)) append(all, carried_to(tools, module, theorems).caveats);
+    if (std::ranges::none_of(module.closure(), is_there)) continue;
+    for (const Lemma& lemma : as_lemmas(theorems).grounds) append(all, lemma.caveats);
   }
   return all;
 }

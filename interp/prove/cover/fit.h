@@ -1,5 +1,5 @@
 // Why a pattern does not match a term yet: either it never can, or a variable of the term has to be split first.
-// This only steers the search for gaps. That a term is covered is always shown by matching.
+// This only steers the search for gaps. That a term is covered is shown by the kernel.
 #pragma once
 
 #include "prove/cover/generators.h"

@@ -2,79 +2,86 @@
 
 #include <fmt/core.h>
 
-#include "module/theory.h"
+#include <cassert>
+
+#include "logic/reading.h"
 
 namespace doppio {
-namespace {
 
-// An action's `S if not guard` computes nothing away, nor does idempotence or another law of a collection.
-bool may_define(const Axiom* axiom) {
-  const Expr& side = axiom->lhs;
-  if (axiom->is_transition() || axiom->derived || (axiom->condition && axiom->rhs.is_variable())) return false;
-  if (side.args().size() == 2 && side.arg(0) == side.arg(1)) return false;
-  return !side.op()->attributes.assoc || !side.op()->identity;
-}
+using logic::Id;
 
-// Whether an equation computes the symbol away on values. Laws such as `s(p(I)) = I` only relate constructors.
-bool is_defined(const Module& module, SymbolId symbol) {
-  const auto has_equations = [&](const Expr& part) {
-    return part.is_application() && !part.op()->attributes.constr && part.op()->builtin() == Builtin::None &&
-           std::ranges::any_of(module.theory().axioms(module.signature().symbol_of(part)), may_define);
-  };
-  return std::ranges::any_of(module.theory().axioms(symbol), [&](const Axiom* axiom) {
-    return may_define(axiom) &&
-           std::ranges::none_of(axiom->lhs.args(), [&](const Expr& arg) { return any_subterm(arg, has_equations); });
-  });
-}
+struct Generators::Source {
+  ModulePtr module;
+  const logic::Reading* reading = nullptr;
+  std::optional<std::uint64_t> revision{};  // At which the module was read.
+  std::unique_ptr<logic::Reading> owned{};
+  std::unique_ptr<logic::Vocabulary> without_bool{};
+  std::size_t variables = 0;
 
-}  // namespace
-
-bool Generators::is_loose(const Sort* sort) const {
-  if (sort->tight) return false;
-  return std::ranges::any_of(module_.closure(), [&](const Module* owner) {
-    return (owner->denotation == Denotation::Loose || owner->is_parameter || owner->base()) &&
-           std::ranges::any_of(owner->own_sorts(), [&](const auto& own) { return own.get() == sort; });
-  });
-}
-
-const std::vector<const Operator*>& Generators::own_constructors(SortId sort) const {
-  if (const auto known = constructors_.find(sort); known != constructors_.end()) return *known->second;
-  const Signature& signature = module_.signature();
-  const Sort* declared = signature.sorts().sort(sort);
-  std::vector<const Operator*> marked;
-  std::vector<const Operator*> undefined;
-  for (const Operator* op : signature.operators()) {
-    if (signature.sorts().id(op->result) != sort) continue;
-    const SymbolId id = signature.symbol_of(op);
-    if (signature.symbol(id).attributes.constr) {
-      marked.push_back(op);
-    } else if (op->builtin() == Builtin::None && !op->scratch &&
-               ((op->arity() > 0 && declared->hidden) || op->module == declared->module) && !is_defined(module_, id)) {
-      undefined.push_back(op);
+  void read() {
+    revision = module->revision();
+    if (module->signature().builtin_operator(Builtin::Implies)) {
+      // Nothing that is asked here evaluates a built-in operator.
+      owned = std::make_unique<logic::Reading>(module, [](const Module&, const Expr& call) { return call; });
+    } else {
+      without_bool = std::make_unique<logic::Vocabulary>(*module);
     }
+    reading = owned.get();
   }
-  if (marked.empty() && declared->role == SortRole::None && (!is_loose(declared) || declared->hidden))
-    marked = std::move(undefined);
-  // By custom a lone constant is a name, such as that of the intruder among the principals, and not the only value.
-  // That does not go for a sort such as `Zero` or `Nil`, which is there to be one part of a larger sort.
-  const auto is_part_of = [&](const Sort* larger) {
-    return larger != declared && larger->module == declared->module &&
-           signature.sorts().leq(sort, signature.sorts().id(larger));
-  };
-  if (marked.size() == 1 && marked[0]->arity() == 0 && (is_loose(declared) || largest_subsorts(sort).empty()) &&
-      std::ranges::none_of(signature.sorts().declared(), is_part_of))
-    marked.clear();
-  return *(constructors_[sort] = std::make_unique<std::vector<const Operator*>>(std::move(marked)));
+};
+
+Generators::Generators(ModulePtr module)
+    : source_(std::make_shared<Source>(Source{module})), module_(std::move(module)) {}
+
+Generators::Generators(const logic::Reading& reading)
+    : source_(std::make_shared<Source>(Source{reading.module(), &reading, reading.module()->revision()})),
+      module_(reading.module()) {}
+
+Generators Generators::on(ModulePtr layer) const {
+  assert(layer->includes(source_->module.get()));
+  Generators view = *this;
+  view.module_ = std::move(layer);
+  return view;
+}
+
+const logic::Reading* Generators::reading() const {
+  if (source_->revision != source_->module->revision()) source_->read();
+  static_cast<void>(module_->theory());  // Puts the layers in force.
+  return source_->reading;
+}
+
+const logic::Vocabulary& Generators::vocabulary() const {
+  const logic::Reading* read = reading();
+  return read ? read->vocabulary() : *source_->without_bool;
+}
+
+// Each model chooses the `init` of a loose system, but an induction has a case for it.
+bool Generators::is_initial_state(const Operator* op) const {
+  if (op->arity() > 0 || op->scratch || op->module != op->result->module || !op->result->hidden) return false;
+  const logic::Vocabulary& words = vocabulary();
+  return words.role(words.signature().symbol_of(op)) == logic::OpRole::Unknown;
+}
+
+// Scores declare their arbitrary constants in a `mod!` too, where each is strictly a new value. One is meant as such
+// if it is marked, or a definition tells it apart, or it is an identity.
+bool Generators::is_name_in_score(const Operator* op) const {
+  if (!source_->owned || op->arity() > 0 || op->module == op->result->module) return false;
+  const logic::Vocabulary& words = vocabulary();
+  const SymbolId symbol = words.signature().symbol_of(op);
+  return !words.signature().symbol(symbol).attributes.constr && !words.is_named_in_pattern(symbol) &&
+         std::ranges::none_of(words.symbols(), [&](SymbolId join) {
+           const Expr identity = words.signature().symbol(join).identity();
+           return identity && identity.op() == op;
+         });
 }
 
 bool Generators::is_constructor(const Operator* op) const {
-  const Signature& signature = module_.signature();
-  if (signature.symbol(signature.symbol_of(op)).attributes.constr) return true;
-  const SortId sort = signature.sorts().id(op->result);
-  if (contains(own_constructors(sort), op)) return true;
-  const Operator* collection = op->arity() == 0 ? collection_of(sort) : nullptr;
-  const Expr identity = collection ? signature.symbol(signature.symbol_of(collection)).identity() : Expr();
-  return identity && identity.op() == op;
+  if (op->attributes.constr) return true;
+  const logic::Vocabulary& words = vocabulary();
+  const SymbolId symbol = words.signature().symbol_of(op);
+  if (words.signature().symbol(symbol).attributes.constr) return true;
+  const bool is_read = !words.symbols().empty() && symbol <= words.symbols().back();
+  return is_read && (words.is_constructor(symbol) ? !is_name_in_score(op) : is_initial_state(op));
 }
 
 bool Generators::is_arbitrary(const Expr& expr) const {
@@ -84,24 +91,23 @@ bool Generators::is_arbitrary(const Expr& expr) const {
          (op->scratch || (op->module != op->result->module && !is_constructor(op)));
 }
 
-std::vector<SortId> Generators::largest_subsorts(SortId sort) const {
-  const SortOrder& sorts = module_.signature().sorts();
-  std::vector<SortId> below;
-  for (const Sort* declared : sorts.declared()) {
-    if (sorts.id(declared) != sort && sorts.leq(sorts.id(declared), sort)) add_unique(below, sorts.id(declared));
-  }
-  std::vector<SortId> largest;
-  std::ranges::copy_if(below, std::back_inserter(largest), [&](SortId lower) {
-    return std::ranges::none_of(below, [&](SortId upper) { return upper != lower && sorts.leq(lower, upper); });
-  });
-  return largest;
-}
-
 bool Generators::is_open(SortId sort) const {
-  const SortOrder& sorts = module_.signature().sorts();
+  const logic::Reading* read = reading();
+  if (!read) return true;
+  const logic::Values& values = read->values();
+  const SortOrder& sorts = values.sorts();
   const Sort* declared = sorts.sort(sort);
-  if (sorts.is_error(sort) || (declared->role != SortRole::None && declared->role != SortRole::Bool)) return true;
-  return own_constructors(sort).empty() && (is_loose(declared) || largest_subsorts(sort).empty());
+  if (values.is_closed(sort) || declared->role == SortRole::Bool) return false;
+  if (sorts.is_error(sort) || read->vocabulary().is_builtin(sort)) return true;
+  const std::vector<const Rank*>& ranks = values.constructors(sort);
+  const auto is_marked = [&](const Rank* rank) { return rank->result == sort && rank->op->attributes.constr; };
+  if (!read->vocabulary().is_tight(sort) && !declared->hidden && std::ranges::none_of(ranks, is_marked)) return true;
+  // A lone constant is one name among many, unless its sort is there to be one part of a larger sort, as `Zero` is.
+  const auto is_part_of = [&](const Sort* larger) {
+    return larger != declared && larger->module == declared->module && sorts.leq(sort, sorts.id(larger));
+  };
+  const bool is_lone = ranks.size() == 1 && ranks[0]->arguments.empty();
+  return is_lone ? std::ranges::none_of(sorts.declared(), is_part_of) : ranks.empty() && values.cases(sort).empty();
 }
 
 bool Generators::is_finite(SortId sort) const {
@@ -112,57 +118,53 @@ bool Generators::is_finite(SortId sort) const {
 bool Generators::is_finite(SortId sort, std::vector<SortId>& path) const {
   if (is_open(sort) || contains(path, sort)) return false;
   path.push_back(sort);
-  std::vector<SortId> parts = largest_subsorts(sort);
-  for (const Operator* op : own_constructors(sort)) {
-    for (const Sort* argument : op->arguments) add_unique(parts, module_.signature().sorts().id(argument));
+  std::vector<SortId> parts;
+  for (const Expr& form : forms(sort)) {
+    for (const Expr& part : variables_of(form)) add_unique(parts, module_->signature().sort_of(part));
   }
   const bool finite = std::ranges::all_of(parts, [&](SortId part) { return is_finite(part, path); });
   path.pop_back();
   return finite;
 }
 
-const Operator* Generators::collection_of(SortId sort) const {
-  const Signature& signature = module_.signature();
-  const Operator* found = nullptr;
-  for (const Operator* op : own_constructors(sort)) {
-    if (!signature.symbol(signature.symbol_of(op)).is_assoc()) continue;
-    if (found && signature.symbol_of(found) != signature.symbol_of(op)) return nullptr;
-    found = op;
+bool Generators::is_never_normal(const Expr& term) const {
+  const logic::Reading* read = reading();
+  if (!read) return false;
+  logic::TermPool& terms = read->terms();
+  std::vector<Id> reducible;
+  terms.collect(
+      terms.intern(term, logic::Shape::Unknown), [&](Id part) { return read->values().is_reducible(part); }, reducible);
+  return std::ranges::any_of(reducible, [&](Id part) {
+    return std::ranges::any_of(read->equations().definitions(terms[part].symbol), [&](const logic::Equation* equation) {
+      return read->equations().must_apply(*equation, part) == Id::True;
+    });
+  });
+}
+
+Expr Generators::new_variable(const Sort* sort) {
+  return Expr::variable(Name(fmt::format(" {}", ++source_->variables)), sort);
+}
+
+// Of a sort that is not open. A constant that may only name one of the other values is no case to a reader.
+Exprs Generators::forms(SortId sort) const {
+  const logic::Reading* read = reading();
+  assert(read);
+  logic::TermPool& terms = read->terms();
+  const Sort* declared = terms.sorts().sort(sort);
+  if (declared->role == SortRole::Bool) return {terms.to_expr(Id::True), terms.to_expr(Id::False)};
+  Exprs found;
+  for (const Operator* op : terms.signature().operators()) {
+    if (op->result == declared && is_initial_state(op)) found.push_back(Expr::application(op));
+  }
+  const auto is_name = [&](const Expr& part) { return part.is_application() && !is_constructor(part.op()); };
+  for (const Id pattern : read->values().cases(sort)) {
+    if (Expr form = terms.to_expr(pattern); !any_subterm(form, is_name)) found.push_back(std::move(form));
   }
   return found;
 }
 
-Expr Generators::new_variable(const Sort* sort) { return Expr::variable(Name(fmt::format(" {}", ++variables_)), sort); }
-
-// The cases of `sort` that are neither built by `collection` nor its identity.
-void Generators::add_elements(SortId sort, const Operator* collection, std::vector<SortId>& seen, Exprs& elements) {
-  const Signature& signature = module_.signature();
-  const SortOrder& sorts = signature.sorts();
-  const Symbol* joiner = collection ? &signature.symbol(signature.symbol_of(collection)) : nullptr;
-  const Expr identity = joiner ? joiner->identity() : Expr();
-  for (const Operator* op : own_constructors(sort)) {
-    if (joiner == &signature.symbol(signature.symbol_of(op)) || (identity && identity.op() == op)) continue;
-    Exprs args;
-    for (const Sort* argument : op->arguments) args.push_back(new_variable(argument));
-    elements.push_back(Expr::application(op, std::move(args)));
-  }
-  for (const SortId lower : largest_subsorts(sort)) {
-    if (contains(seen, lower)) continue;
-    seen.push_back(lower);
-    const bool holds_collections =
-        joiner && !is_open(lower) &&
-        ((identity && sorts.leq(signature.sort_of(identity), lower)) ||
-         std::ranges::any_of(joiner->ranks, [&](const Rank& rank) { return sorts.leq(rank.result, lower); }));
-    if (holds_collections) {
-      add_elements(lower, collection, seen, elements);
-    } else {
-      elements.push_back(new_variable(sorts.sort(lower)));
-    }
-  }
-}
-
 Exprs Generators::cases(SortId sort, End end) {
-  const Signature& signature = module_.signature();
+  const Signature& signature = module_->signature();
   const SortOrder& sorts = signature.sorts();
   if (is_open(sort)) {
     const SortRole role = sorts.sort(sort)->role;
@@ -170,21 +172,25 @@ Exprs Generators::cases(SortId sort, End end) {
     const SortId rest = sorts.with_role(role == SortRole::Nat ? SortRole::Positive : SortRole::Negative);
     return {Expr::literal(LiteralKind::Integer, "0"), new_variable(sorts.sort(rest))};
   }
-  const Operator* collection = collection_of(sort);
-  Exprs elements;
-  std::vector<SortId> seen;
-  add_elements(sort, collection, seen, elements);
-  if (!collection) return elements;
-  const Expr identity = signature.symbol(signature.symbol_of(collection)).identity();
-  Exprs cases = identity ? Exprs() : elements;
-  if (identity && sorts.leq(signature.sort_of(identity), sort)) cases.push_back(identity);
-  const Sort* rest = sorts.sort(identity ? sorts.join(sort, signature.sort_of(identity)) : sort);
-  for (const Expr& element : elements) {
-    Exprs args{element, new_variable(rest)};
-    if (end == End::Back) std::swap(args[0], args[1]);
-    cases.push_back(Expr::application(collection, std::move(args)));
+  Exprs found = forms(sort);
+  for (Expr& form : found) {
+    form = replace_subterms(form,
+                            [&](const Expr& part) { return part.is_variable() ? new_variable(part.sort()) : Expr(); });
+    const bool has_rest = form.is_application() && signature.symbol(signature.symbol_of(form)).is_assoc() &&
+                          signature.sort_of(form.arg(1)) == sort;
+    if (has_rest && end == End::Back) form = form.with_args({form.arg(1), form.arg(0)});
   }
-  return cases;
+  return found;
+}
+
+Generators SharedGenerators::of(const ModulePtr& module) {
+  // A block that declares a sort or imports a module has a theory, and so a reading, of its own.
+  ModulePtr read = module;
+  while (read->base() && &read->base()->signature() == &read->signature()) read = read->base();
+  if (read->base()) return Generators(read).on(module);
+  std::shared_ptr<Generators>& known = known_[read.get()];
+  if (!known) known = std::make_shared<Generators>(read);
+  return known->on(module);
 }
 
 }  // namespace doppio

@@ -10,6 +10,7 @@ namespace doppio {
 Expr Naming::new_constant(const Expr& variable) {
   std::string stem = variable.name().str();
   std::erase(stem, '`');
+  if (stem.starts_with("REST")) stem = " ";
   if (stem.starts_with(' '))
     stem = std::isalpha(static_cast<unsigned char>(variable.sort()->name.view()[0])) != 0
                ? variable.sort()->name.view().substr(0, 1)

@@ -1,87 +1,17 @@
 #include "prove/cover/state_cover.h"
 
+#include <cassert>
+
+#include "logic/places.h"
 #include "support/budget.h"
 #include "term/expr_theory.h"
 
 namespace doppio {
 namespace {
 
-// The states in which a left side occurs: the side itself, with the rest of a collection, or below constructors.
-class Occurrences {
- public:
-  Occurrences(const Module& module, Expr side)
-      : generators_(module), signature_(module.signature()), side_(std::move(side)) {}
-
-  Exprs within(SortId sort) {
-    budget::poll();
-    const SortOrder& sorts = signature_.sorts();
-    if (contains(path_, sort)) {
-      recurring_.push_back(sort);
-      return {};
-    }
-    path_.push_back(sort);
-    const Operator* collection = generators_.collection_of(sort);
-    Exprs found;
-    if (sorts.leq(signature_.sort_of(side_), sort)) found.push_back(side_);
-    for (const Operator* op : signature_.operators()) {
-      if (op->arity() == 0 || !sorts.leq(sorts.id(op->result), sort) || !generators_.is_constructor(op)) continue;
-      if (collection && signature_.symbol_of(op) == signature_.symbol_of(collection)) continue;
-      for (std::size_t position = 0; position < op->arity(); ++position) {
-        for (const Expr& inner : within(sorts.id(op->arguments[position])))
-          found.push_back(placed(op, position, inner));
-      }
-    }
-    path_.pop_back();
-    at_any_depth |= contains(recurring_, sort) && !found.empty();
-    if (!collection) return found;
-    Exprs extended;
-    for (const Expr& part : found) extend(collection, sort, part, extended);
-    return extended;
-  }
-
-  bool at_any_depth = false;  // It occurs below a recursive constructor, so the list is not complete.
-
- private:
-  Expr placed(const Operator* op, std::size_t position, const Expr& inner) {
-    Exprs args;
-    for (const Sort* argument : op->arguments) args.push_back(generators_.new_variable(argument));
-    args[position] = inner;
-    return Expr::application(op, std::move(args));
-  }
-
-  void extend(const Operator* collection, SortId sort, const Expr& part, Exprs& extended) {
-    const SymbolId id = signature_.symbol_of(collection);
-    const Symbol& symbol = signature_.symbol(id);
-    const Exprs parts = flatten(signature_, id, part);
-    const auto is_rest = [&](const Expr& one) {
-      std::size_t uses = 0;
-      any_subterm(part, [&](const Expr& inner) { return (uses += inner == one ? 1 : 0) > 1; });
-      return one.is_variable() && uses == 1 && signature_.sorts().leq(sort, signature_.sort_of(one));
-    };
-    const auto rest = [&] { return generators_.new_variable(signature_.sorts().sort(sort)); };
-    Exprs forms{part};
-    const auto add_rest = [&](bool in_front) {
-      Exprs longer;
-      for (const Expr& form : forms)
-        longer.push_back(Expr::application(collection, in_front ? Exprs{rest(), form} : Exprs{form, rest()}));
-      if (symbol.matches_identity()) forms.clear();
-      forms.insert(forms.end(), longer.begin(), longer.end());
-    };
-    if (symbol.is_comm() ? std::ranges::none_of(parts, is_rest) : !is_rest(parts.back())) add_rest(false);
-    if (!symbol.is_comm() && !is_rest(parts.front())) add_rest(true);
-    extended.insert(extended.end(), forms.begin(), forms.end());
-  }
-
-  Generators generators_;
-  const Signature& signature_;
-  Expr side_;
-  std::vector<SortId> path_;
-  std::vector<SortId> recurring_;
-};
-
 std::vector<const Axiom*> all_rules(const Module& module) {
-  std::vector<const Axiom*> rules = module.all_axioms();
-  std::erase_if(rules, [](const Axiom* axiom) { return !axiom->is_transition() || !axiom->executable; });
+  std::vector<const Axiom*> rules = logic::rules_of(module);
+  std::erase_if(rules, [](const Axiom* rule) { return !rule->executable; });
   return rules;
 }
 
@@ -199,10 +129,9 @@ class Freedom {
 
 // An arbitrary constant that is left in a pattern has some values, but which is not known. The pattern then shows
 // nothing to be covered, and nothing that it may hold is missing.
-Gaps gaps_among(Engine& engine, const ModulePtr& module, const Expr& subject, std::vector<ValuePattern> patterns) {
-  Gaps gaps = find_gaps(engine, module, subject, patterns);
+Gaps gaps_among(Engine& engine, const Generators& generators, const Expr& subject, std::vector<ValuePattern> patterns) {
+  Gaps gaps = find_gaps(engine, generators, subject, patterns);
   if (gaps.is_covered()) return gaps;
-  const Generators generators(*module);
   bool widened = false;
   for (ValuePattern& pattern : patterns) {
     pattern.term = replace_subterms(pattern.term, [&](const Expr& part) {
@@ -213,16 +142,16 @@ Gaps gaps_among(Engine& engine, const ModulePtr& module, const Expr& subject, st
     });
   }
   if (!widened) return gaps;
-  gaps = find_gaps(engine, module, subject, patterns);
+  gaps = find_gaps(engine, generators, subject, patterns);
   gaps.decided = false;
   return gaps;
 }
 
 }  // namespace
 
-StatePattern read_pattern(Engine& engine, const Module& module, const Expr& state,
+StatePattern read_pattern(Engine& engine, const Generators& generators, const Expr& state,
                           std::span<const Axiom* const> cases) {
-  const Generators generators(module);
+  const Module& module = generators.module();
   const std::vector<const Axiom*> rules = all_rules(module);
   Freedom freedom(generators, rules, state, cases);
   StatePattern read;
@@ -235,6 +164,7 @@ StatePattern read_pattern(Engine& engine, const Module& module, const Expr& stat
     return read.constants.emplace_back(Binding{variable, part}).variable;
   });
   const Signature& signature = module.signature();
+  // A search from the pattern has the engine compare the constants, so it stands only for the states that agree.
   const Operator* equals = signature.builtin_operator(Builtin::Equals);
   for (std::size_t i = 0; equals && i < read.constants.size(); ++i) {
     for (const Binding& earlier : std::span(read.constants).first(i)) {
@@ -249,6 +179,7 @@ StatePattern read_pattern(Engine& engine, const Module& module, const Expr& stat
 }
 
 SortId state_sort_of(const Module& module, std::span<const StatePattern> patterns) {
+  assert(!patterns.empty());
   const Signature& signature = module.signature();
   const SortOrder& sorts = signature.sorts();
   SortId sort = signature.sort_of(patterns.front().pattern.term);
@@ -261,57 +192,64 @@ SortId state_sort_of(const Module& module, std::span<const StatePattern> pattern
   return sort;
 }
 
-std::vector<const Axiom*> rules_on(const Module& module, SortId sort) {
-  std::vector<const Axiom*> rules = all_rules(module);
-  std::erase_if(rules, [&](const Axiom* rule) { return Occurrences(module, rule->lhs).within(sort).empty(); });
-  return rules;
-}
-
-bool rule_matches(Engine& engine, const Module& module, SortId sort, const Axiom& rule, const ValuePattern& pattern) {
-  bool found = false;
-  for (const Expr& side : Occurrences(module, rule.lhs).within(sort)) {
-    engine.match(module, side, pattern.term, [&](const Substitution& /*match*/) { return found = true; });
-  }
-  return found;
-}
-
-CoverPart cover_states(Engine& engine, const ModulePtr& module, SortId sort, std::span<const StatePattern> patterns) {
-  const Expr any = Generators(*module).new_variable(module->signature().sorts().sort(sort));
-  return {nullptr, gaps_among(engine, module, any, values_of(patterns))};
-}
-
-std::vector<CoverPart> cover_rules(Engine& engine, const ModulePtr& module, SortId sort,
-                                   std::span<const StatePattern> patterns) {
-  const std::vector<ValuePattern> values = values_of(patterns);
+std::vector<CoverPart> rules_on(const Generators& generators, SortId sort) {
+  const Module& module = generators.module();
+  const logic::Reading* reading = generators.reading();
+  if (!reading) return {};
+  const logic::Steps steps = logic::rule_steps(*reading, module.signature().sorts().sort(sort));
   std::vector<CoverPart> parts;
-  for (const Axiom* rule : rules_on(*module, sort)) {
-    Gaps& all = parts.emplace_back(CoverPart{rule, {}}).gaps;
-    Occurrences occurrences(*module, rule->lhs);
-    for (const Expr& side : occurrences.within(sort)) {
-      const Gaps gaps = gaps_among(engine, module, side, values);
-      all.missing.insert(all.missing.end(), gaps.missing.begin(), gaps.missing.end());
-      all.decided &= gaps.decided;
+  for (const Axiom* rule : all_rules(module)) {
+    CoverPart part{rule, {}, !contains(steps.uncovered, rule)};
+    for (const logic::Step& step : steps.steps) {
+      if (step.rule == rule) part.subjects.push_back(step.before);
     }
-    all.decided &= !occurrences.at_any_depth;
+    if (!part.subjects.empty() || !part.has_all_places) parts.push_back(std::move(part));
   }
   return parts;
 }
 
-std::vector<GeneratedPattern> generate_cover(Engine& engine, const ModulePtr& module, SortId sort) {
+bool rule_matches(Engine& engine, const Module& module, const CoverPart& part, const ValuePattern& pattern) {
+  bool found = false;
+  for (const Expr& side : part.subjects)
+    engine.match(module, side, pattern.term, [&](const Substitution& /*match*/) { return found = true; });
+  return found;
+}
+
+CoverPart cover_states(Engine& engine, Generators generators, SortId sort, std::span<const StatePattern> patterns) {
+  const Expr any = generators.new_variable(generators.module().signature().sorts().sort(sort));
+  return {nullptr, {any}, true, gaps_among(engine, generators, any, values_of(patterns))};
+}
+
+std::vector<CoverPart> cover_rules(Engine& engine, const Generators& generators, SortId sort,
+                                   std::span<const StatePattern> patterns) {
+  const std::vector<ValuePattern> values = values_of(patterns);
+  std::vector<CoverPart> parts = rules_on(generators, sort);
+  for (CoverPart& part : parts) {
+    part.gaps.decided = part.has_all_places;
+    for (const Expr& side : part.subjects) {
+      const Gaps gaps = gaps_among(engine, generators, side, values);
+      part.gaps.missing.insert(part.gaps.missing.end(), gaps.missing.begin(), gaps.missing.end());
+      part.gaps.decided &= gaps.decided;
+    }
+  }
+  return parts;
+}
+
+std::vector<GeneratedPattern> generate_cover(Engine& engine, const Generators& generators, SortId sort) {
   std::vector<GeneratedPattern> generated;
   std::vector<StatePattern> chosen;
   const auto choose = [&](const Expr& term, const Axiom* rule) {
     generated.push_back({{term}, rule});
     chosen.push_back({{term}, {}});
   };
-  for (const Axiom* rule : rules_on(*module, sort)) {
-    for (const Expr& side : Occurrences(*module, rule->lhs).within(sort)) {
-      if (!find_gaps(engine, module, side, values_of(chosen)).is_covered()) choose(side, rule);
+  for (const CoverPart& part : rules_on(generators, sort)) {
+    for (const Expr& side : part.subjects) {
+      if (!find_gaps(engine, generators, side, values_of(chosen)).is_covered()) choose(side, part.rule);
     }
   }
-  const CoverPart rest = cover_states(engine, module, sort, chosen);
+  const CoverPart rest = cover_states(engine, generators, sort, chosen);
   for (const ValuePattern& missing : rest.gaps.missing) choose(missing.term, nullptr);
-  if (!rest.gaps.decided) choose(Generators(*module).new_variable(module->signature().sorts().sort(sort)), nullptr);
+  if (!rest.gaps.decided) choose(rest.subjects[0], nullptr);
   return generated;
 }
 

@@ -5,9 +5,10 @@
 #include <set>
 
 #include "prove/invariant/reachability.h"
+#include "solve/named_elements.h"
 #include "support/budget.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 constexpr std::size_t kMostAtoms = 220;
@@ -19,8 +20,8 @@ constexpr std::uint64_t kMostTries = 20'000'000;
 
 Candidates::Candidates(Obligations& obligations, bool compound, std::uint64_t work)
     : obligations_(obligations),
-      specification_(obligations.specification()),
-      terms_(specification_.terms()),
+      prover_(obligations.prover()),
+      terms_(prover_.terms()),
       state_(obligations.state_variable()) {
   choose_state();
   add_basic_terms();
@@ -33,8 +34,8 @@ Candidates::Candidates(Obligations& obligations, bool compound, std::uint64_t wo
 // Where all states have one constructor on top, its arguments are what lemmas speak of.
 void Candidates::choose_state() {
   const SortId sort = terms_[state_].sort;
-  if (obligations_.has_actions() || !specification_.is_generated(sort)) return;
-  const Ids shapes = specification_.alternatives(sort, 0);
+  if (obligations_.has_actions() || !prover_.values().is_closed(sort)) return;
+  const Ids shapes = prover_.values().cases(sort);
   if (shapes.size() != 1 || terms_[shapes[0]].args.empty() || terms_.head(shapes[0]).attributes.assoc ||
       terms_.head(shapes[0]).is_comm())
     return;
@@ -68,7 +69,7 @@ void Candidates::for_each_call(SymbolId symbol, const std::vector<Id>& pool, Fun
 }
 
 void Candidates::add_basic_terms() {
-  Normaliser normaliser(specification_, Normaliser::Mode::Concrete);
+  Normaliser normaliser(prover_, Normaliser::Mode::Concrete);
   ModelFinder finder(normaliser);
   std::vector<Id> indexed = obligations_.observers();
   for (const Claim& goal : obligations_.goals()) indexed.push_back(goal.body);
@@ -99,8 +100,8 @@ void Candidates::add_basic_terms() {
 bool Candidates::is_offered(SymbolId symbol) const {
   const Symbol& head = terms_.signature().symbol(symbol);
   const auto is_goal = [&](const Claim& goal) { return terms_[goal.body].symbol == symbol; };
-  return head.builtin() == Builtin::None && head.arity() > 0 && !specification_.is_constructor(symbol) &&
-         !specification_.equations(symbol).empty() && std::ranges::none_of(obligations_.goals(), is_goal);
+  return head.builtin() == Builtin::None && head.arity() > 0 && !prover_.vocabulary().is_constructor(symbol) &&
+         !prover_.definitions(symbol).empty() && std::ranges::none_of(obligations_.goals(), is_goal);
 }
 
 void Candidates::add_compound_terms() {
@@ -111,7 +112,7 @@ void Candidates::add_compound_terms() {
     const auto id = static_cast<SymbolId>(index);
     const Symbol& symbol = signature.symbol(id);
     if (symbol.top().result == terms_.sorts().with_role(SortRole::Bool)) continue;
-    const bool is_successor = specification_.is_constructor(id) && symbol.arity() == 1 &&
+    const bool is_successor = prover_.vocabulary().is_constructor(id) && symbol.arity() == 1 &&
                               terms_.sorts().leq(symbol.top().result, symbol.top().arguments[0]);
     if (symbol.builtin() == Builtin::Add || (is_offered(id) && symbol.is_assoc() && symbol.is_comm())) {
       sums.push_back(id);
@@ -126,15 +127,16 @@ void Candidates::add_constants() {
   std::vector<Id> constants;
   for (const Id operand : operands_) {
     const SortId sort = terms_[operand].sort;
-    for (const Rank* rank : specification_.constructors(sort)) {
+    for (const Rank* rank : prover_.values().constructors(sort)) {
       if (rank->arguments.empty()) add_unique(constants, terms_.apply(terms_.signature().symbol_of(rank->op), {}));
     }
-    const Ids literals = specification_.literals(sort);
+    for (const Id constant : named_elements(prover_.values(), sort)) add_unique(constants, constant);
+    const Ids literals = prover_.bench().samples.literals(sort);
     for (std::size_t i = 0; i < std::min<std::size_t>(literals.size(), 2) && !terms_.is_boolean(operand); ++i)
       add_unique(constants, literals[i]);
   }
   // The values and the arbitrary constants that the obligations mention.
-  Normaliser normaliser(specification_, Normaliser::Mode::Symbolic);
+  Normaliser normaliser(prover_, Normaliser::Mode::Symbolic);
   for (const Claim& goal : obligations_.goals()) {
     for (std::size_t index = 0; index < obligations_.count(); ++index) {
       Problem problem = obligations_.make(index, {goal.name, state_, obligations_.at(goal, state_)}, {}).problem;
@@ -144,7 +146,7 @@ void Candidates::add_constants() {
             normaliser.evaluate(formula),
             [&](Id part) {
               return terms_[part].is_ground() && !terms_.is_boolean(part) && terms_[part].size <= 3 &&
-                     terms_[part].sort != specification_.opaque;
+                     terms_[part].sort != prover_.policy().opaque;
             },
             constants);
       }
@@ -155,7 +157,7 @@ void Candidates::add_constants() {
 
 void Candidates::add_atoms() {
   const Signature& signature = terms_.signature();
-  Normaliser normaliser(specification_, Normaliser::Mode::Symbolic);
+  Normaliser normaliser(prover_, Normaliser::Mode::Symbolic);
   const auto offer = [&](Id atom) {
     if (terms_[atom].has_variables && terms_[normaliser.evaluate(atom)].shape != Shape::Truth) add_unique(atoms_, atom);
   };
@@ -166,7 +168,7 @@ void Candidates::add_atoms() {
   }
   const auto equate = [&](Id a, Id b) {
     const bool both_vary = terms_[a].has_variables && terms_[b].has_variables;
-    const bool is_label = specification_.is_closed(terms_[a].sort) && !specification_.is_recursive(terms_[a].sort);
+    const bool is_label = prover_.values().is_closed(terms_[a].sort) && !prover_.values().is_recursive(terms_[a].sort);
     if (a != b && terms_.sorts().same_kind(terms_[a].sort, terms_[b].sort) && !(both_vary && is_label))
       offer(terms_.same(a, b));
   };
@@ -256,4 +258,4 @@ std::vector<Claim> Candidates::clauses(std::size_t width) {
   return claims;
 }
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

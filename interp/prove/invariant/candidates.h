@@ -6,7 +6,7 @@
 
 #include "prove/invariant/obligations.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 
 class Candidates {
  public:
@@ -34,7 +34,7 @@ class Candidates {
               std::vector<Id>& found);
 
   Obligations& obligations_;
-  Specification& specification_;
+  Prover& prover_;
   TermPool& terms_;
   Id state_;
   std::vector<Id> indices_;
@@ -45,4 +45,4 @@ class Candidates {
   std::uint64_t tries_ = 0;
 };
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

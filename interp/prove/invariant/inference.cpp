@@ -6,7 +6,7 @@
 
 #include "prove/invariant/candidates.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 constexpr std::uint64_t kWorkOfSampling = 600'000;
@@ -17,34 +17,34 @@ constexpr std::size_t kCasesForEachStep = 1500;
 // Whether `claim` holds of any state of which `others` hold.
 bool follows(Obligations& obligations, const Claim& claim, std::span<const Claim> others) {
   constexpr std::size_t kCases = 60;
-  Specification& specification = obligations.specification();
-  TermPool& terms = specification.terms();
-  specification.restart_names({});
+  Prover& prover = obligations.prover();
+  TermPool& terms = prover.terms();
+  prover.names().restart({});
   Replacements unknowns;
   for (const Id term : {claim.state, claim.body}) {
     for (const Id variable : terms.leaves(term, Shape::Variable)) {
-      unknowns.push_back({variable, specification.fresh(Shape::Unknown, terms[variable].sort)});
+      unknowns.push_back({variable, prover.names().fresh(terms[variable].sort)});
     }
   }
   Problem problem{terms.replace(claim.body, unknowns)};
   for (const Claim& other : others)
     problem.premises.push_back({other.name, obligations.at(other, terms.replace(claim.state, unknowns))});
-  return CaseSearch(specification, std::move(problem), {kCases, 0}).run().has_value();
+  return CaseSearch(prover, std::move(problem), {kCases, 0}).run().has_value();
 }
 
 class Houdini {
  public:
   explicit Houdini(Obligations& obligations)
-      : obligations_(obligations), work_limit_(obligations.specification().work + kWorkOfInference) {}
+      : obligations_(obligations), work_limit_(obligations.prover().fuel().spent + kWorkOfInference) {}
 
-  [[nodiscard]] bool is_tired() const { return obligations_.specification().work > work_limit_; }
+  [[nodiscard]] bool is_out_of_fuel() const { return obligations_.prover().fuel().spent > work_limit_; }
 
   // A candidate that follows from earlier ones is set aside, and comes back if one of those is dropped.
   std::optional<std::vector<Claim>> run(const std::vector<Claim>& offered) {
-    for (bool dropped_some = true; dropped_some && !is_tired();) {
+    for (bool dropped_some = true; dropped_some && !is_out_of_fuel();) {
       std::vector<Claim> kept;
       for (const Claim& claim : offered) {
-        if (kept.size() < kMostCandidates && !is_tired() && !contains(dropped_, claim.name) &&
+        if (kept.size() < kMostCandidates && !is_out_of_fuel() && !contains(dropped_, claim.name) &&
             !follows(obligations_, claim, kept))
           kept.push_back(claim);
       }
@@ -57,7 +57,7 @@ class Houdini {
   }
 
   std::vector<Claim> fewest(std::vector<Claim> lemmas) {
-    for (std::size_t next = lemmas.size(); next-- > 0 && !is_tired();) {
+    for (std::size_t next = lemmas.size(); next-- > 0 && !is_out_of_fuel();) {
       std::vector<Claim> others = lemmas;
       others.erase(others.begin() + static_cast<std::ptrdiff_t>(next));
       if (std::optional<std::vector<Claim>> needed = close(others)) lemmas = std::move(*needed);
@@ -80,7 +80,7 @@ class Houdini {
         ++next;
         continue;
       }
-      if (next < goals || is_tired()) return std::nullopt;
+      if (next < goals || is_out_of_fuel()) return std::nullopt;
       dropped_.push_back(claim->name);
       alive.erase(claim);
       needed.clear();
@@ -113,11 +113,10 @@ class Houdini {
     std::vector<Claim> few = alive;
     std::erase_if(few, [&](const Claim& other) { return !contains(needed, other.name); });
     for (const bool with_all : {false, true}) {
-      std::vector<Id> open_case;
       const Problem problem = obligations_.make(index, claim, with_all ? alive : few).problem;
       const Effort effort{kCasesForEachStep, with_all && !obligations_.has_actions(), false};
-      Answer answer = solve(obligations_.specification(), problem, effort, open_case);
-      if (answer.proved()) return std::move(answer.used);
+      Attempt attempt = obligations_.prover().prove(problem, effort);
+      if (attempt.proof) return std::move(attempt.answer.used);
     }
     return std::nullopt;
   }
@@ -149,7 +148,7 @@ std::vector<Claim> infer_lemmas(Obligations& obligations) {
     }
     if (offered.size() == before) continue;
     if (std::optional<std::vector<Claim>> lemmas = houdini.run(offered)) return houdini.fewest(std::move(*lemmas));
-    if (houdini.is_tired()) break;
+    if (houdini.is_out_of_fuel()) break;
   }
   return {};
 }
@@ -160,10 +159,10 @@ std::vector<Claim> suggest_lemmas(Obligations& obligations, const Counterexample
   constexpr std::size_t kElements = 4;
   constexpr std::size_t kMostAssignments = 256;
   constexpr std::uint64_t kWork = 100'000;
-  Specification& specification = obligations.specification();
-  TermPool& terms = specification.terms();
+  Prover& prover = obligations.prover();
+  TermPool& terms = prover.terms();
   Candidates candidates(obligations, !obligations.has_actions(), kWork);
-  Normaliser normaliser(specification, Normaliser::Mode::Concrete);
+  Normaliser normaliser(prover, Normaliser::Mode::Concrete);
   ModelFinder finder(normaliser);
   const Id state = terms.intern(step.states[0].state, Shape::Element);
   const Replacements named{{terms.leaf(Shape::Element, terms[obligations.state_variable()].leaf), state}};
@@ -190,8 +189,7 @@ std::vector<Claim> suggest_lemmas(Obligations& obligations, const Counterexample
   return found;
 }
 
-std::vector<Axiom> define_lemmas(Specification& specification, std::span<const Claim> lemmas, Module& scratch) {
-  TermPool& terms = specification.terms();
+std::vector<Axiom> define_lemmas(TermPool& terms, std::span<const Claim> lemmas, Module& scratch) {
   std::vector<Axiom> definitions;
   std::size_t number = 0;
   for (const Claim& lemma : lemmas) {
@@ -223,4 +221,4 @@ std::vector<Axiom> define_lemmas(Specification& specification, std::span<const C
   return definitions;
 }
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

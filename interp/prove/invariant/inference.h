@@ -5,13 +5,13 @@
 
 #include "prove/invariant/obligations.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 
 // None if it finds no set that will do.
 std::vector<Claim> infer_lemmas(Obligations& obligations);
 // A few candidates that are false in the first state of `step`.
 std::vector<Claim> suggest_lemmas(Obligations& obligations, const Counterexample& step);
-// Declares and defines a predicate for each in `scratch`, a layer over the specification's module.
-std::vector<Axiom> define_lemmas(Specification& specification, std::span<const Claim> lemmas, Module& scratch);
+// Declares and defines a predicate for each in `scratch`, a layer over the module of `terms`.
+std::vector<Axiom> define_lemmas(TermPool& terms, std::span<const Claim> lemmas, Module& scratch);
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "module/theory.h"
 #include "support/diagnostic.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 const Sort* state_argument(const SortOrder& sorts, const Operator* predicate, SortId initial, Span span) {
@@ -18,102 +17,62 @@ const Sort* state_argument(const SortOrder& sorts, const Operator* predicate, So
                                 quote(predicate->name.view()), quote(sorts.display_name(initial))));
 }
 
-}  // namespace
-
-Obligations::Obligations(Solver& solver, const VerifyRequest& request, const Knowledge& knowledge)
-    : specification_(solver.specification()), terms_(specification_.activate()) {
-  const SortOrder& sorts = terms_.sorts();
-  const SortId initial = request.initial_state ? terms_.signature().sort_of(request.initial_state)
+System system_of(const Reading& reading, const VerifyRequest& request) {
+  const SortOrder& sorts = reading.terms().sorts();
+  const SortId initial = request.initial_state ? reading.terms().signature().sort_of(request.initial_state)
                                                : sorts.id(request.initial_predicate->arguments[0]);
+  const Sort* state = nullptr;
   for (const Operator* predicate : request.predicates) {
     const Sort* sort = state_argument(sorts, predicate, initial, request.span);
-    if (!system_.state || sorts.leq(sorts.id(system_.state), sorts.id(sort))) system_.state = sort;
+    if (!state || sorts.leq(sorts.id(state), sorts.id(sort))) state = sort;
   }
-  system_.initial_state = request.initial_state;
-  system_.initial_predicate = request.initial_predicate;
-  const SortId state = sorts.id(system_.state);
-  if (request.initial_state) initial_states_.push_back(terms_.intern(request.initial_state, Shape::Unknown));
-  system_.moves = rule_steps(solver, system_.state, request.initial_state);
-  if (system_.moves.steps.empty() && system_.moves.uncovered.empty()) {
-    find_actions(request);
-  } else if (request.initial_predicate &&
-             std::ranges::any_of(specification_.constructors(state),
-                                 [](const Rank* rank) { return !rank->arguments.empty(); }) &&
-             !specification_.is_closed(state)) {
-    specification_.close(state);
-    specification_.trust(
-        fmt::format("every initial state is built by the constructors of `{}`", sorts.display_name(state)));
-  }
-  for (const Operator* predicate : request.predicates) goals_.push_back(claim_of(predicate));
-  for (const Operator* predicate : knowledge.invariants(specification_.shared_module(), system_)) {
-    if (!contains(request.predicates, predicate)) known_.push_back(claim_of(predicate));
-  }
-  for (const Hypothesis& lemma : knowledge.lemmas(specification_.shared_module())) {
-    lemmas_.push_back({lemma.name, intern_hypothesis(terms_, lemma)});
-  }
-  if (has_actions()) find_observers();
-}
-
-// An operator that gives a state and that no equation removes is an action, even if `constr` was forgotten.
-void Obligations::find_actions(const VerifyRequest& request) {
-  const Signature& signature = terms_.signature();
-  const SortOrder& sorts = terms_.sorts();
-  const SortId state = sorts.id(system_.state);
-  const std::string sort_name = quote(sorts.display_name(state));
-  if (!request.initial_state || !request.initial_state.is_application() || !request.initial_state.args().empty()) {
+  System system = read_system(reading, state, {request.initial_state, request.initial_predicate});
+  const bool has_further_origins = system.style == System::Style::Observational && system.origins.size() > 1;
+  if (!system.moves.steps.empty() || !system.moves.uncovered.empty() || has_further_origins) return system;
+  const std::string sort_name = quote(sorts.display_name(sorts.id(state)));
+  if (system.style == System::Style::Rules) {
     throw Error(request.span,
                 fmt::format("{} has no transition rule that applies to a {}", quote(request.module->title), sort_name),
                 "an observational transition system starts from a constant");
   }
-  system_.style = System::Style::Observational;
-  bool has_constructor = false;
-  for (std::size_t index = index_of(SymbolId::FirstDeclared); index < signature.symbol_count(); ++index) {
-    const auto id = static_cast<SymbolId>(index);
-    const Symbol& symbol = signature.symbol(id);
-    if (symbol.polymorphic || !sorts.same_kind(symbol.top().result, state) || symbol.builtin() != Builtin::None)
-      continue;
-    const Operator* op = symbol.top().op;
-    const auto position =
-        std::ranges::find_if(op->arguments, [&](const Sort* sort) { return sorts.same_kind(sorts.id(sort), state); });
-    if (!symbol.attributes.constr && (position == op->arguments.end() || specification_.is_complete(id))) continue;
-    const bool may_give_state =
-        !specification_.equations(id).empty() ||
-        std::ranges::any_of(symbol.ranks, [&](const Rank& rank) { return sorts.leq(rank.result, state); });
-    // No run from the initial constant comes to another constant, unless an action leads there.
-    if (op->arity() == 0 || (!may_give_state && !symbol.attributes.constr)) continue;
-    Exprs args;
-    for (const Sort* sort : op->arguments) {
-      args.push_back(Expr::variable(Name(fmt::format("{}#{}", sort->name.view().substr(0, 1), args.size())), sort));
-    }
-    const Expr after = Expr::application(op, args);
-    if (position == op->arguments.end()) {
-      add_unique(initial_states_, terms_.intern(after, Shape::Variable));
-    } else {
-      has_constructor |= symbol.attributes.constr;
-      specification_.make_constructor(id);
-      system_.moves.steps.push_back({op->name.str(), args[position - op->arguments.begin()], after});
+  throw Error(request.span, fmt::format("{} has no transition rules, and no actions", sort_name),
+              "an action is an operator that takes a state and gives a new one");
+}
+
+}  // namespace
+
+Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowledge& knowledge)
+    : terms_(bench.reading.terms()),
+      system_(system_of(bench.reading, request)),
+      prover_(bench, {.opaque = has_actions() ? terms_.sorts().id(system_.state) : SortId::Universal}),
+      known_theorems_(knowledge.theorems().invariants(bench.reading, system_)) {
+  if (request.initial_state) initial_state_ = terms_.intern(request.initial_state, Shape::Unknown);
+  for (const Operator* predicate : request.predicates) goals_.push_back(claim_of(predicate));
+  std::vector<const Operator*> seen = request.predicates;
+  for (const TheoremPtr& theorem : known_theorems_) {
+    for (const Operator* predicate : std::get<kernel::Invariant>(theorem->statement()).predicates) {
+      if (!contains(seen, predicate)) known_.push_back(claim_of(seen.emplace_back(predicate)));
     }
   }
-  specification_.opaque = state;
-  if (has_constructor) return;
-  throw Error(request.span, fmt::format("{} has no transition rules, and no constructors that take a state", sort_name),
-              "declare the actions of an observational transition system with `{constr}`");
+  bench.conditions.lemmas = knowledge.theorems().lemmas(bench.reading);
+  for (const Hypothesis& lemma : bench.conditions.lemmas) lemmas_.push_back(prover_.recall(lemma));
+  if (has_actions()) find_observers();
 }
 
 void Obligations::find_observers() {
   const Signature& signature = terms_.signature();
-  const auto is_state = [&](SortId sort) { return terms_.sorts().same_kind(sort, specification_.opaque); };
+  const auto is_state = [&](SortId sort) { return terms_.sorts().same_kind(sort, prover_.policy().opaque); };
   for (std::size_t index = index_of(SymbolId::FirstDeclared); index < signature.symbol_count(); ++index) {
     const auto id = static_cast<SymbolId>(index);
     const Rank& rank = signature.symbol(id).top();
-    const auto looks_inside = [&](const Equation& equation) {
-      return std::ranges::any_of(terms_[equation.lhs].args, [&](Id arg) {
+    const auto looks_inside = [&](const Equation* equation) {
+      return std::ranges::any_of(terms_[equation->lhs].args, [&](Id arg) {
         return is_state(terms_[arg].sort) && terms_[arg].shape == Shape::Application;
       });
     };
     if (signature.symbol(id).polymorphic || is_state(rank.result) ||
         std::ranges::count_if(rank.arguments, is_state) != 1 ||
-        std::ranges::none_of(specification_.equations(id), looks_inside)) {
+        std::ranges::none_of(prover_.definitions(id), looks_inside)) {
       continue;
     }
     observers_.push_back(claim_of(rank.op).body);
@@ -122,8 +81,8 @@ void Obligations::find_observers() {
 
 Claim Obligations::claim_of(const Operator* predicate) {
   const Expr state = Expr::variable(Name("state"), system_.state);
-  const Hypothesis hypothesis = invariant_at(terms_.signature(), predicate, system_.state, state);
-  return {hypothesis.name, terms_.leaf(Shape::Variable, state), terms_.intern(hypothesis.formula, Shape::Variable)};
+  return {predicate->name.str(), terms_.leaf(Shape::Variable, state),
+          terms_.intern(invariant_at(terms_.signature(), predicate, system_.state, state), Shape::Variable)};
 }
 
 Id Obligations::at(const Claim& claim, Id state) {
@@ -135,50 +94,41 @@ Id Obligations::at(const Claim& claim, Id state) {
   return terms_.replace(claim.body, parts);
 }
 
-Id Obligations::with_unknowns(Id term, Replacements& unknowns) {
-  for (const Id variable : terms_.leaves(term, Shape::Variable)) {
-    if (replacement_for(unknowns, variable) != Id::None) continue;
-    const std::string_view name = terms_[variable].leaf.name().view();
+void Obligations::name(const Exprs& variables, Replacements& unknowns) {
+  for (const Expr& variable : variables) {
+    const std::string_view name = variable.name().view();
     const bool is_the_users = name.find('#') == std::string_view::npos;
-    unknowns.push_back(
-        {variable, specification_.fresh(Shape::Unknown, terms_[variable].sort, 0, is_the_users ? name : "")});
+    unknowns.push_back({terms_.leaf(Shape::Variable, variable),
+                        prover_.names().fresh(terms_.sorts().id(variable.sort()), 0, is_the_users ? name : "")});
   }
-  return terms_.replace(term, unknowns);
 }
 
 StepObligation Obligations::make(std::size_t index, const Claim& goal, std::span<const Claim> assumed) {
-  std::vector<Id> mentioned(initial_states_.begin(), initial_states_.end());
-  specification_.restart_names(mentioned);
-  const std::size_t starts = count() - system_.moves.steps.size();
-  StepObligation obligation{"initial state", {Id::None, {}, lemmas_}};
+  prover_.names().restart({});
+  const std::size_t origins = system_.origins.size();
+  const Step& step = index < origins ? system_.origins[index] : system_.moves.steps[index - origins];
+  StepObligation obligation{step.name, {Id::None, {}, lemmas_}, step.before ? &step : nullptr};
   Problem& problem = obligation.problem;
-  Replacements unknowns;
-  if (index >= starts) {
-    const SymbolicStep& step = system_.moves.steps[index - starts];
-    const auto instance = [&](const Expr& expr) {
-      return with_unknowns(terms_.intern(expr, Shape::Variable), unknowns);
-    };
-    obligation.title = step.name;
-    obligation.step = &step;
-    obligation.before = instance(step.before);
-    obligation.after = instance(step.after);
-    if (step.condition) problem.assumptions.push_back(instance(step.condition));
-  } else if (system_.initial_predicate) {
-    const SortId sort = terms_.sorts().id(system_.initial_predicate->arguments[0]);
-    const Ids shapes = specification_.is_generated(sort) ? specification_.alternatives(sort, 0) : Ids();
-    obligation.after = shapes.size() == 1 ? shapes[0] : with_unknowns(goal.state, unknowns);
-    problem.assumptions.push_back(
-        terms_.apply(terms_.signature().symbol_of(system_.initial_predicate), {obligation.after}));
-  } else {
-    obligation.after = with_unknowns(initial_states_[index], unknowns);
-    if (index > 0) obligation.title = terms_.head(obligation.after).op->name.str();
-    if (goal.state != state_variable())
-      obligation.after = Normaliser(specification_, Normaliser::Mode::Symbolic).evaluate(obligation.after);
-  }
-  Replacements parameters;
+  Exprs variables;
+  for (const Expr* part : {&step.before, &step.after, &step.condition}) collect_variables(*part, variables);
+  name(variables, obligation.unknowns);
+  const auto instance = [&](const Expr& expr) {
+    return terms_.replace(terms_.intern(expr, Shape::Variable), obligation.unknowns);
+  };
+  if (step.before) obligation.before = instance(step.before);
+  obligation.after = instance(step.after);
+  if (step.condition) problem.assumptions.push_back(instance(step.condition));
+  if (!step.before && goal.state != state_variable())
+    obligation.after = Normaliser(prover_, Normaliser::Mode::Symbolic).evaluate(obligation.after);
   const Id claimed = at(goal, obligation.after);
-  problem.goal = claimed == Id::None ? Id::False : with_unknowns(claimed, parameters);
-  for (const Replacement& parameter : parameters) obligation.parameters.push_back(parameter.to);
+  Replacements parameters;
+  for (const Id parameter : claimed == Id::None ? std::vector<Id>() : terms_.leaves(claimed, Shape::Variable))
+    name({terms_[parameter].leaf}, parameters);
+  problem.goal = claimed == Id::None ? Id::False : terms_.replace(claimed, parameters);
+  for (const Replacement& parameter : parameters) {
+    obligation.parameters.push_back(parameter.to);
+    obligation.unknowns.push_back(parameter);
+  }
   const auto assume = [&](const Claim& claim, Id state) {
     if (const Id formula = at(claim, state); formula != Id::None) problem.premises.push_back({claim.name, formula});
   };
@@ -195,4 +145,4 @@ StepObligation Obligations::make(std::size_t index, const Claim& goal, std::span
   return obligation;
 }
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

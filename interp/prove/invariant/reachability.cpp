@@ -1,9 +1,8 @@
 #include "prove/invariant/reachability.h"
 
-#include "prove/solver/symbolic_matcher.h"
 #include "support/budget.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 constexpr std::size_t kMostElements = 3;
@@ -16,18 +15,9 @@ constexpr std::uint64_t kWorkForOneState = 50000;
 
 }  // namespace
 
-Id with_unknowns(Specification& specification, Id term, Id but) {
-  TermPool& terms = specification.terms();
-  Replacements unknowns;
-  for (const Id variable : terms.leaves(term, Shape::Variable)) {
-    if (variable != but) unknowns.push_back({variable, specification.fresh(Shape::Unknown, terms[variable].sort)});
-  }
-  return terms.replace(term, unknowns);
-}
-
 std::vector<Id> observations(Obligations& obligations, ModelFinder& finder, std::size_t elements) {
   constexpr std::size_t kMostForEachObserver = 64;
-  TermPool& terms = obligations.specification().terms();
+  TermPool& terms = obligations.prover().terms();
   std::vector<Id> found;
   for (const Id observer : obligations.observers()) {
     std::vector<Id> variables = terms.leaves(observer, Shape::Variable);
@@ -55,20 +45,19 @@ Snapshot snapshot(Obligations& obligations, Normaliser& normaliser, std::span<co
 
 Reachability::Reachability(Obligations& obligations)
     : obligations_(obligations),
-      specification_(obligations.specification()),
-      terms_(specification_.terms()),
-      normaliser_(specification_, Normaliser::Mode::Concrete),
+      prover_(obligations.prover()),
+      terms_(prover_.terms()),
+      normaliser_(prover_, Normaliser::Mode::Concrete),
       finder_(normaliser_) {
-  const auto pattern = [&](const Expr& expr) { return expr ? terms_.intern(expr, Shape::Variable) : Id::True; };
-  for (const Axiom* rule : rules_of(specification_.module())) {
-    if (rule->executable)
-      rules_.push_back({rule, pattern(rule->lhs), pattern(rule->rhs), pattern(rule->condition), false, false, false});
+  const auto pattern = [&](const Expr& expr) { return terms_.intern(expr, Shape::Variable); };
+  for (const Axiom* rule : rules_of(*prover_.reading().module())) {
+    if (rule->executable) rules_.push_back(read_equation(prover_.values(), *rule));
   }
   if (!obligations.has_actions()) return;
   const Id state = obligations.state_variable();
-  for (const SymbolicStep& step : obligations.system().moves.steps) {
+  for (const Step& step : obligations.system().moves.steps) {
     actions_.push_back(
-        with_unknowns(specification_, terms_.replace(pattern(step.after), {{pattern(step.before), state}}), state));
+        prover_.names().on_unknowns(terms_.replace(pattern(step.after), {{pattern(step.before), state}}), state));
   }
 }
 
@@ -78,23 +67,22 @@ Ids Reachability::arbitrary_constants() {
   const auto offer = [&](const Expr& part) {
     if (!part.is_application() || !part.args().empty() || part.op()->builtin() != Builtin::None) return false;
     const Id constant = terms_.intern(part, Shape::Unknown);
-    if (terms_[constant].sort != specification_.opaque && specification_.is_loose(terms_[constant].symbol) &&
+    if (terms_[constant].sort != prover_.policy().opaque && prover_.vocabulary().is_loose(terms_[constant].symbol) &&
         normaliser_.evaluate(constant) == constant && !normaliser_.is_value(constant)) {
       add_unique(found, constant);
     }
     return false;
   };
-  for (const Axiom* axiom : specification_.module().all_axioms()) {
+  for (const Axiom* axiom : prover_.reading().module()->all_axioms()) {
     for (const Expr& side : {axiom->lhs, axiom->rhs, axiom->condition}) any_subterm(side, offer);
   }
-  any_subterm(obligations_.system().initial_state, offer);
+  any_subterm(obligations_.system().start.state, offer);
   return found;
 }
 
 bool Reachability::explore(std::uint64_t work, FunctionRef<bool(Id)> visit) {
   const Ids constants = arbitrary_constants();
-  const Id assumed =
-      terms_.make(Shape::And, Ids(specification_.assumptions().begin(), specification_.assumptions().end()));
+  const Id assumed = terms_.make(Shape::And, Ids(prover_.facts().begin(), prover_.facts().end()));
   const bool has_elements = std::ranges::any_of(
       terms_.sorts().declared(), [&](const Sort* sort) { return finder_.has_elements(terms_.sorts().id(sort)); });
   const std::uint64_t share = work / (has_elements ? 2 : 1) / (constants.empty() ? 1 : kMostInterpretations / 2);
@@ -124,15 +112,15 @@ bool Reachability::explore_instance(std::uint64_t work, FunctionRef<bool(Id)> vi
       return starts.size() >= kMostInitialStates;
     });
   };
-  if (system.initial_state) gather(Id::True, with_unknowns(specification_, obligations_.initial_state(), Id::None));
-  if (system.initial_predicate) {
-    const Id state = specification_.fresh(Shape::Unknown, terms_.sorts().id(system.initial_predicate->arguments[0]));
-    gather(terms_.apply(terms_.signature().symbol_of(system.initial_predicate), {state}), state);
+  if (system.start.state) gather(Id::True, prover_.names().on_unknowns(obligations_.initial_state(), Id::None));
+  if (system.start.predicate) {
+    const Id state = prover_.names().fresh(terms_.sorts().id(system.start.predicate->arguments[0]));
+    gather(terms_.apply(terms_.signature().symbol_of(system.start.predicate), {state}), state);
   }
   seen_.clear();
-  const std::uint64_t limit = specification_.work + work;
-  for (std::size_t i = 0; i < starts.size() && specification_.work < limit; ++i) {
-    const std::uint64_t share = (limit - specification_.work) / std::min<std::size_t>(starts.size() - i, kShares);
+  const std::uint64_t limit = prover_.fuel().spent + work;
+  for (std::size_t i = 0; i < starts.size() && prover_.fuel().spent < limit; ++i) {
+    const std::uint64_t share = (limit - prover_.fuel().spent) / std::min<std::size_t>(starts.size() - i, kShares);
     if (explore_from(starts[i], share, visit)) return true;
   }
   return false;
@@ -151,15 +139,15 @@ bool Reachability::is_new(Id state) {
 bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(Id)> visit) {
   constexpr std::uint32_t kLargestState = 200;
   if (!is_new(normaliser_.normalise(start).term)) return false;
-  const std::uint64_t limit = specification_.work + work;
-  reached_ = {{start, 0, nullptr}};
+  const std::uint64_t limit = prover_.fuel().spent + work;
+  reached_ = {{start, 0, nullptr, start}};
   bool stopped = visit(start);
-  for (std::size_t next = 0; next < reached_.size() && !stopped && specification_.work < limit; ++next) {
+  for (std::size_t next = 0; next < reached_.size() && !stopped && prover_.fuel().spent < limit; ++next) {
     const auto arrive = [&](Id term, const Axiom* rule) {
       if (stopped) return;
       const Id state = normaliser_.normalise(term).term;
       if (terms_[state].size > kLargestState || !is_new(state)) return;
-      reached_.push_back({state, next, rule});
+      reached_.push_back({state, next, rule, term});
       stopped = visit(state);
     };
     const Id state = normaliser_.normalise(reached_[next].state).term;
@@ -169,7 +157,7 @@ bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(I
       apply_rules(state, arrive);
     }
   }
-  if (specification_.work >= limit) {
+  if (prover_.fuel().spent >= limit) {
     std::size_t depth = 0;
     for (std::size_t index = reached_.size() - 1; index > 0; index = reached_[index].parent) ++depth;
     depth_covered_ = std::max(depth_covered_.value_or(0), depth);
@@ -181,9 +169,11 @@ void Reachability::apply_actions(Id state, Successor visit) {
   std::vector<Id> successors;
   for (const Id action : actions_) {
     const Id after = terms_.replace(action, {{obligations_.state_variable(), state}});
-    finder_.find(terms_.negate(terms_.same(after, state)), {after}, {elements_, kLargestArgument, kWorkForOneState},
+    // An action that is defined by equations is kept as it is written, to be shown.
+    const Ids& args = terms_[after].args;
+    finder_.find(terms_.negate(terms_.same(after, state)), args, {elements_, kLargestArgument, kWorkForOneState},
                  [&](const Model& model) {
-                   if (model.interpretation.empty()) successors.push_back(model.values[0]);
+                   if (model.interpretation.empty()) successors.push_back(terms_.with_args(after, model.values));
                    return false;
                  });
   }
@@ -193,16 +183,17 @@ void Reachability::apply_actions(Id state, Successor visit) {
 void Reachability::apply_rules(Id term, Successor visit) {
   budget::poll();
   const Node& node = terms_[term];
-  ++specification_.work;
+  ++prover_.fuel().spent;
   std::vector<std::pair<Id, const Axiom*>> successors;
   for (const Equation& rule : rules_) {
     if (terms_[rule.lhs].shape != Shape::Application || !terms_.sorts().same_kind(terms_[rule.lhs].sort, node.sort))
       continue;
-    SymbolicMatcher matcher(normaliser_, SymbolicMatcher::Doubts::Ignore);
+    Matcher matcher(prover_.values(), Matcher::Reach::Written);
     matcher.match_call(rule.lhs, term, [&] {
       const ScopedValue bindings(matcher.bindings(), matcher.bindings());
-      if (normaliser_.condition(rule.condition, matcher.bindings()).term == Id::True)
-        successors.emplace_back(matcher.instance(rule.rhs), rule.axiom);
+      if (normaliser_.bind_matches(rule, matcher.bindings()) == Id::True &&
+          normaliser_.normalise(terms_.replace(rule.condition, matcher.bindings())).term == Id::True)
+        successors.emplace_back(matcher.instance(rule.rhs), rule.written);
       return false;
     });
   }
@@ -220,9 +211,10 @@ std::vector<Snapshot> Reachability::path_to(std::size_t index) {
   std::vector<Snapshot> path;
   for (;; index = reached_[index].parent) {
     const Reached& reached = reached_[index];
-    path.push_back(snapshot(obligations_, normaliser_, observations_, reached.state));
+    path.push_back(snapshot(obligations_, normaliser_, observations_,
+                            reached.rule || index == 0 ? reached.state : reached.written));
     if (index == 0) break;
-    path.back().step = reached.rule ? rule_name(*reached.rule) : terms_.head(reached.state).op->name.str();
+    path.back().step = reached.rule ? rule_name(*reached.rule) : terms_.head(reached.written).op->name.str();
   }
   std::ranges::reverse(path);
   return path;
@@ -231,7 +223,7 @@ std::vector<Snapshot> Reachability::path_to(std::size_t index) {
 std::optional<Counterexample> Reachability::find_violation(std::uint64_t work) {
   const Id name = obligations_.state_variable();
   std::vector<Id> goals;
-  for (const Claim& goal : obligations_.goals()) goals.push_back(with_unknowns(specification_, goal.body, name));
+  for (const Claim& goal : obligations_.goals()) goals.push_back(prover_.names().on_unknowns(goal.body, name));
   std::optional<Counterexample> found;
   explore(work, [&](Id state) {
     for (const Id goal : goals) {
@@ -254,4 +246,4 @@ std::optional<Counterexample> Reachability::find_violation(std::uint64_t work) {
   return found;
 }
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

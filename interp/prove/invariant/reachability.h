@@ -4,7 +4,7 @@
 
 #include "prove/invariant/obligations.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 
 class Reachability {
  public:
@@ -30,6 +30,7 @@ class Reachability {
     Id state;
     std::size_t parent;
     const Axiom* rule;
+    Id written;  // What the step gave, before equations were applied.
   };
   using Successor = FunctionRef<void(Id, const Axiom*)>;
 
@@ -42,7 +43,7 @@ class Reachability {
   std::vector<Snapshot> path_to(std::size_t index);
 
   Obligations& obligations_;
-  Specification& specification_;
+  Prover& prover_;
   TermPool& terms_;
   Normaliser normaliser_;
   ModelFinder finder_;
@@ -56,10 +57,8 @@ class Reachability {
   HashSet<std::vector<Id>> seen_;
 };
 
-// With a fresh unknown for each variable, `but` one.
-Id with_unknowns(Specification& specification, Id term, Id but);
 // The observers on the state variable, with all small values for their other arguments.
 std::vector<Id> observations(Obligations& obligations, ModelFinder& finder, std::size_t elements);
 Snapshot snapshot(Obligations& obligations, Normaliser& normaliser, std::span<const Id> observed, Id state);
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

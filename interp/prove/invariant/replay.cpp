@@ -1,12 +1,11 @@
 #include "prove/invariant/replay.h"
 
 #include "explore/successors.h"
-#include "prove/solver/specification.h"
 #include "support/budget.h"
 #include "term/convert.h"
 #include "term/expr_theory.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 Axiom equation(Expr lhs, Expr rhs) {
@@ -19,17 +18,20 @@ Axiom equation(Expr lhs, Expr rhs) {
 // The module with a constant for each element, in which `_=_` decides what the user's equations leave open.
 class Instance {
  public:
-  Instance(Specification& specification, const Counterexample& counterexample)
-      : module_(Module::open(specification.shared_module())), engine_(specification.engine()) {
+  enum class Decided { AtAllSorts, BetweenElements };
+  Instance(Bench& bench, const Case& values, Decided decided)
+      : module_(Module::open(bench.reading.module())), engine_(bench.engine) {
     std::vector<Axiom> equations;
-    for (const Assumption& value : counterexample.values) {
+    for (const Assumption& value : values) {
       if (value.left.is_application()) equations.push_back(equation(ground(value.left), ground(value.right)));
     }
-    const SortOrder& sorts = specification.sorts();
-    const Signature& signature = specification.terms().signature();
+    const SortOrder& sorts = bench.reading.terms().sorts();
+    const Signature& signature = bench.reading.terms().signature();
     for (std::size_t index = 1; index < sorts.size(); ++index) {
       const auto kind = static_cast<SortId>(index);
-      if (!sorts.is_error(kind)) continue;
+      if (decided == Decided::AtAllSorts ? !sorts.is_error(kind)
+                                         : sorts.is_error(kind) || !bench.reading.values().is_open(kind))
+        continue;
       const Exprs sides{Expr::variable(Name("X"), sorts.sort(kind)), Expr::variable(Name("Y"), sorts.sort(kind))};
       equations.push_back(equation(Expr::application(signature.builtin_operator(Builtin::Equals), sides),
                                    Expr::application(signature.builtin_operator(Builtin::Identical), sides)));
@@ -74,8 +76,8 @@ class Instance {
   Substitution constants_;
 };
 
-bool check(Specification& specification, const System* system, const Counterexample& counterexample) {
-  Instance instance(specification, counterexample);
+bool check(Bench& bench, const System* system, const Counterexample& counterexample) {
+  Instance instance(bench, counterexample.values, Instance::Decided::AtAllSorts);
   Substitution values;
   for (const Assumption& value : counterexample.values) {
     if (value.left.is_variable()) values.push_back({value.left, value.right});
@@ -83,12 +85,12 @@ bool check(Specification& specification, const System* system, const Counterexam
   const std::vector<Snapshot>& states = counterexample.states;
   if (system) {
     values.push_back({Expr::variable(Name("state"), system->state), states.back().state});
-    const Signature& signature = specification.terms().signature();
+    const Signature& signature = bench.reading.terms().signature();
     const auto is_state = [&](const Snapshot& shot) {
       return signature.sorts().leq(signature.sort_of(shot.state), signature.sorts().id(system->state));
     };
     if (system->style == System::Style::Observational && !std::ranges::all_of(states, is_state)) return false;
-    const Operator* initial = system->initial_predicate;
+    const Operator* initial = system->start.predicate;
     if (initial && !instance.reduces_to(Expr::application(initial, {states[0].state}), Builtin::True)) return false;
     for (std::size_t i = 1; i < states.size() && system->style == System::Style::Rules; ++i) {
       if (!instance.steps(states[i - 1], states[i])) return false;
@@ -99,15 +101,45 @@ bool check(Specification& specification, const System* system, const Counterexam
 
 }  // namespace
 
-bool replays(Specification& specification, const System* system, const Counterexample& counterexample) {
+bool replays(Bench& bench, const System* system, const Counterexample& counterexample) {
   bool confirmed = false;
   try {
-    confirmed = check(specification, system, counterexample);
+    confirmed = check(bench, system, counterexample);
   } catch (const Stopped& stop) {
     if (stop.reason() != StopReason::Steps) throw;
   }
-  specification.activate();
+  bench.reading.activate();
   return confirmed;
 }
 
-}  // namespace doppio::symbolic
+Expr PlainRun::false_instance(const Expr& written, const Replacements& given) {
+  constexpr std::size_t kElements = 2;
+  constexpr std::size_t kMostInstances = 128;
+  TermPool& terms = concrete_.terms();
+  const Id formula = terms.replace(terms.intern(written, Shape::Variable), given);
+  Exprs instances;
+  for (Replacements& values :
+       assignments(finder_, terms, terms.leaves(formula, Shape::Variable), kElements, kMostInstances)) {
+    // What a model would have to choose, rewriting does not know.
+    if (terms[concrete_.evaluate(terms.replace(formula, values))].shape != Shape::Truth) continue;
+    values.insert(values.end(), given.begin(), given.end());
+    Substitution substitution;
+    for (const Replacement& value : values)
+      substitution.push_back({terms.to_expr(value.from), terms.to_expr(value.to)});
+    instances.push_back(substitute(written, substitution));
+  }
+  Bench& bench = concrete_.prover().bench();
+  Instance plain(bench, {}, Instance::Decided::BetweenElements);
+  Expr found;
+  try {
+    const auto first = std::ranges::find_if(
+        instances, [&](const Expr& instance) { return plain.reduces_to(instance, Builtin::False); });
+    if (first != instances.end()) found = *first;
+  } catch (const Stopped& stop) {
+    if (stop.reason() != StopReason::Steps) throw;
+  }
+  bench.reading.activate();
+  return found;
+}
+
+}  // namespace doppio::solve

@@ -1,11 +1,25 @@
-// Checks a counterexample by plain rewriting, with the engine that `red` uses and with nothing of the solver's.
+// Holds what the solver says of values against plain rewriting, which is what a user would try.
 #pragma once
 
-#include "prove/verify.h"
+#include "prove/verification.h"
+#include "solve/model_finder.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 
-// `system` is null for the counterexample to a lemma, which has values but no states.
-bool replays(Specification& specification, const System* system, const Counterexample& counterexample);
+// Whether plain rewriting confirms the counterexample. `system` is null for a lemma.
+bool replays(Bench& bench, const System* system, const Counterexample& counterexample);
 
-}  // namespace doppio::symbolic
+class PlainRun {
+ public:
+  explicit PlainRun(Normaliser& concrete) : concrete_(concrete), finder_(concrete) {}
+
+  // A small instance of `formula`, with the `given` values for some variables, that the definitions make true, but that
+  // reduces to false. Null if none is found.
+  Expr false_instance(const Expr& formula, const Replacements& given = {});
+
+ private:
+  Normaliser& concrete_;
+  ModelFinder finder_;
+};
+
+}  // namespace doppio::solve

@@ -1,8 +1,9 @@
 #include "prove/invariant/unrolling.h"
 
 #include "prove/invariant/reachability.h"
+#include "solve/counter_model.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 namespace {
 
 constexpr std::size_t kCasesForOneRun = 1500;
@@ -13,41 +14,38 @@ using Run = Ids;
 class Unrolling {
  public:
   explicit Unrolling(Obligations& obligations)
-      : obligations_(obligations), specification_(obligations.specification()), terms_(specification_.terms()) {
+      : obligations_(obligations), prover_(obligations.prover()), terms_(prover_.terms()) {
     // The last step of a shortest counterexample breaks a goal in a state in which all goals hold.
     const std::vector<Claim>& goals = obligations.goals();
     const std::size_t starts = obligations.count() - steps().size();
     for (std::size_t step = 0; step < steps().size(); ++step) {
       for (const Claim& goal : goals) {
-        if (!CaseSearch(specification_, obligations.make(starts + step, goal, goals).problem, {kCasesForOneRun, 0})
-                 .run())
+        if (!CaseSearch(prover_, obligations.make(starts + step, goal, goals).problem, {kCasesForOneRun, 0}).run())
           threats_.push_back({step, &goal});
       }
     }
   }
 
-  [[nodiscard]] const std::vector<SymbolicStep>& steps() const { return obligations_.system().moves.steps; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return obligations_.system().moves.steps; }
 
   Run followed_by(Run run, std::size_t step) {
-    specification_.restart_names(std::array{run.back()});
+    prover_.names().restart(std::array{run.back()});
     const Id before = terms_.intern(steps()[step].before, Shape::Variable);
     run.push_back(
-        terms_.replace(with_unknowns(specification_, terms_.intern(steps()[step].after, Shape::Variable), before),
+        terms_.replace(prover_.names().on_unknowns(terms_.intern(steps()[step].after, Shape::Variable), before),
                        {{before, run.back()}}));
     return run;
   }
 
-  bool is_possible(const Run& run) {
-    return !CaseSearch(specification_, problem(run, Id::False), {kCasesForOneRun, 0}).run();
-  }
+  bool is_possible(const Run& run) { return !CaseSearch(prover_, problem(run, Id::False), {kCasesForOneRun, 0}).run(); }
 
   std::optional<Counterexample> break_after(const Run& prefix) {
     for (const Threat& threat : threats_) {
       const Run run = followed_by(prefix, threat.step);
-      const Id goal = with_unknowns(specification_, threat.goal->body, threat.goal->state);
+      const Id goal = prover_.names().on_unknowns(threat.goal->body, threat.goal->state);
       const Problem claim = problem(run, terms_.replace(goal, {{threat.goal->state, run.back()}}));
-      CaseSearch search(specification_, claim, {kCasesForOneRun, 0});
-      if (search.run() || !search.notes().empty()) continue;
+      CaseSearch search(prover_, claim, {kCasesForOneRun, 0});
+      if (search.run() || !search.limits().empty()) continue;
       if (std::optional<Counterexample> found = concretise(claim, search.deepest_case(), run, goal)) return found;
     }
     return std::nullopt;
@@ -71,7 +69,7 @@ class Unrolling {
     const std::vector<Id> parameters = terms_.leaves(goal, Shape::Unknown);
     Ids wanted = run;
     wanted.insert(wanted.end(), parameters.begin(), parameters.end());
-    Normaliser normaliser(specification_, Normaliser::Mode::Concrete);
+    Normaliser normaliser(prover_, Normaliser::Mode::Concrete);
     const std::optional<Model> model = find_counter_model(normaliser, claim, hint, wanted);
     if (!model) return std::nullopt;
     for (const Replacement& call : model->interpretation) normaliser.assume(call.from, {call.to});
@@ -89,7 +87,7 @@ class Unrolling {
   }
 
   Obligations& obligations_;
-  Specification& specification_;
+  Prover& prover_;
   TermPool& terms_;
   std::vector<Threat> threats_;
 };
@@ -98,12 +96,12 @@ class Unrolling {
 
 std::optional<Counterexample> find_violation_by_unrolling(Obligations& obligations, std::size_t depth,
                                                           std::uint64_t work) {
-  Specification& specification = obligations.specification();
-  const ScopedValue allowance(specification.work_limit, specification.work + work);
+  Prover& prover = obligations.prover();
+  const ScopedValue allowance(prover.fuel().limit, prover.fuel().spent + work);
   Unrolling unrolling(obligations);
   std::vector<Run> runs;
-  runs.push_back({with_unknowns(specification, obligations.initial_state(), Id::None)});
-  for (std::size_t next = 0; next < runs.size() && specification.work < specification.work_limit; ++next) {
+  runs.push_back({prover.names().on_unknowns(obligations.initial_state(), Id::None)});
+  for (std::size_t next = 0; next < runs.size() && prover.fuel().spent < prover.fuel().limit; ++next) {
     const Run run = runs[next];
     if (!unrolling.is_possible(run)) continue;
     if (std::optional<Counterexample> found = unrolling.break_after(run)) return found;
@@ -113,4 +111,4 @@ std::optional<Counterexample> find_violation_by_unrolling(Obligations& obligatio
   return std::nullopt;
 }
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

@@ -4,9 +4,9 @@
 
 #include "prove/invariant/obligations.h"
 
-namespace doppio::symbolic {
+namespace doppio::solve {
 
 std::optional<Counterexample> find_violation_by_unrolling(Obligations& obligations, std::size_t depth,
                                                           std::uint64_t work);
 
-}  // namespace doppio::symbolic
+}  // namespace doppio::solve

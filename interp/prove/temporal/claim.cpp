@@ -1,17 +1,17 @@
 #include "prove/temporal/claim.h"
 
 #include "explore/temporal/formula_parser.h"
-#include "prove/verify.h"
+#include "prove/verification.h"
 #include "term/expr_theory.h"
 
 namespace doppio::temporal {
 namespace {
 
 // The system that starts from `start`, or else from `condition`, if it is one that invariants are kept for.
-std::optional<System> system_from(const Claim& claim, const Expr& condition) {
-  if (claim.start && claim.start.is_ground()) return System{.state = claim.state.sort(), .initial_state = claim.start};
+std::optional<logic::System> system_from(const Claim& claim, const logic::Reading& reading, const Expr& condition) {
+  if (claim.start && claim.start.is_ground()) return logic::read_rules(reading, claim.state.sort(), {claim.start});
   if (claim.start || !condition.is_application() || condition.args() != Exprs{claim.state}) return std::nullopt;
-  return System{.state = claim.state.sort(), .initial_predicate = condition.op()};
+  return logic::read_rules(reading, claim.state.sort(), {{}, condition.op()});
 }
 
 bool is_general_call(const Claim& claim, const Expr& term) {
@@ -23,23 +23,10 @@ bool is_general_call(const Claim& claim, const Expr& term) {
          std::ranges::equal(term.args(), term.op()->arguments, is_general);
 }
 
-}  // namespace
-
-// The invariants of a system hold when it starts from fewer states.
-std::vector<const Operator*> invariants_for(const Claim& claim, const Knowledge& knowledge) {
+// The predicates of which the claim says that they always hold.
+std::vector<const Operator*> invariant_predicates(const Claim& claim) {
   std::vector<const Operator*> found;
-  for (const Expr& part :
-       claim.start ? Exprs(1) : flatten(claim.module->signature(), SymbolId::And, claim.initial_condition)) {
-    if (const std::optional<System> system = system_from(claim, part)) {
-      for (const Operator* op : knowledge.invariants(claim.module, *system)) add_unique(found, op);
-    }
-  }
-  return found;
-}
-
-void keep_invariants(Knowledge& knowledge, const Claim& claim, const std::vector<std::string>& trusted) {
-  const std::optional<System> system = system_from(claim, claim.initial_condition);
-  if (!system || !claim.linear_formula()) return;
+  if (!claim.linear_formula()) return found;
   // Formulas that hold at the start, and whether they hold always.
   for (std::vector<std::pair<FormulaId, bool>> pending{{*claim.linear_formula(), false}}; !pending.empty();) {
     const auto [formula, always] = pending.back();
@@ -50,13 +37,55 @@ void keep_invariants(Knowledge& knowledge, const Claim& claim, const std::vector
     if (node.connective != Connective::Holds || !always) continue;
     for (const Expr& part :
          flatten(claim.module->signature(), SymbolId::And, claim.formulas.assertions()[node.assertion])) {
-      if (is_general_call(claim, part))
-        knowledge.add_invariant(claim.module, *system, part.op(),
-                                std::make_shared<Verification>(Verification{.claim = part.op()->name.str(),
-                                                                            .verdict = Verdict::Proved,
-                                                                            .module = claim.module,
-                                                                            .trusted = trusted}));
+      if (is_general_call(claim, part)) add_unique(found, part.op());
     }
+  }
+  return found;
+}
+
+// All that the meaning of an invariant depends on. How these terms evaluate is settled by the theorem that it is from.
+std::vector<logic::Root> roots_of(const Claim& claim, const logic::System& system, const Operator* predicate) {
+  std::vector<logic::Root> roots{
+      unevaluated_root(logic::invariant_at(claim.module->signature(), predicate, system.state, claim.state))};
+  for (const std::vector<logic::Step>* steps : {&system.origins, &system.moves.steps}) {
+    for (const logic::Step& step : *steps) {
+      for (const Expr* part : {&step.before, &step.after, &step.condition}) {
+        if (*part) roots.push_back(unevaluated_root(*part));
+      }
+    }
+  }
+  return roots;
+}
+
+}  // namespace
+
+// The invariants of a system hold when it starts from fewer states.
+std::vector<TheoremPtr> invariants_for(const Claim& claim, const logic::Reading& reading, const Knowledge& knowledge) {
+  std::vector<TheoremPtr> found;
+  for (const Expr& part :
+       claim.start ? Exprs(1) : flatten(claim.module->signature(), SymbolId::And, claim.initial_condition)) {
+    if (const std::optional<logic::System> system = system_from(claim, reading, part)) {
+      for (const TheoremPtr& theorem : knowledge.theorems().invariants(reading, *system)) add_unique(found, theorem);
+    }
+  }
+  return found;
+}
+
+void keep_invariants(Knowledge& knowledge, const Claim& claim, const TheoremPtr& theorem, GraphArgument& argument) {
+  const std::vector<const Operator*> predicates = invariant_predicates(claim);
+  if (predicates.empty()) return;
+  const std::optional<logic::System> system = system_from(claim, argument.reading(), claim.initial_condition);
+  // An importer could change a rule that is not among the steps, unnoticed.
+  if (!system || !system->moves.uncovered.empty()) return;
+  argument.assume(theorem);
+  for (const Operator* predicate : predicates) {
+    const TheoremPtr invariant =
+        argument.conclude(kernel::Invariant{*system, {predicate}}, roots_of(claim, *system, predicate)).theorem;
+    if (!invariant) continue;
+    knowledge.add(invariant, std::make_shared<Verification>(Verification{.claim = predicate->name.str(),
+                                                                         .verdict = verdict_of(*invariant),
+                                                                         .module = claim.module,
+                                                                         .theorem = invariant}));
   }
 }
 

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "explore/temporal/rule_fairness.h"
-#include "prove/system.h"
+#include "prove/graph_argument.h"
+#include "prove/knowledge.h"
 
 namespace doppio::temporal {
 
 struct Claim {
-  explicit Claim(ModulePtr context) : module(std::move(context)), fairness(*module) {}
+  Claim(ModulePtr context, Span where) : module(std::move(context)), span(where), fairness(*module) {}
 
   ModulePtr module;
+  Span span;
   RuleFairness fairness;
   Formulas formulas;
   Expr state;              // The variable that assertions speak of.
@@ -27,8 +29,9 @@ struct Claim {
 };
 
 // The invariants that are known to hold from the claim's start states.
-std::vector<const Operator*> invariants_for(const Claim& claim, const Knowledge& knowledge);
-// Of a claim that is proved: each `p` for which it says `[] p(S, ...)` of distinct variables.
-void keep_invariants(Knowledge& knowledge, const Claim& claim, const std::vector<std::string>& trusted);
+std::vector<TheoremPtr> invariants_for(const Claim& claim, const logic::Reading& reading, const Knowledge& knowledge);
+// Keeps each `p` of which the claim says `[] p(S, ...)`, for distinct variables, with the provisos of `theorem`, which
+// establishes the claim. `argument` is about the claim's module.
+void keep_invariants(Knowledge& knowledge, const Claim& claim, const TheoremPtr& theorem, GraphArgument& argument);
 
 }  // namespace doppio::temporal

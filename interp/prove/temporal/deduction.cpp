@@ -1,61 +1,31 @@
 #include "prove/temporal/deduction.h"
 
-#include <fmt/core.h>
+#include <cassert>
 
 #include "prove/temporal/refutation.h"
-#include "support/diagnostic.h"
 
 namespace doppio::temporal {
 namespace {
 
-// A condition under which the value of `term` has the sort.
-Expr has_sort(SymbolicSystem& system, const Expr& term, SortId sort) {
-  budget::poll();
-  const Logic& logic = system.logic();
-  const Signature& signature = system.module()->signature();
-  const SortOrder& sorts = signature.sorts();
-  if (sorts.leq(signature.sort_of(term), sort)) return logic.truth(true);
-  const SortRole role = sorts.sort(sort)->role;
-  if ((role == SortRole::Nat || role == SortRole::Positive) && logic.is_number(term)) {
-    const Expr least = Expr::literal(LiteralKind::Integer, role == SortRole::Nat ? "0" : "1");
-    return logic.descends(RankTuple{{term}}, RankTuple{{least}}, false);
+// That a path is real rests on theorems too, and a counterexample can have no provisos.
+void confirm_real_path(SymbolicSystem& system, Deduction& deduction) {
+  assert(deduction.path);
+  Conclusion conclusion = system.conclude(deduction.path->regions());
+  deduction.reasons = std::move(conclusion.reasons);
+  if (conclusion.theorem) {
+    for (const SideCondition& proviso : conclusion.theorem->provisos())
+      deduction.reasons.emplace_back(ConditionStatus{proviso, ConditionStatus::Status::Open});
   }
-  if (!term.is_application()) return logic.truth(false);
-  if (has_builtin_head(term, Builtin::If)) {
-    return logic.any({logic.all({term.arg(0), has_sort(system, term.arg(1), sort)}),
-                      logic.all({logic.negated(term.arg(0)), has_sort(system, term.arg(2), sort)})});
-  }
-  Exprs ways;
-  for (const Rank& rank : signature.symbol(signature.symbol_of(term)).ranks) {
-    if (!sorts.leq(rank.result, sort) || rank.arguments.size() != term.args().size()) continue;
-    Exprs parts;
-    for (std::size_t i = 0; i < term.args().size(); ++i)
-      parts.push_back(has_sort(system, term.arg(i), rank.arguments[i]));
-    ways.push_back(logic.all(parts));
-  }
-  return logic.any(ways);
-}
-
-// Nodes hold only states that are well sorted, so a step to any other would be lost. `reached` has all the nodes that
-// paths visit, or none if they are not known.
-std::string why_states_may_be_ill_sorted(SymbolicSystem& system, const Sketch& reached) {
-  std::vector<Region> regions;
-  for (const Sketch::Node& node : reached.nodes) regions.push_back(node.region);
-  if (regions.empty()) regions.push_back({system.claim().state});
-  const Signature& signature = system.module()->signature();
-  const SortId state = signature.sort_of(system.claim().state);
-  for (const Transition& transition : system.transitions()) {
-    if (transition.variant_of || signature.sorts().leq(signature.sort_of(transition.after), state)) continue;
-    const Expr goal = has_sort(system, system.solver().simplify(transition.after), state);
-    for (const Region& region : regions) {
-      if (!system.ask(system.stepping(region, transition), goal, {.counter_model = false}).proved())
-        return fmt::format("the rule {} may lead to a state that is not well sorted", quote(transition.name));
-    }
-  }
-  return {};
+  if (!deduction.reasons.empty()) deduction.real_start = {};
 }
 
 }  // namespace
+
+std::vector<Region> Sketch::regions() const {
+  std::vector<Region> all;
+  for (const Node& node : nodes) all.push_back(node.region);
+  return all;
+}
 
 StepName name_of(const SymbolicSystem& system, const Demand& demand) {
   return {system.claim().fairness.labels()[demand.label].name, demand.process};
@@ -86,7 +56,7 @@ Expr in_model(SymbolicSystem& system, const Case& model, const Expr& term) {
       return found == model.end() ? Expr() : found->right;
     });
   };
-  return system.solver().simplify(with_values(term));
+  return system.adviser().simplify(with_values(term));
 }
 
 bool discharge(SymbolicSystem& system, const Situation& situation, const Expr& goal, FailedCondition condition,
@@ -107,23 +77,28 @@ bool discharge(SymbolicSystem& system, const Situation& situation, const Expr& g
   return false;
 }
 
-void finish(SymbolicSystem& system, Deduction& deduction) {
+void finish(SymbolicSystem& system, const std::vector<Region>& regions, Deduction& deduction) {
+  assert(deduction.path || !deduction.impasse);
   deduction.module = system.module();
-  const auto is_complete = [&] {
-    return deduction.failures.empty() && !deduction.path && deduction.reason.empty() && !deduction.refutation;
-  };
-  if (is_complete()) deduction.reason = why_states_may_be_ill_sorted(system, deduction.graph);
-  if (is_complete()) {
-    deduction.verdict = Verdict::Proved;
-    deduction.used = system.used();
-    deduction.trusted = system.trusted();
-    if (!system.is_possible(system.at_start())) {
-      deduction.verdict = Verdict::Unknown;
-      deduction.reason = "no state satisfies the initial condition, so no fair path leaves one";
+  Conclusion conclusion;
+  if (deduction.failures.empty() && !deduction.path && !deduction.refutation) {
+    conclusion = system.conclude(regions);
+    deduction.reasons = std::move(conclusion.reasons);
+    if (conclusion.theorem && !system.is_possible(system.at_start())) {
+      deduction.impasse = {Impasse::Kind::NoStartState};
+      return;
     }
+  }
+  const std::vector<std::string> used = system.used();
+  if (!deduction.refutation && (!conclusion.theorem || !conclusion.theorem->provisos().empty()))
+    deduction.refutation = refute_from_small_starts(system);
+  if (conclusion.theorem && !deduction.refutation) {
+    deduction.theorem = conclusion.theorem;
+    deduction.verdict = verdict_of(*conclusion.theorem);
+    deduction.used = used;
     return;
   }
-  if (!deduction.refutation) deduction.refutation = refute_from_small_starts(system);
+  if (deduction.real_start && !deduction.refutation) confirm_real_path(system, deduction);
   const bool has_false_step = std::ranges::any_of(deduction.failures, [](const FailedCondition& failure) {
     return failure.answer.status == Answer::Status::Refuted;
   });

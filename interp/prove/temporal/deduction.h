@@ -34,6 +34,8 @@ struct Sketch {
   };
   std::vector<Node> nodes;
   std::vector<Edge> edges;
+
+  [[nodiscard]] std::vector<Region> regions() const;
 };
 
 struct FailedCondition {
@@ -59,10 +61,30 @@ struct FailedCondition {
   std::vector<std::string> reached{};        // The nodes that hold of `after`.
 };
 
+// Why a temporal claim is left unsettled, where the reason is none of the solver's.
+struct Impasse {
+  enum class Kind {
+    UnrunnableRule,    // `subject` is not executable.
+    StepsAreActions,   // No rule applies to a state, and actions such as `subject` lead on.
+    BranchingFormula,  // Deduction is needed, and the formula is not linear.
+    NoStartState,
+    // With these, a fair path is left.
+    SplitLimit,
+    UndecidedPath,
+    NoTerminalNode,
+    NotAccepted,  // By the clause `subject`.
+    FormulaMayFail,
+  };
+  Kind kind;
+  std::string subject{};
+};
+
 struct Deduction {
   Verdict verdict = Verdict::Unknown;
-  ModulePtr module{};  // What the terms here belong to.
-  std::string reason{};
+  ModulePtr module{};    // What the terms here belong to.
+  TheoremPtr theorem{};  // If it is established.
+  std::optional<Impasse> impasse{};
+  Reasons reasons{};  // Why the kernel gave no theorem, or too weak a one, for an argument that is complete.
   std::optional<std::size_t> conditions{};
   std::optional<std::size_t> splits{};
   std::vector<FailedCondition> failures{};
@@ -72,7 +94,6 @@ struct Deduction {
   std::optional<Refutation> refutation{};
   Sketch graph{};
   std::vector<std::string> used{};
-  std::vector<std::string> trusted{};
 };
 
 StepName name_of(const SymbolicSystem& system, const Demand& demand);
@@ -84,6 +105,7 @@ bool discharge(SymbolicSystem& system, const Situation& situation, const Expr& g
 // `term` with the values that a counter-model gives.
 Expr in_model(SymbolicSystem& system, const Case& model, const Expr& term);
 // Settles the verdict from what the deduction holds. One that is not proved may still be refuted by a search.
-void finish(SymbolicSystem& system, Deduction& deduction);
+// If its conditions hold, every reachable state is in one of `regions`.
+void finish(SymbolicSystem& system, const std::vector<Region>& regions, Deduction& deduction);
 
 }  // namespace doppio::temporal

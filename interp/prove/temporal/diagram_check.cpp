@@ -1,7 +1,5 @@
 // The local conditions of a diagram go to the solver. They make it an abstraction of the system, and what remains of
 // the claim is then a question for the model checker.
-#include <fmt/core.h>
-
 #include "prove/temporal/diagram.h"
 #include "prove/temporal/refinement.h"
 
@@ -44,11 +42,10 @@ class DiagramCheck {
         check_language();
       } else {
         const auto is_terminal = [&](const Tuple& tuple) { return diagrams_[0].nodes[tuple[0]].is_terminal; };
-        check_globally(formulas_.eventually(node_set(is_terminal)),
-                       "the diagram has a fair path that never reaches a terminal node");
+        check_globally(formulas_.eventually(node_set(is_terminal)), {Impasse::Kind::NoTerminalNode});
       }
     }
-    finish(system_, deduction_);
+    finish(system_, reachable_regions(is_general), deduction_);
     return std::move(deduction_);
   }
 
@@ -65,6 +62,20 @@ class DiagramCheck {
     Exprs ways;
     for (const std::size_t node : nodes) ways.push_back(claim_.at(logic_.all(diagram.assertions_of(node)), state));
     return logic_.any(ways);
+  }
+
+  // The nodes hold all reachable states only if every path starts in them and has to stay there.
+  [[nodiscard]] std::vector<Region> reachable_regions(bool is_general) const {
+    const auto starts_every_path = [&] {
+      return kind_ == DiagramKind::Invariance &&
+             as_classical(claim_.formulas, *claim_.linear_formula(), Connective::Release)->trigger == FormulaId::True;
+    };
+    if (diagrams_.empty() || std::ranges::any_of(diagrams_[0].nodes, &Diagram::Node::is_terminal) ||
+        !(is_general || starts_every_path()))
+      return {{claim_.state}};
+    std::vector<Region> regions;
+    for (const std::size_t node : diagrams_[0].leaves()) regions.push_back(region_of(diagrams_[0], node));
+    return regions;
   }
 
   // That the state afterwards is in one of the nodes.
@@ -232,22 +243,21 @@ class DiagramCheck {
     for (std::size_t i = 0; i < diagrams_.size(); ++i) {
       for (const Diagram::Acceptance& acceptance : diagrams_[i].acceptances) {
         const FormulaId set = node_set([&](const Tuple& tuple) { return contains(acceptance.nodes, tuple[i]); });
-        if (!check_globally(
-                formulas_.always(formulas_.eventually(set)),
-                fmt::format("the diagram has a fair path that is not accepted by `{}`", acceptance.span.text()))) {
+        if (!check_globally(formulas_.always(formulas_.eventually(set)),
+                            {Impasse::Kind::NotAccepted, std::string(acceptance.span.text())})) {
           return;
         }
       }
     }
     check_globally(logic_.with_whole_assertions(claim_.formulas, *claim_.linear_formula(), formulas_),
-                   "the diagram has a fair path on which the formula may fail");
+                   {Impasse::Kind::FormulaMayFail});
   }
 
-  bool check_globally(FormulaId formula, std::string complaint) {
+  bool check_globally(FormulaId formula, Impasse impasse) {
     const std::optional<Path> path = graph_.find_path(starts_, negation(formula));
     if (!path) return true;
     deduction_.path = sketch_of(graph_, *path);
-    deduction_.reason = std::move(complaint);
+    deduction_.impasse = std::move(impasse);
     for (std::size_t measure = 0; path->loop && measure < diagrams_.size(); ++measure) explain_rank(*path, measure);
     return false;
   }

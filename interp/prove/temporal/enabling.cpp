@@ -2,35 +2,24 @@
 
 #include <fmt/core.h>
 
-#include "prove/solver/specification.h"
 #include "prove/temporal/logic.h"
 #include "term/expr_theory.h"
 
 namespace doppio::temporal {
 namespace {
 
-bool has_plain_constructor_head(Solver& solver, const Expr& term) {
+bool has_plain_constructor_head(const logic::Reading& reading, const Expr& term) {
   if (!term.is_application()) return false;
-  symbolic::Specification& specification = solver.specification();
-  const Signature& signature = specification.module().signature();
+  const logic::Vocabulary& vocabulary = reading.vocabulary();
+  const Signature& signature = vocabulary.signature();
   const SymbolId symbol = signature.symbol_of(term);
-  return specification.is_constructor(symbol) && specification.is_tight(signature.symbol(symbol).top().result) &&
-         specification.equations(symbol).empty() && !signature.symbol(symbol).attributes.idem;
-}
-
-// Equations remove such a call from a state before a rule sees it, so a pattern that has one need not ever match.
-bool is_evaluated(Solver& solver, const Expr& term) {
-  if (!term.is_application()) return false;
-  symbolic::Specification& specification = solver.specification();
-  const SymbolId symbol = specification.module().signature().symbol_of(term);
-  const Builtin builtin = specification.module().signature().symbol(symbol).builtin();
-  if (specification.is_constructor(symbol) || builtin == Builtin::Successor) return false;
-  return !specification.equations(symbol).empty() || (builtin != Builtin::None && !term.args().empty());
+  return vocabulary.is_constructor(symbol) && !vocabulary.is_reducible(symbol) &&
+         vocabulary.is_tight(signature.symbol(symbol).top().result);
 }
 
 class Definer {
  public:
-  Definer(Module& scratch, Solver& base, const SymbolicStep& step, const Exprs& process)
+  Definer(Module& scratch, const logic::Reading& base, const logic::Step& step, const Exprs& process)
       : scratch_(scratch), base_(base), logic_(scratch), step_(step), process_(process) {
     for (const Expr& term : process) wanted_.push_back(fresh(sort_of(term)));
   }
@@ -183,9 +172,9 @@ class Definer {
   }
 
   Module& scratch_;
-  Solver& base_;
+  const logic::Reading& base_;
   Logic logic_;
-  const SymbolicStep& step_;
+  const logic::Step& step_;
   const Exprs& process_;
   Exprs wanted_;
   std::vector<Axiom> equations_;
@@ -194,14 +183,22 @@ class Definer {
 
 }  // namespace
 
-bool has_free_head(Solver& solver, const Expr& term) {
-  if (!has_plain_constructor_head(solver, term)) return false;
-  const Signature& signature = solver.specification().module().signature();
+bool is_evaluated(const logic::Reading& reading, const Expr& term) {
+  if (!term.is_application()) return false;
+  const SymbolId symbol = reading.module()->signature().symbol_of(term);
+  const Builtin builtin = reading.module()->signature().symbol(symbol).builtin();
+  if (reading.vocabulary().is_constructor(symbol) || builtin == Builtin::Successor) return false;
+  return !reading.equations().definitions(symbol).empty() || (builtin != Builtin::None && !term.args().empty());
+}
+
+bool has_free_head(const logic::Reading& reading, const Expr& term) {
+  if (!has_plain_constructor_head(reading, term)) return false;
+  const Signature& signature = reading.module()->signature();
   const Symbol& symbol = signature.symbol(signature.symbol_of(term));
   return !symbol.attributes.assoc && !symbol.is_comm() && !symbol.identity();
 }
 
-const Operator* define_enabling(Module& scratch, Solver& base, const Sort* state, const SymbolicStep& step,
+const Operator* define_enabling(Module& scratch, const logic::Reading& base, const Sort* state, const logic::Step& step,
                                 const Exprs& process) {
   return Definer(scratch, base, step, process).define(state);
 }

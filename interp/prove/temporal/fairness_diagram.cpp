@@ -22,11 +22,11 @@ class FairnessDiagram {
     if (!deduction_.splits) {
       if (const std::optional<Path> path = partition_.find_path(partition_.starts(), negation(formula_))) {
         deduction_.path = sketch_of(partition_, *path);
-        deduction_.reason = "the diagram still has a fair path on which the formula may fail";
+        deduction_.impasse = {Impasse::Kind::FormulaMayFail};
       }
     }
     deduction_.graph = sketch_of(partition_);
-    finish(system_, deduction_);
+    finish(system_, deduction_.graph.regions(), deduction_);
     return std::move(deduction_);
   }
 

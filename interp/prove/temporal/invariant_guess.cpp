@@ -10,7 +10,7 @@ Exprs guesses_about(SymbolicSystem& system, const Region& root) {
   Exprs numbers = variables_of(root.shape);
   std::ranges::copy(system.claim().parameters(), std::back_inserter(numbers));
   if (system.claim().start) {
-    const Situation start = system.into({.after = system.solver().simplify(system.claim().start)}, root);
+    const Situation start = system.into({.after = system.adviser().simplify(system.claim().start)}, root);
     for (const Binding& field : start.assumptions.empty() ? start.target : Substitution()) {
       guesses.push_back(logic.same(field.variable, field.value));
       if (field.value.is_literal()) add_unique(numbers, field.value);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "prove/solver/specification.h"
+#include "logic/reading.h"
 #include "prove/temporal/enabling.h"
 #include "prove/temporal/precondition.h"
 
@@ -16,10 +16,10 @@ Partition::Partition(SymbolicSystem& system, const Formulas& formulas) : Abstrac
 }
 
 Exprs Partition::patterns_for(const Sort* sort) {
-  symbolic::Specification& specification = system().solver().specification();
+  const logic::Values& values = system().reading().values();
   Exprs patterns;
-  for (const symbolic::Id id : specification.alternatives(specification.sorts().id(sort), 0)) {
-    const Expr pattern = specification.terms().to_expr(id);
+  for (const logic::Id id : values.cases(values.sorts().id(sort))) {
+    const Expr pattern = values.terms().to_expr(id);
     Substitution renaming;
     for (const Expr& variable : variables_of(pattern))
       renaming.push_back({variable, system().fresh_variable(variable.sort())});
@@ -31,14 +31,13 @@ Exprs Partition::patterns_for(const Sort* sort) {
 // A record is the same as its fields.
 Expr Partition::unfolded(const Expr& variable, std::vector<const Sort*>& enclosing) {
   budget::poll();
-  symbolic::Specification& specification = system().solver().specification();
-  const SortId sort = specification.sorts().id(variable.sort());
-  if (contains(enclosing, variable.sort()) || specification.is_builtin(sort) || !specification.is_generated(sort) ||
-      specification.alternatives(sort, 0).size() != 1) {
+  const logic::Values& values = system().reading().values();
+  const SortId sort = values.sorts().id(variable.sort());
+  if (contains(enclosing, variable.sort()) || !values.is_closed(sort) || values.cases(sort).size() != 1) {
     return variable;
   }
   const Expr record = patterns_for(variable.sort())[0];
-  if (!has_free_head(system().solver(), record)) return variable;
+  if (!has_free_head(system().reading(), record)) return variable;
   enclosing.push_back(variable.sort());
   Exprs fields = record.args();
   for (Expr& field : fields) field = field.is_variable() ? unfolded(field, enclosing) : field;
@@ -50,8 +49,7 @@ StateId Partition::add_part(StateId whole, const Substitution& narrowing, const 
   const Node& source = node(whole);
   Node part{fmt::format("n{}", size()), {substitute(source.region.shape, narrowing)}};
   for (const Expr& constraint : source.region.constraints) {
-    const Expr narrowed =
-        narrowing.empty() ? constraint : system().solver().simplify(substitute(constraint, narrowing));
+    const Expr narrowed = narrowing.empty() ? constraint : system().simplify(substitute(constraint, narrowing));
     if (!has_builtin_head(narrowed, Builtin::True)) part.region.constraints.push_back(narrowed);
   }
   part.region.constraints.insert(part.region.constraints.end(), constraints.begin(), constraints.end());
@@ -152,7 +150,7 @@ void Partition::guess_measures() {
     }
   }
   for (const Expr& assertion : formulas().assertions())
-    any_subterm(system().solver().simplify(system().claim().at(assertion, shape)), note_comparison);
+    any_subterm(system().adviser().simplify(system().claim().at(assertion, shape)), note_comparison);
   for (std::size_t index = 0; index < size(); ++index) {
     for (const RankTerm& guess : guesses) node(static_cast<StateId>(index)).ranks.push_back({guess});
   }

@@ -1,6 +1,6 @@
 #include "prove/temporal/precondition.h"
 
-#include "prove/solver/specification.h"
+#include "logic/reading.h"
 #include "prove/temporal/enabling.h"
 
 namespace doppio::temporal {
@@ -16,11 +16,11 @@ class Fitter {
     if (!found_.is_sufficient) return;
     budget::poll();
     if (pattern.is_variable() && !is_bound(pattern)) return bind(pattern, subject);
-    if (has_free_head(system_.solver(), pattern) && has_free_head(system_.solver(), subject)) {
+    if (has_free_head(system_.reading(), pattern) && has_free_head(system_.reading(), subject)) {
       found_.is_sufficient = signature().symbol_of(pattern) == signature().symbol_of(subject);
       for (std::size_t i = 0; i < pattern.args().size() && found_.is_sufficient; ++i)
         fit(pattern.arg(i), subject.arg(i));
-    } else if (has_free_head(system_.solver(), pattern) && is_divisible(subject)) {
+    } else if (has_free_head(system_.reading(), pattern) && is_divisible(subject)) {
       found_.needs_constructor = subject;
       found_.is_sufficient = false;
     } else if (std::ranges::all_of(variables_of(pattern), [&](const Expr& variable) { return is_bound(variable); })) {
@@ -38,9 +38,8 @@ class Fitter {
     return std::ranges::count(values, variable, &Binding::variable) > 0;
   }
   bool is_divisible(const Expr& term) {
-    symbolic::Specification& specification = system_.solver().specification();
     const SortId sort = signature().sort_of(term);
-    return contains(unknowns_, term) && !specification.is_builtin(sort) && specification.is_generated(sort);
+    return contains(unknowns_, term) && system_.reading().values().is_closed(sort);
   }
 
   void bind(const Expr& variable, const Expr& subject) {
@@ -80,6 +79,8 @@ class Fitter {
 Precondition precondition_of(SymbolicSystem& system, const Expr& shape, const Transition& transition,
                              const Region* target) {
   Precondition found;
+  const auto is_call = [&](const Expr& part) { return is_evaluated(system.reading(), part); };
+  found.is_sufficient = !transition.rule || !any_subterm(transition.rule->axiom->lhs, is_call);
   Fitter rule(system, shape, found);
   rule.fit(transition.before, shape);
   if (!found.is_sufficient) return found;
@@ -97,7 +98,7 @@ Precondition precondition_of(SymbolicSystem& system, const Expr& shape, const Tr
   }
   if (!target || !found.is_sufficient) return found;
   Fitter arrival(system, shape, found);
-  arrival.fit(target->shape, system.solver().simplify(substitute(transition.after, rule.values)));
+  arrival.fit(target->shape, system.simplify(substitute(transition.after, rule.values)));
   if (!found.is_sufficient) return found;
   for (const Expr& constraint : target->constraints) found.conditions.push_back(substitute(constraint, arrival.values));
   return found;

@@ -49,7 +49,7 @@ class Refiner {
   }
 
   Outcome require(StateId id, const Expr& wanted) {
-    const Expr condition = system_.solver().simplify(wanted);
+    const Expr condition = system_.simplify(wanted);
     if (holds(id, condition)) return Outcome::Certain;
     if (partition_.node(id).region.constraints.size() >= most_constraints_ ||
         holds(id, system_.logic().negated(condition)))
@@ -200,11 +200,11 @@ void refine(Partition& partition, FormulaId formula, bool is_the_claim, std::siz
     if (is_last) {
       deduction.path = sketch_of(partition, *path);
       if (splits >= most_splits) {
-        deduction.reason = "stopped at the limit of splits, which `limit N` sets, with this fair path left";
+        deduction.impasse = {Impasse::Kind::SplitLimit};
       } else if (has_start && refiner.is_exact()) {
         deduction.real_start = in_model(system, start.counter_model, system.at_start().after);
       } else {
-        deduction.reason = "this fair path can neither be ruled out nor be shown to be real";
+        deduction.impasse = {Impasse::Kind::UndecidedPath};
       }
       return;
     }
@@ -236,7 +236,7 @@ Deduction check_deductively(SymbolicSystem& system, std::size_t most_splits) {
   Deduction deduction;
   refine(partition, formula, true, most_splits, deduction);
   if (!deduction.refutation) deduction.graph = sketch_of(partition);
-  finish(system, deduction);
+  finish(system, deduction.graph.regions(), deduction);
   return deduction;
 }
 

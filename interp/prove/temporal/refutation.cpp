@@ -1,6 +1,7 @@
 #include "prove/temporal/refutation.h"
 
-#include "prove/solver/specification.h"
+#include "prove/temporal/explicit_check.h"
+#include "solve/bench.h"
 
 namespace doppio::temporal {
 namespace {
@@ -56,7 +57,7 @@ class Instance {
 std::optional<Substitution> values_of_variables(SymbolicSystem& system, const Case& model) {
   Exprs variables = system.claim().parameters();
   if (!system.claim().start) variables.push_back(system.claim().state);
-  symbolic::Specification& specification = system.solver().specification();
+  solve::Bench& bench = system.adviser().bench();
   std::mt19937 random;
   Substitution values;
   for (const Expr& variable : variables) {
@@ -64,9 +65,9 @@ std::optional<Substitution> values_of_variables(SymbolicSystem& system, const Ca
       values.push_back({variable, found->right});
       continue;
     }
-    const symbolic::Id value = specification.random_value(specification.sorts().id(variable.sort()), random, 1);
-    if (value == symbolic::Id::None) return std::nullopt;
-    values.push_back({variable, specification.terms().to_expr(value)});
+    const solve::Id value = bench.samples.random_value(bench.reading.terms().sorts().id(variable.sort()), random, 1);
+    if (value == solve::Id::None) return std::nullopt;
+    values.push_back({variable, bench.reading.terms().to_expr(value)});
   }
   return values;
 }
@@ -81,7 +82,6 @@ std::optional<Refutation> refute_in(SymbolicSystem& system, const Case& model, s
   Refutation refutation{instance.module(), {}, claim.formulas, {}};
   for (Binding& binding : *values) binding.value = instance.named(binding.value);
   const Expr start = substitute(claim.start ? claim.start : claim.state, *values);
-  const Expr is_initial = claim.start ? Expr() : substitute(claim.initial_condition, *values);
   std::erase_if(*values, [&](const Binding& binding) { return binding.variable == claim.state; });
   for (const Binding& binding : *values) refutation.values.push_back({binding.variable, binding.value});
   for (const Assumption& entry : model) {
@@ -89,16 +89,16 @@ std::optional<Refutation> refute_in(SymbolicSystem& system, const Case& model, s
     refutation.values.push_back({instance.named(entry.left), instance.named(entry.right)});
     instance.equate(refutation.values.back().left, refutation.values.back().right);
   }
-  if (is_initial) {
-    const Reduction check = system.engine().reduce(*instance.module(), is_initial);
-    if (!has_builtin_head(check.result, Builtin::True) || !check.doubts.empty()) return std::nullopt;
-  }
-  refutation.formulas.instantiate(*values);
-  const FormulaId formula = refutation.formulas.all(claim.formula);
-  refutation.result =
-      model_check(system.engine(), {*instance.module(), claim.fairness, refutation.formulas, claim.state, most_states},
-                  start, formula);
-  return refutation.result.holds == false ? std::optional(std::move(refutation)) : std::nullopt;
+  Formulas& formulas = refutation.formulas;
+  FormulaId formula = formulas.all(claim.formula);
+  if (!claim.start) formula = formulas.implies(formulas.assertion(claim.initial_condition), formula);
+  formulas.instantiate(*values);
+  GraphArgument argument(instance.module(), system.engine());
+  ExplicitCheck check =
+      check_explicitly(argument, {claim.fairness, formulas, claim.state, start, formula}, most_states);
+  if (check.verdict != Verdict::Refuted) return std::nullopt;
+  refutation.result = std::move(check.result);
+  return refutation;
 }
 
 std::optional<Refutation> refute_from_small_starts(SymbolicSystem& system) {

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "explore/temporal/formula_parser.h"
+#include "kernel/kernel.h"
 #include "prove/temporal/enabling.h"
-#include "support/diagnostic.h"
 #include "term/expr_theory.h"
 
 namespace doppio::temporal {
@@ -13,7 +15,7 @@ namespace {
 constexpr Effort kLittleEffort{.cases = 500, .induction = false, .counter_model = false};
 
 // What the variables stand for that the condition defines by `V := T`.
-Substitution definitions_in(const Signature& signature, const SymbolicStep& step) {
+Substitution definitions_in(const Signature& signature, const logic::Step& step) {
   Substitution definitions;
   const auto is_open = [&](const Expr& part) { return part.is_variable() && !occurs_in(part, step.before); };
   for (const Expr& given : step.condition ? flatten(signature, SymbolId::And, step.condition) : Exprs()) {
@@ -36,9 +38,7 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
       scratch_(Module::open(claim.module)),
       logic_(*scratch_),
       demands_(std::move(wanted)),
-      parameters_(std::move(reserved)),
-      lemmas_(knowledge.lemmas(claim.module)),
-      invariants_(invariants_for(claim, knowledge)) {
+      parameters_(std::move(reserved)) {
   for (const Expr& parameter : claim.parameters()) add_unique(parameters_, parameter);
   for (const Demand& demand : demands_) {
     for (const Expr& term : demand.process) collect_free_variables(term, parameters_);
@@ -46,26 +46,26 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
   add_unique(parameters_, claim.state);
   for (const Expr& parameter : parameters_) taken_names_.insert(parameter.name());
   add_named_demands();
-  Solver base(claim.module, engine);
-  if (const std::string reason = base.contradiction(); !reason.empty()) throw OutOfReach(reason);
-  const SymbolicSteps all = rule_steps(base, claim.state.sort(), claim.start);
-  if (!all.uncovered.empty()) {
-    throw OutOfReach(fmt::format("the places where the rule {} applies in a state cannot be listed",
-                                 quote(rule_name(*all.uncovered[0]))));
-  }
-  for (const SymbolicStep& step : all.steps) {
+  GraphArgument base(claim.module, engine);
+  lemmas_ = knowledge.theorems().lemmas(base.reading());
+  for (const TheoremPtr& invariant : invariants_for(claim, base.reading(), knowledge))
+    (invariant->provisos().empty() ? invariants_ : reserve_).push_back(invariant);
+  const logic::Steps all = logic::rule_steps(base.reading(), claim.state.sort(), claim.start);
+  if (!all.uncovered.empty()) throw UnlistedSteps(all.uncovered[0]);
+  for (const logic::Step& step : all.steps) {
     Exprs variables = variables_of(step.before);
     collect_variables(step.condition, variables);
     for (const Expr& variable : variables) taken_names_.insert(variable.name());
   }
   std::vector<Exprs> enablings(demands_.size());
   Exprs any_step;
-  for (const SymbolicStep& step : all.steps) add_transitions(step, base, enablings, any_step);
+  for (const logic::Step& step : all.steps) add_transitions(step, base, enablings, any_step);
   add_variants();
   for (const Exprs& ways : enablings) enablings_.push_back(logic_.any(ways));
   liveliness_ = logic_.any(any_step);
-  trusted_ = base.trusted();
-  solver_.emplace(scratch_, engine);
+  argument_.emplace(scratch_, engine);
+  for (const TheoremPtr& premise : base.premises()) argument_->assume(premise);
+  for (const TheoremPtr& invariant : invariants_) argument_->assume(invariant);
 }
 
 void SymbolicSystem::add_named_demands() {
@@ -97,7 +97,7 @@ void SymbolicSystem::add_named_demands() {
 }
 
 // One transition for each set of demands that the step may meet.
-void SymbolicSystem::add_transitions(const SymbolicStep& given, Solver& base, std::vector<Exprs>& enablings,
+void SymbolicSystem::add_transitions(const logic::Step& given, GraphArgument& base, std::vector<Exprs>& enablings,
                                      Exprs& any_step) {
   Exprs variables = variables_of(given.before);
   collect_variables(given.condition, variables);
@@ -107,11 +107,12 @@ void SymbolicSystem::add_transitions(const SymbolicStep& given, Solver& base, st
   }
   const Substitution definitions = definitions_in(scratch_->signature(), given);
   const auto adapted = [&](const Expr& term) { return substitute(substitute(term, definitions), apart); };
-  const SymbolicStep step{given.name, adapted(given.before), adapted(given.after),
-                          given.condition ? adapted(given.condition) : Expr(), given.rule};
+  const logic::Step step{given.name, adapted(given.before), adapted(given.after),
+                         given.condition ? adapted(given.condition) : Expr(), given.rule};
+  steps_.push_back(step);
   const LabelledRule& rule = claim_.fairness.rule(step.rule);
   const Expr is_enabled =
-      Expr::application(define_enabling(*scratch_, base, claim_.state.sort(), step, {}), {claim_.state});
+      Expr::application(define_enabling(*scratch_, base.reading(), claim_.state.sort(), step, {}), {claim_.state});
   any_step.push_back(is_enabled);
   std::vector<Transition> cases{
       {rule.names[0], &rule, step.before, step.after, step.condition ? Exprs{step.condition} : Exprs()}};
@@ -119,7 +120,7 @@ void SymbolicSystem::add_transitions(const SymbolicStep& given, Solver& base, st
     Exprs process;
     for (const Expr& variable : share.process) process.push_back(adapted(variable));
     const Operator* enabled =
-        process.empty() ? nullptr : define_enabling(*scratch_, base, claim_.state.sort(), step, process);
+        process.empty() ? nullptr : define_enabling(*scratch_, base.reading(), claim_.state.sort(), step, process);
     for (std::uint32_t demand = 0; demand < demands_.size(); ++demand) {
       if (demands_[demand].label != share.label) continue;
       Exprs args{claim_.state};
@@ -161,12 +162,6 @@ void SymbolicSystem::add_variants() {
   }
 }
 
-// Work on another layer of the module may have come between.
-Solver& SymbolicSystem::solver() {
-  std::ignore = scratch_->theory();
-  return *solver_;
-}
-
 bool SymbolicSystem::is_enabling(const Expr& term) const {
   return std::ranges::any_of(scratch_->own_operators(), [&](const auto& op) { return op.get() == term.op(); });
 }
@@ -193,7 +188,7 @@ void SymbolicSystem::place(const Expr& shape, const Expr& state, bool apart, Sub
   if (shape.is_variable() &&
       (shape == claim_.state || signature.sorts().leq(signature.sort_of(state), signature.sort_of(shape))))
     return values.push_back({shape, state});
-  if (has_free_head(solver(), shape) && has_free_head(solver(), state)) {
+  if (has_free_head(reading(), shape) && has_free_head(reading(), state)) {
     situation.is_impossible |= signature.symbol_of(shape) != signature.symbol_of(state);
     for (std::size_t i = 0; i < shape.args().size() && !situation.is_impossible; ++i)
       place(shape.arg(i), state.arg(i), apart, values, situation);
@@ -232,14 +227,32 @@ Situation SymbolicSystem::into(Situation situation, const Region& target) {
   return situation;
 }
 
+std::vector<Hypothesis> SymbolicSystem::instances(const std::vector<TheoremPtr>& invariants, const Expr& state) const {
+  std::vector<Hypothesis> found;
+  if (!state) return found;
+  for (const TheoremPtr& invariant : invariants) {
+    for (const Operator* predicate : std::get<kernel::Invariant>(invariant->statement()).predicates) {
+      Hypothesis& known = found.emplace_back(Hypothesis{predicate->name.str(), {}, {}});
+      known.formula = logic::invariant_at(scratch_->signature(), predicate, claim_.state.sort(), state, &known.bound);
+    }
+  }
+  return found;
+}
+
 Answer SymbolicSystem::ask(const Situation& situation, const Expr& goal, Effort effort) {
   if (situation.is_impossible) return {.status = Answer::Status::Proved};
   Question question{goal, situation.assumptions, lemmas_};
-  for (const Operator* invariant : situation.before ? invariants_ : std::vector<const Operator*>())
-    question.hypotheses.push_back(
-        invariant_at(scratch_->signature(), invariant, claim_.state.sort(), situation.before));
-  question.hypotheses.insert(question.hypotheses.end(), situation.exclusions.begin(), situation.exclusions.end());
-  Answer answer = solver().ask(question, effort);
+  std::ranges::copy(instances(invariants_, situation.before), std::back_inserter(question.hypotheses));
+  std::ranges::copy(situation.exclusions, std::back_inserter(question.hypotheses));
+  Answer answer = argument_->ask(question, effort);
+  if (!answer.proved() && situation.before && !reserve_.empty()) {
+    std::ranges::copy(instances(reserve_, situation.before), std::back_inserter(question.hypotheses));
+    answer = argument_->ask(question, effort);
+    if (answer.proved()) {
+      for (const TheoremPtr& invariant : std::exchange(reserve_, {}))
+        argument_->assume(invariants_.emplace_back(invariant));
+    }
+  }
   for (const std::string& name : answer.used) add_unique(used_, name);
   return answer;
 }
@@ -248,17 +261,37 @@ bool SymbolicSystem::shows(const Situation& situation, const Expr& goal) {
   return ask(situation, goal, kLittleEffort).proved();
 }
 
-std::vector<std::string> SymbolicSystem::trusted() {
-  std::vector<std::string> all = trusted_;
-  for (const std::string& item : solver().trusted()) {
-    // The equations that say what is enabled are right by construction.
-    const auto is_named = [&](const auto& op) { return item.find("`" + op->name.str() + "`") != std::string::npos; };
-    if (std::ranges::none_of(scratch_->own_operators(), is_named)) add_unique(all, item);
+logic::Ids SymbolicSystem::guards_of(const Situation& situation) {
+  logic::TermPool& terms = reading().terms();
+  logic::Ids guards;
+  for (const Expr& assumption : situation.assumptions)
+    guards.push_back(terms.intern(assumption, logic::Shape::Unknown));
+  for (const Hypothesis& known : instances(invariants_, situation.before))
+    guards.push_back(kernel::intern_hypothesis(terms, known));
+  return guards;
+}
+
+// Regions hold only values of the sort of states, so each step has to lead to one.
+Conclusion SymbolicSystem::conclude(const std::vector<Region>& regions) {
+  assert(std::ranges::all_of(regions, [](const Region& region) { return static_cast<bool>(region.shape); }));
+  const Sort* state = claim_.state.sort();
+  std::vector<logic::Root> roots{claim_.start ? logic::Root{claim_.start, claim_.span, {}, state}
+                                              : logic::Root{claim_.initial_condition, claim_.span}};
+  for (const logic::Step& step : steps_) roots.push_back(unevaluated_root(step.before));
+  for (const Region& region : regions) {
+    for (const Expr& assertion : claim_.formulas.assertions())
+      roots.push_back({claim_.at(assertion, region.shape), claim_.span, guards_of(inside(region))});
+    for (const logic::Step& step : steps_) {
+      Situation situation = stepping(region, {step.name, nullptr, step.before, step.after, {}});
+      if (situation.is_impossible) continue;
+      if (step.condition) {
+        roots.push_back({step.condition, step.rule->span, guards_of(situation)});
+        situation.assumptions.push_back(step.condition);
+      }
+      roots.push_back({step.after, step.rule->span, guards_of(situation), state});
+    }
   }
-  for (const std::string& name : used_) {
-    for (const std::string& item : knowledge_.trusted_by(claim_.module, name)) add_unique(all, item);
-  }
-  return all;
+  return argument_->conclude(kernel::Temporal{}, std::move(roots));
 }
 
 }  // namespace doppio::temporal

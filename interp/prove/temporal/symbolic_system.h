@@ -4,7 +4,7 @@
 // asks for, then of a transition that meets the demand.
 #pragma once
 
-#include "prove/system.h"
+#include "prove/knowledge.h"
 #include "prove/temporal/claim.h"
 #include "prove/temporal/logic.h"
 
@@ -46,10 +46,10 @@ struct Situation {
   Substitution target{};
 };
 
-// Thrown if nothing can be proved about a system, with the reason.
-struct OutOfReach : std::exception {
-  explicit OutOfReach(std::string reason) : reason(std::move(reason)) {}
-  std::string reason;
+// Thrown if the places where a rule applies cannot be listed.
+struct UnlistedSteps : std::exception {
+  explicit UnlistedSteps(const Axiom* rule) : rule(rule) {}
+  const Axiom* rule;
 };
 
 class SymbolicSystem {
@@ -64,7 +64,10 @@ class SymbolicSystem {
   [[nodiscard]] const ModulePtr& module() const { return scratch_; }
   [[nodiscard]] const Logic& logic() const { return logic_; }
   Engine& engine() { return engine_; }
-  Solver& solver();
+  const logic::Reading& reading() { return argument_->reading(); }
+  // For advice on which no verdict depends.
+  Solver& adviser() { return argument_->adviser(); }
+  Expr simplify(const Expr& term) { return argument_->simplify(term); }
   [[nodiscard]] const std::vector<Transition>& transitions() const { return transitions_; }
   [[nodiscard]] const std::vector<Demand>& demands() const { return demands_; }
   // Assertions: that the demand is raised, and that any step can be taken.
@@ -85,16 +88,19 @@ class SymbolicSystem {
   bool shows(const Situation& situation, const Expr& goal);
   bool is_possible(const Situation& situation) { return !shows(situation, logic_.truth(false)); }
 
-  // The lemmas and invariants that the answers so far rest on, and what they take on trust.
+  // The names of the lemmas and invariants that the answers so far rest on.
   [[nodiscard]] const std::vector<std::string>& used() const { return used_; }
-  std::vector<std::string> trusted();
+  // Makes a theorem of a graph argument that rests on those answers. Every reachable state is in one of `regions`.
+  Conclusion conclude(const std::vector<Region>& regions);
 
  private:
   void add_named_demands();
-  void add_transitions(const SymbolicStep& step, Solver& base, std::vector<Exprs>& enablings, Exprs& any_step);
+  void add_transitions(const logic::Step& step, GraphArgument& base, std::vector<Exprs>& enablings, Exprs& any_step);
   void add_variants();
   void place(const Expr& shape, const Expr& state, bool apart, Substitution& values, Situation& situation);
   Expr twin_of(const Expr& variable);
+  [[nodiscard]] std::vector<Hypothesis> instances(const std::vector<TheoremPtr>& invariants, const Expr& state) const;
+  logic::Ids guards_of(const Situation& situation);
 
   const Claim& claim_;
   Engine& engine_;
@@ -106,13 +112,14 @@ class SymbolicSystem {
   HashSet<Name> taken_names_;
   HashMap<Expr, Expr> twins_;
   std::vector<Hypothesis> lemmas_;
-  std::vector<const Operator*> invariants_;
+  std::vector<TheoremPtr> invariants_;  // The argument assumes these.
+  std::vector<TheoremPtr> reserve_;     // Those with provisos, until a question needs them.
+  std::vector<logic::Step> steps_;
   std::vector<Transition> transitions_;
   Exprs enablings_;
   Expr liveliness_;
-  std::optional<Solver> solver_;
+  std::optional<GraphArgument> argument_;  // Made once the enabling predicates are defined.
   std::vector<std::string> used_;
-  std::vector<std::string> trusted_;
 };
 
 }  // namespace doppio::temporal

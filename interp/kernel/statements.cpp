@@ -1,0 +1,199 @@
+// From judgements to theorems.
+#include "kernel/kernel.h"
+
+namespace doppio::kernel {
+
+using namespace logic;
+
+Id intern_hypothesis(TermPool& terms, const Hypothesis& hypothesis) {
+  Replacements bound;
+  for (const Expr& variable : hypothesis.bound)
+    bound.push_back({terms.leaf(Shape::Unknown, variable), terms.leaf(Shape::Variable, variable)});
+  return terms.replace(terms.intern(hypothesis.formula, Shape::Unknown), bound);
+}
+
+bool Theorem::holds_in(const Reading& reading) const {
+  return footprint_ && reading.module()->includes(module_.get()) && footprint_->is_kept_by(reading);
+}
+
+bool is_invariant_of(const Theorem& theorem, const Reading& reading, const System& system) {
+  const auto* invariant = std::get_if<Invariant>(&theorem.statement());
+  return invariant && invariant->system.style == system.style && invariant->system.origins == system.origins &&
+         invariant->system.moves == system.moves && theorem.holds_in(reading);
+}
+
+Draft Kernel::state(Implication implication, const Judgement& proof, Hypotheses hypotheses) const {
+  Sequent sequent{{}, terms_.intern(implication.goal, Shape::Unknown)};
+  std::vector<Root> roots;
+  Basis basis;
+  std::erase_if(implication.hypotheses, [](const Hypothesis& hypothesis) { return hypothesis.proof != nullptr; });
+  for (const Hypothesis& hypothesis : implication.hypotheses) {
+    sequent.hypotheses.push_back(intern_hypothesis(terms_, hypothesis));
+    if (contains(proof.sequent_.hypotheses, sequent.hypotheses.back())) basis.terms.insert(sequent.hypotheses.back());
+  }
+  for (const Expr& assumption : implication.assumptions) {
+    roots.push_back({assumption, {}, sequent.hypotheses});
+    sequent.hypotheses.push_back(terms_.intern(assumption, Shape::Unknown));
+  }
+  roots.push_back({implication.goal, {}, sequent.hypotheses});
+  add_proof(proof, sequent, basis);
+  Draft draft(*this, std::move(implication));
+  draft.roots_ = std::move(roots);
+  draft.basis_ = std::move(basis);
+  draft.takes_hypotheses_ = hypotheses == Hypotheses::ArePremises;
+  draft.is_reusable_ = sequent.hypotheses.empty() && !draft.takes_hypotheses_;
+  return draft;
+}
+
+// By induction on the length of a run, all the predicates hold before a step. The known invariants hold after it too.
+Draft Kernel::state_invariant(const Sort* state, const Start& start, const std::vector<const Operator*>& predicates,
+                              std::span<const TheoremPtr> known, std::span<const StepProof> proofs) const {
+  const System system = read_system(reading_, state, start);
+  require(system.moves.uncovered.empty(), "the steps of every rule are listed");
+  std::vector<Step> steps = system.origins;
+  steps.insert(steps.end(), system.moves.steps.begin(), system.moves.steps.end());
+  require(!predicates.empty() && proofs.size() == predicates.size() * steps.size(),
+          "there is a proof for each predicate and step");
+  Draft draft(*this, Invariant{system, predicates});
+  draft.is_reusable_ = true;
+  for (const TheoremPtr& theorem : known)
+    require(is_invariant_of(*theorem, reading_, system), "a known invariant is of this system");
+  const auto at = [&](const Operator* predicate, const Expr& term, const Replacements& unknowns) {
+    Exprs parameters;
+    const Id formula =
+        terms_.intern(invariant_at(terms_.signature(), predicate, state, term, &parameters), Shape::Variable);
+    Replacements of_step = unknowns;
+    const auto is_parameter = [&](const Replacement& pair) { return contains(parameters, terms_[pair.from].leaf); };
+    of_step.erase(std::remove_if(of_step.begin(), of_step.end(), is_parameter), of_step.end());
+    return terms_.replace(formula, of_step);
+  };
+  const auto variables_of_step = [&](const Step& step) {
+    Exprs variables;
+    for (const Expr* part : {&step.before, &step.after, &step.condition}) collect_variables(*part, variables);
+    return variables;
+  };
+  for (std::size_t index = 0; index < proofs.size(); ++index) {
+    const Operator* predicate = predicates[index / steps.size()];
+    const Step& step = steps[index % steps.size()];
+    const auto& [unknowns, proof] = proofs[index];
+    Exprs variables = variables_of_step(step);
+    invariant_at(terms_.signature(), predicate, state, step.after, &variables);
+    require(unknowns.size() == variables.size(), "only the variables of the obligation are named");
+    std::vector<Id> arbitrary;
+    for (const Expr& variable : variables) {
+      const std::array name{replacement_for(unknowns, terms_.leaf(Shape::Variable, variable))};
+      std::span<const Id> fresh = name;
+      name_parts(terms_, terms_.leaf(Shape::Variable, variable), fresh, arbitrary);
+    }
+    Sequent obligation{{}, terms_.replace(at(predicate, step.after, unknowns), unknowns)};
+    if (step.condition)
+      obligation.hypotheses.push_back(terms_.replace(terms_.intern(step.condition, Shape::Variable), unknowns));
+    if (step.before) {
+      obligation.hypotheses.push_back(terms_.replace(at(predicate, step.before, unknowns), unknowns));
+      for (const Operator* other : predicates) obligation.hypotheses.push_back(at(other, step.before, unknowns));
+    }
+    for (const TheoremPtr& theorem : known) {
+      for (const Operator* other : std::get<Invariant>(theorem->statement_).predicates) {
+        for (const Expr* term : {&step.before, &step.after}) {
+          if (!*term || contains(obligation.hypotheses, at(other, *term, unknowns))) continue;
+          obligation.hypotheses.push_back(at(other, *term, unknowns));
+          if (contains(proof.sequent_.hypotheses, obligation.hypotheses.back()))
+            add_unique(draft.basis_.theorems, theorem);
+        }
+      }
+    }
+    add_proof(proof, obligation, draft.basis_);
+  }
+  for (const Operator* predicate : predicates)
+    draft.roots_.push_back(
+        {invariant_at(terms_.signature(), predicate, state, Expr::variable(Name("state#"), state)), predicate->span});
+  for (const Expr& call : system.composites) draft.roots_.push_back({call, call.op()->span, {}, state});
+  for (const Step& step : steps) {
+    Replacements namesakes;
+    for (const Expr& variable : variables_of_step(step))
+      namesakes.push_back({terms_.leaf(Shape::Variable, variable), terms_.leaf(Shape::Unknown, variable)});
+    Ids guards;
+    for (const Operator* predicate : step.before ? predicates : std::vector<const Operator*>())
+      guards.push_back(at(predicate, step.before, namesakes));
+    const Span span = step.rule ? step.rule->span : Span();
+    if (step.before) draft.basis_.terms.insert(terms_.intern(step.before, Shape::Unknown));
+    if (step.condition) draft.roots_.push_back({step.condition, span, guards});
+    if (step.condition) guards.push_back(terms_.intern(step.condition, Shape::Unknown));
+    // An action that is a constructor is not evaluated: its observations are.
+    const bool is_evaluated =
+        system.style == System::Style::Rules || !reading_.values().is_built(terms_.intern(step.after, Shape::Unknown));
+    draft.roots_.push_back({step.after, span, guards, is_evaluated ? state : nullptr});
+  }
+  return draft;
+}
+
+Draft Kernel::state_part_of(const TheoremPtr& whole, const std::vector<const Operator*>& predicates) const {
+  const auto* invariant = std::get_if<Invariant>(&whole->statement_);
+  const Module& block = *whole->module_;
+  require(invariant && whole->footprint_ && block.base() == reading_.module(),
+          "it is an invariant of a block on this module");
+  require(std::ranges::all_of(predicates, [&](const Operator* op) { return contains(invariant->predicates, op); }),
+          "it has the predicates");
+  const std::optional<Footprint> rest = whole->footprint_->without_definitions_of(block);
+  require(rest && rest->is_kept_by(reading_), "the block only defines new operators");
+  require(invariant->system == read_system(reading_, invariant->system.state, invariant->system.start),
+          "the system is the same");
+  Draft draft(*this, Invariant{invariant->system, predicates});
+  draft.is_reusable_ = true;
+  draft.basis_.theorems.push_back(whole);
+  return draft;
+}
+
+Draft Kernel::state_by_graph_argument(Statement statement, std::span<const TheoremPtr> premises,
+                                      std::vector<Root> roots) const {
+  const auto* invariant = std::get_if<Invariant>(&statement);
+  require(invariant ? invariant->system == read_rules(reading_, invariant->system.state, invariant->system.start)
+                    : std::holds_alternative<Temporal>(statement),
+          "a graph argument is about the runs of the rules");
+  Draft draft(*this, std::move(statement));
+  draft.is_reusable_ = invariant != nullptr;
+  draft.roots_ = std::move(roots);
+  for (const TheoremPtr& premise : premises) add_unique(draft.basis_.theorems, premise);
+  return draft;
+}
+
+Kernel::Needs Kernel::needs(const Draft& draft) const {
+  require(draft.maker_ == this, "the draft is about this module");
+  Closure closure;
+  close(draft.basis_, closure);
+  // The proof of a condition may use further operators, which have conditions of their own.
+  while (true) {
+    const std::size_t known = closure.basis.terms.size() + closure.basis.unfolded.size();
+    std::vector<Id> more(closure.basis.terms.begin(), closure.basis.terms.end());
+    for (const SymbolId symbol : closure.basis.unfolded)
+      more.push_back(reading_.equations().definitions(symbol)[0]->lhs);
+    Cone cone = reading_.cone(draft.roots_, more, [&](ConditionId id) {
+      if (has_proof(id)) close(id, closure);
+      return has_proof(id);
+    });
+    for (const ConditionId id : cone.conditions) close(id, closure);
+    if (closure.basis.terms.size() + closure.basis.unfolded.size() > known) continue;
+    std::erase_if(closure.unshown, [&](ConditionId id) {
+      return draft.takes_hypotheses_ && reading_.conditions()[id].method == Condition::Method::Model;
+    });
+    return {std::move(cone), std::move(closure.unshown), std::move(closure.basis.theorems)};
+  }
+}
+
+TheoremPtr Kernel::conclude(const Draft& draft) const {
+  require(!draft.basis_.is_in_free_model, "the proof holds in every model");
+  Needs needed = needs(draft);
+  std::vector<SideCondition> provisos;
+  for (const ConditionId id : needed.unshown) add_unique(provisos, reading_.conditions()[id].subject);
+  for (const TheoremPtr& earlier : needed.theorems) {
+    for (const SideCondition& proviso : earlier->provisos_) add_unique(provisos, proviso);
+    if (!draft.is_reusable_ || !earlier->footprint_) continue;
+    for (const SymbolId symbol : earlier->footprint_->symbols(reading_)) add_unique(needed.cone.symbols, symbol);
+    for (const SortId sort : earlier->footprint_->sorts(reading_)) add_unique(needed.cone.sorts, sort);
+  }
+  std::shared_ptr<const Footprint> footprint;
+  if (draft.is_reusable_) footprint = std::make_shared<Footprint>(reading_, needed.cone.symbols, needed.cone.sorts);
+  return TheoremPtr(new Theorem(reading_.module(), draft.statement_, std::move(provisos), std::move(footprint)));
+}
+
+}  // namespace doppio::kernel

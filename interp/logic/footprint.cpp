@@ -1,0 +1,98 @@
+#include "logic/footprint.h"
+
+namespace doppio::logic {
+
+Footprint::Footprint(const Reading& reading, std::span<const SymbolId> symbols, std::span<const SortId> sorts) {
+  const Signature& signature = reading.terms().signature();
+  for (const SymbolId symbol : symbols) operators_.push_back(read(reading, signature.symbol(symbol).op));
+  for (const SortId sort : sorts) {
+    for (const Rank* rank : reading.values().constructors(sort)) {
+      if (reading.values().is_closed(sort) && !contains(symbols, signature.symbol_of(rank->op)))
+        operators_.push_back(read(reading, rank->op));
+    }
+    if (!signature.sorts().is_error(sort)) sorts_.push_back(read(reading, signature.sorts().sort(sort)));
+  }
+}
+
+// The lists are sorted by address, since an importer may bring the same things in another order. None is shown.
+Footprint::OfOperator Footprint::read(const Reading& reading, const Operator* op) {
+  const TermPool& terms = reading.terms();
+  const SymbolId id = terms.signature().symbol_of(op);
+  const Symbol& symbol = terms.signature().symbol(id);
+  OfOperator found{op,
+                   reading.vocabulary().role(id),
+                   {},
+                   {terms.is_assoc(id), terms.is_comm(id), symbol.matches_identity(), symbol.lower.has_value()},
+                   {}};
+  for (const Rank& rank : symbol.ranks) {
+    if (!reading.vocabulary().is_from_prelude(rank)) found.declarations.push_back(rank.op);
+  }
+  std::ranges::sort(found.declarations);
+  if (symbol.builtin() == Builtin::None) found.equations.push_back(symbol.identity());
+  for (const Equation* equation : reading.equations().definitions(id)) {
+    if (equation->standing == Standing::Definition)
+      found.equations.insert(found.equations.end(),
+                             {equation->written->lhs, equation->written->rhs, equation->written->condition});
+  }
+  return found;
+}
+
+Footprint::OfSort Footprint::read(const Reading& reading, const Sort* sort) {
+  const SortOrder& sorts = reading.terms().sorts();
+  const Values& values = reading.values();
+  const SortId id = sorts.id(sort);
+  OfSort found{sort, {values.is_closed(id), reading.vocabulary().is_tight(id), reading.terms().is_coarse(id)}, {}, {}};
+  for (const Sort* lower : sorts.declared()) {
+    if (sorts.leq(sorts.id(lower), id)) found.below.push_back(lower);
+  }
+  for (const auto* ranks : {&values.constructors(id), &values.additions(id)}) {
+    for (const Rank* rank : *ranks) {
+      if (!values.is_open(id)) found.builders.push_back(rank->op);
+    }
+  }
+  std::ranges::sort(found.below);
+  std::ranges::sort(found.builders);
+  return found;
+}
+
+bool Footprint::is_kept_by(const Reading& reading) const {
+  const Signature& signature = reading.terms().signature();
+  return std::ranges::all_of(
+             operators_,
+             [&](const OfOperator& known) { return signature.has(known.op) && read(reading, known.op) == known; }) &&
+         std::ranges::all_of(sorts_, [&](const OfSort& known) {
+           return signature.sorts().has(known.sort) && read(reading, known.sort) == known;
+         });
+}
+
+std::optional<Footprint> Footprint::without_definitions_of(const Module& block) const {
+  if (block.own_axioms().size() != block.own_operators().size()) return std::nullopt;
+  Footprint rest = *this;
+  for (const auto& op : block.own_operators()) {
+    // It has no identity, and then the three parts of its equation.
+    const auto is_defined = [&](const OfOperator& known) {
+      return known.op == op.get() && known.role == OpRole::Defined && known.equations.size() == 4;
+    };
+    if (std::erase_if(rest.operators_, is_defined) != 1) return std::nullopt;
+  }
+  return rest;
+}
+
+std::vector<SymbolId> Footprint::symbols(const Reading& reading) const {
+  std::vector<SymbolId> found;
+  const Signature& signature = reading.terms().signature();
+  for (const OfOperator& known : operators_) {
+    if (signature.has(known.op)) found.push_back(signature.symbol_of(known.op));
+  }
+  return found;
+}
+
+std::vector<SortId> Footprint::sorts(const Reading& reading) const {
+  std::vector<SortId> found;
+  for (const OfSort& known : sorts_) {
+    if (reading.terms().sorts().has(known.sort)) found.push_back(reading.terms().sorts().id(known.sort));
+  }
+  return found;
+}
+
+}  // namespace doppio::logic

@@ -1,0 +1,68 @@
+#include "logic/reading.h"
+
+#include <fmt/core.h>
+
+#include "logic/equality.h"
+#include "module/theory.h"
+#include "support/diagnostic.h"
+
+namespace doppio::logic {
+namespace {
+
+ModulePtr with_booleans(ModulePtr module) {
+  if (!module->signature().builtin_operator(Builtin::Implies))
+    throw Error({}, fmt::format("a proof needs BOOL, which {} does not import", quote(module->title)));
+  return module;
+}
+
+// Whether some call of a suspect is left as it is, by all its equations or by all but a single conditional one. With
+// several conditions it is rather a function whose cases the conditions divide.
+bool leaves_calls_over(const Vocabulary& vocabulary, TermPool& terms, SymbolId suspect) {
+  const Values values(vocabulary, terms);
+  std::deque<Equation> store;
+  EquationList equations;
+  for (const Axiom* axiom : vocabulary.module().theory().axioms(suspect)) {
+    if (axiom->is_transition() || !axiom->executable || vocabulary.is_assumption(*axiom)) continue;
+    if (terms.has_head(store.emplace_back(read_equation(values, *axiom)).lhs, suspect))
+      equations.push_back(&store.back());
+  }
+  // Equations that only give an argument back say when an action does nothing, and leave it as it is otherwise.
+  const bool only_skips = std::ranges::all_of(
+      equations, [&](const Equation* equation) { return terms[equation->rhs].shape == Shape::Variable; });
+  const Unlisted unlisted = vocabulary.is_loose(suspect) && !only_skips ? Unlisted::AreUnknown : Unlisted::AreGaps;
+  return std::ranges::any_of(general_calls(values, suspect), [&](Id call) {
+    const bool has_cases =
+        std::ranges::any_of(terms[call].args, [&](Id arg) { return !values.cases(terms[arg].sort).empty(); });
+    return std::ranges::any_of(find_gaps(values, call, equations, has_cases ? unlisted : Unlisted::AreGaps),
+                               [](const Gap& gap) { return gap.equations <= 1; });
+  });
+}
+
+Vocabulary settled_vocabulary(const Module& module, TermPool& terms) {
+  Vocabulary vocabulary(module);
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const SymbolId suspect : vocabulary.suspects()) {
+      if (vocabulary.is_constructor(suspect) || !leaves_calls_over(vocabulary, terms, suspect)) continue;
+      vocabulary.convict(suspect);
+      grew = true;
+    }
+  }
+  return vocabulary;
+}
+
+}  // namespace
+
+Reading::Reading(ModulePtr module, Calculator calculator)
+    : module_(with_booleans(std::move(module))),
+      calculator_(std::move(calculator)),
+      terms_(module_->signature(), coarse_sorts(*module_)),
+      vocabulary_(settled_vocabulary(*module_, terms_)),
+      values_(vocabulary_, terms_),
+      equations_(values_),
+      overlaps_(equations_),
+      recursions_(equations_, overlaps_),
+      conditions_(module_, equations_, overlaps_, recursions_) {}
+
+void Reading::activate() const { static_cast<void>(module_->theory()); }
+
+}  // namespace doppio::logic

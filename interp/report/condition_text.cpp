@@ -1,0 +1,218 @@
+#include "report/condition_text.h"
+
+#include <fmt/core.h>
+
+#include "kernel/arithmetic.h"
+#include "logic/places.h"
+#include "report/proof_printer.h"
+#include "report/proof_text.h"
+
+namespace doppio {
+namespace {
+
+using Kind = SideCondition::Kind;
+
+std::string code(std::string_view text) { return fmt::format("`{}`", text); }
+
+std::string axiom_text(const SideCondition& condition, std::size_t index) {
+  return code(Printer(*condition.module).axiom(condition.axioms[index]));
+}
+
+std::string describe_law(const SideCondition& condition) {
+  if (condition.axioms.size() == 2)
+    return fmt::format("{} agrees with {} where they overlap", axiom_text(condition, 0), axiom_text(condition, 1));
+  const Signature& signature = condition.module->signature();
+  const Symbol& symbol = signature.symbol(signature.symbol_of(condition.op));
+  if (condition.kind == Kind::Agreement)
+    return fmt::format("{} agrees with the built-in {}", axiom_text(condition, 0), code(condition.op->name.view()));
+  if (symbol.attributes.assoc || symbol.is_comm() || symbol.identity())
+    return fmt::format("{} respects the attributes of {}", axiom_text(condition, 0), code(condition.op->name.view()));
+  return fmt::format("{} gives one result, however it matches", axiom_text(condition, 0));
+}
+
+std::string describe_model(const SideCondition& condition) {
+  constexpr std::size_t kMostShown = 3;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(condition.axioms.size(), kMostShown); ++i)
+    list += (i == 0 ? "" : ", ") + axiom_text(condition, i);
+  if (condition.axioms.size() > kMostShown) list += fmt::format(" and {} more", condition.axioms.size() - kMostShown);
+  return "some model satisfies " + list;
+}
+
+std::string_view remedy(Kind kind) {
+  switch (kind) {
+    case Kind::Termination: return "make each recursive call smaller than its left side";
+    case Kind::Agreement: return "correct the equation, or give the two conditions that exclude each other";
+    case Kind::Law: return "correct the equations, or take the attribute away";
+    case Kind::Totality:
+    case Kind::Definedness: return "add an equation for that case, or guard the call";
+    case Kind::Decision: return "write `==` there, or add equations that decide `_=_` on that sort";
+    case Kind::Sorts: return "declare the larger sort, or add a condition under which it fits";
+    case Kind::Consequence: return "correct the equation, or take it out";
+    case Kind::Model: return "take out an assumption that contradicts the others, the definitions or a lemma";
+    case Kind::Strategy: return "take the `strat:` away";
+    case Kind::Search: return "state the claim without it";
+    case Kind::Behaviour: return "compare the states with `cbred`, or by their observations";
+    default: return "declare it in a new sort above that one, or as an arbitrary value in a `mod*`";
+  }
+}
+
+ReasonText describe_limit(logic::Limit limit) {
+  constexpr const char* kSmaller = "prove a part of the claim first, with `lemma`";
+  constexpr const char* kLoop = "`check definitions` shows which equations may not terminate";
+  switch (limit) {
+    case logic::Limit::TermSize: return {"a term grew too large", kLoop};
+    case logic::Limit::Divisions:
+      return {"a collection can be divided in too many ways", "let a pattern take one element at a time"};
+    case logic::Limit::Circle: return {"rewriting goes round in a circle", kLoop};
+    case logic::Limit::Rewrites: return {"rewriting does not seem to end", kLoop};
+    case logic::Limit::Cases: return {"there are too many cases", kSmaller};
+    case logic::Limit::Assumptions: return {"the assumptions of a case do not settle", kSmaller};
+    case logic::Limit::NoZ3:
+      return {
+          fmt::format("arithmetic needs Z3, and libz3 could not be loaded ({})", kernel::Arithmetic::why_unavailable()),
+          "install Z3, or put the path of its library in DOPPIO_Z3"};
+    default: return {"Z3 failed", "give the run more memory, or try another version of libz3"};
+  }
+}
+
+ReasonText describe_status(const ConditionStatus& status) {
+  const std::string place = location_of(status.condition.span);
+  const std::string where = place.empty() ? "" : fmt::format(" ({})", place);
+  const std::string needs = fmt::format("a proof needs that {}{}", describe_condition(status.condition), where);
+  if (status.status != ConditionStatus::Status::Refuted)
+    return {needs + ", which was not shown", std::string(remedy(status.condition.kind))};
+  const std::string witness = describe_witness(status.condition, status.witness);
+  return {fmt::format("{}, but {}", needs, witness.empty() ? "that is false" : witness),
+          std::string(remedy(status.condition.kind))};
+}
+
+}  // namespace
+
+std::string describe_condition(const SideCondition& condition) {
+  ProofPrinter printer(*condition.module);
+  const std::string op = condition.op ? code(condition.op->name.view()) : "";
+  const std::string sort = condition.sort ? code(condition.sort->name.view()) : "";
+  switch (condition.kind) {
+    case Kind::Termination: return fmt::format("the equations of {} terminate", op);
+    case Kind::Agreement:
+    case Kind::Law: return describe_law(condition);
+    case Kind::Totality: return fmt::format("{} is defined on all values", op);
+    case Kind::Definedness: return fmt::format("the call {} is defined", code(printer.term(condition.term)));
+    case Kind::Decision:
+      return fmt::format("the equations decide {}, on which the choice of an equation depends",
+                         code(printer.term(condition.term)));
+    case Kind::Sorts:
+      return fmt::format("{} gives a value of the sort {}",
+                         condition.axioms.empty() ? code(printer.term(condition.term)) : axiom_text(condition, 0),
+                         sort);
+    case Kind::Consequence: return fmt::format("{} follows from the definitions", axiom_text(condition, 0));
+    case Kind::Model: return describe_model(condition);
+    case Kind::Strategy: return fmt::format("the `strat:` of {} leaves nothing unevaluated that is looked at", op);
+    case Kind::Search:
+      return condition.axioms.empty()
+                 ? fmt::format("the claim does not lead to the search {}", op)
+                 : fmt::format("each `:=` in {} matches in one way at most, and is not under `or` or `not`",
+                               axiom_text(condition, 0));
+    case Kind::Behaviour: return fmt::format("no states of {}, which a `beq` identifies, are compared", sort);
+    default: return fmt::format("{} is no new value of the built-in sort {}", op, sort);
+  }
+}
+
+std::string describe_proviso(const SideCondition& condition) {
+  const std::string place = location_of(condition.span);
+  return describe_condition(condition) + (place.empty() ? "" : fmt::format(" ({})", place));
+}
+
+std::string describe_witness(const SideCondition& condition, const ConditionWitness& witness) {
+  if (!witness.term) return condition.kind == Kind::Model ? "there is none" : "";
+  ProofPrinter printer(*condition.module);
+  const auto text = [&](const Expr& term) { return code(printer.term(term)); };
+  const std::string values = witness.values.empty() ? "" : " if " + describe_values(printer, witness.values);
+  switch (condition.kind) {
+    case Kind::Termination:
+      return fmt::format("{} leads to {}", text(witness.term),
+                         witness.result ? text(witness.result) + ", and so on for ever" : "itself");
+    case Kind::Totality:
+    case Kind::Definedness: return fmt::format("no equation reduces {}{}", text(witness.term), values);
+    case Kind::Decision: return fmt::format("no equation decides {}{}", text(witness.term), values);
+    case Kind::Consequence:
+      return fmt::format("{} is {}, not {}{}", text(witness.term), text(witness.result), text(witness.other), values);
+    case Kind::Sorts:
+      return fmt::format("{} is {}{}", text(witness.term),
+                         witness.result == witness.term ? "not one" : text(witness.result), values);
+    default:
+      return fmt::format("{} gives both {} and {}{}", text(witness.term), text(witness.result), text(witness.other),
+                         values);
+  }
+}
+
+ReasonText describe_reason(const Module& module, const Reason& given) {
+  return std::visit(Overloaded{
+                        [](const reason::OpenCase&) -> ReasonText {
+                          return {"a case is left that was neither closed nor refuted",
+                                  "prove a `lemma` that closes it, and try again"};
+                        },
+                        [](logic::Limit limit) { return describe_limit(limit); },
+                        [](StopReason stop) -> ReasonText {
+                          if (stop == StopReason::Memory)
+                            return {"the memory limit was reached", "raise it with `--memory`"};
+                          return {"the time limit was reached", "raise it with `--timeout`"};
+                        },
+                        [](const ConditionStatus& status) { return describe_status(status); },
+                        [](const reason::OpenSort& open) -> ReasonText {
+                          return {fmt::format("{} may have other values than its constructors give, so it is not split",
+                                              code(open.sort->name.view())),
+                                  "if it has none, declare it in a `mod!`, with `{constr}` on its constructors"};
+                        },
+                        [](const reason::Refused& refused) -> ReasonText {
+                          return {fmt::format("the kernel refused the proof that was found, since it is not so that {}",
+                                              refused.requirement),
+                                  "this is a fault in doppio: please report it"};
+                        },
+                        [](const reason::UnlistedPlaces& unlisted) -> ReasonText {
+                          return {fmt::format("the places where the rule {} can apply cannot be listed",
+                                              code(logic::rule_name(unlisted.rule))),
+                                  "let its left side be a whole state, or a part at a fixed depth, of constructors"};
+                        },
+                        [](const reason::Unconfirmed&) -> ReasonText {
+                          return {"a violation was found that plain rewriting does not confirm",
+                                  "`check definitions` shows where the equations leave room for two readings"};
+                        },
+                        [&](const reason::MayBreak& doubt) -> ReasonText {
+                          const std::string axiom = doubt.axiom ? code(Printer(module).axiom(*doubt.axiom))
+                                                                : "the attributes of " + code(doubt.op->name.view());
+                          return {"a counterexample was found, but it may break " + axiom,
+                                  "if the claim follows from that, prove the steps between with `lemma`"};
+                        },
+                        [](const reason::OnlyUnlisted&) -> ReasonText {
+                          return {"it is false if a loose sort has other values than its `{constr}` constants",
+                                  "if it has none, declare it in a `mod!`"};
+                        },
+                        [&](const reason::RunsToFalse& run) -> ReasonText {
+                          return {fmt::format("{} reduces to false, so one of the following cannot hold",
+                                              code(ProofPrinter(module).term(run.instance))),
+                                  {}};
+                        },
+                        [](const reason::NothingInferred&) -> ReasonText {
+                          return {"`infer` found no lemmas that complete the proof",
+                                  "add a predicate that rules out the state before that step"};
+                        },
+                        [](const reason::Untried&) -> ReasonText {
+                          return {"the remaining steps were not tried", {}};
+                        },
+                    },
+                    given);
+}
+
+std::string reason_lines(const ReasonText& words) {
+  return fmt::format("note: {}\n", words.what) + (words.next.empty() ? "" : fmt::format("  next: {}\n", words.next));
+}
+
+std::string describe_reasons(const Module& module, const Reasons& reasons) {
+  std::string text;
+  for (const Reason& given : reasons) text += reason_lines(describe_reason(module, given));
+  return text;
+}
+
+}  // namespace doppio

@@ -1,0 +1,59 @@
+// What is known in one case of a proof. Invariant, once it is settled: the rules are ground, no left side occurs in
+// another rule, and the facts are normal under the rules. Facts are kept apart, never multiplied out.
+#pragma once
+
+#include "solve/normaliser.h"
+
+namespace doppio::solve {
+
+struct Fact {
+  enum class Source : std::uint8_t { Goal, Given, Decision };
+  Id formula;
+  Id origin;  // The formula that it is left over from.
+  Source source;
+  StepId proof;
+};
+
+struct Rule {
+  Id left;
+  Id right;
+  Id origin;
+  StepId proof;
+};
+
+class CaseState {
+ public:
+  // Is told of a literal that a fact forces, and gives the proof that the literal is to carry.
+  using Forced = FunctionRef<StepId(const Fact&)>;
+
+  void decide(Id literal, StepId proof) { facts.push_back({literal, literal, Fact::Source::Decision, proof}); }
+  // Makes the normaliser's assumptions these rules.
+  void load(Normaliser& normaliser) const;
+  // Turns the facts that are literals into rules. It stops at a fact that has become false, and takes that out.
+  std::optional<Fact> settle(Normaliser& normaliser, Forced forced);
+  // The same for the decisions alone.
+  std::optional<Fact> settle_decisions(Normaliser& normaliser);
+  std::optional<Fact> settle(Normaliser& normaliser) {
+    return settle(normaliser, [](const Fact& fact) { return fact.proof; });
+  }
+  // The rules and the facts as formulas, but for the rules that only say what an unknown is.
+  std::vector<Id> formulas(TermPool& terms) const;
+  // All the rules as formulas, and the facts that are not just given, or else all facts.
+  std::vector<Id> literals(TermPool& terms, bool with_given) const;
+
+  std::vector<Rule> rules;
+  std::vector<Fact> facts;
+
+ private:
+  bool absorb(Normaliser& normaliser, Fact& fact);
+  void add_rule(Normaliser& normaliser, const Fact& literal);
+};
+
+// The two sides of a literal, the one to be rewritten first.
+Replacement orient(const Values& values, Id literal);
+// The atom to decide first in a normal formula: conditions inside an atom come before the atom.
+Id first_atom(Normaliser& normaliser, Id formula);
+// The first condition inside a normal term; None if it has none.
+Id inner_atom(Normaliser& normaliser, Id term);
+
+}  // namespace doppio::solve

@@ -1,0 +1,95 @@
+// Rewriting of terms with unknowns in them, under assumptions. Each result comes with its proof. Where a step would be
+// right for some values of the unknowns only, the term stays, and its obstacle says what would have to be known.
+#pragma once
+
+#include "logic/matcher.h"
+#include "solve/proof_log.h"
+#include "solve/prover.h"
+
+namespace doppio::solve {
+
+// `proof` shows that some term equals `term`.
+struct Value {
+  Id term = Id::None;
+  StepId proof = StepId::Reflexivity;
+};
+
+class Normaliser {
+ public:
+  // `Concrete` proves nothing. It works in one model, by the definitions alone: that in which all constructors are
+  // free and the constants of open sorts differ.
+  enum class Mode { Symbolic, Concrete };
+
+  Normaliser(Prover& prover, Mode mode);
+
+  // Throws `GiveUp` if rewriting does not seem to end; then `forget` has to come next.
+  Value normalise(Id term);
+  // The normal form; the term itself if it seems to have none.
+  Id evaluate(Id term);
+
+  // `left` is normal and does not occur in `right`.
+  void assume(Id left, Value right);
+  void retract(Id left);
+  void retract_all();
+  void forget() { memo_.clear(); }
+
+  // Gives values to the variables of the patterns `P := T` in the condition. It says true if they all match; otherwise
+  // false, or what is in the way.
+  Id bind_matches(const Equation& equation, Replacements& bindings);
+
+  struct Step {
+    Value result{};  // None if there is no step.
+    Id obstacle = Id::None;
+  };
+  // One step at the top of `term`, whose arguments are normal.
+  Step try_definitions(Id term);
+
+  // Of a normal term: a condition, or a term whose constructor is needed. None if nothing would let it be rewritten.
+  [[nodiscard]] Id obstacle(Id term) const;
+  // Of a normal term: whether it is rigid throughout, with no unknown in it.
+  bool is_value(Id term);
+
+  [[nodiscard]] Prover& prover() const { return prover_; }
+  [[nodiscard]] TermPool& terms() const { return terms_; }
+  [[nodiscard]] const Values& values() const { return values_; }
+  [[nodiscard]] bool is_concrete() const { return mode_ == Mode::Concrete; }
+
+  ProofLog log;
+  // If set, gets the equalities that were decided because constructors are free, which CafeOBJ leaves as they are.
+  Replacements* free_steps = nullptr;
+  // If set, gets the calls on values that no equation reduces.
+  std::vector<Id>* undefined_calls = nullptr;
+  // Whether a model may also make the constants of open sorts equal, as far as no pattern tells them apart.
+  bool constants_vary = false;
+
+ private:
+  struct Entry {
+    Value value;
+    Id obstacle = Id::None;
+    bool is_value = false;  // Once that has been asked.
+  };
+  using Excuse = FunctionRef<bool(const Overlap&, const Replacements&)>;
+
+  Entry rewrite(Id term);
+  Value with_normal_arguments(Id term);
+  Step step(Id term);
+  Step try_equation(Id term, const Equation& equation, Excuse is_excused);
+  Step try_axioms(Id term, const EquationList& axioms);
+  Value apply(Id term, const Equation& equation, Matcher& matcher, const Replacements& bindings, StepId guard);
+  Step compare(Id equality);
+  Id live(Id obstacle);
+  bool is_rigid(Id term);
+  [[nodiscard]] const Equation* naming_hypothesis(Id constant) const;
+
+  Prover& prover_;
+  const Reading& reading_;
+  const Values& values_;
+  TermPool& terms_;
+  Mode mode_;
+  HashMap<Id, Value> assumed_;
+  HashMap<Id, Entry> memo_;
+  unsigned depth_ = 0;
+  std::uint64_t work_limit_ = 0;
+};
+
+}  // namespace doppio::solve

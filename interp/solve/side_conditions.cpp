@@ -1,0 +1,256 @@
+#include "solve/side_conditions.h"
+
+#include "solve/counter_model.h"
+#include "solve/models.h"
+#include "solve/ranks.h"
+
+namespace doppio::solve {
+namespace {
+
+using Kind = SideCondition::Kind;
+using Method = Condition::Method;
+
+constexpr Effort kPlain{limits::kCasesForCondition, false, false};
+constexpr Effort kInductive{limits::kCasesForCondition, true, false};
+
+// The terms, and then what they come to, on values for which the hypotheses hold and the goal does not.
+std::optional<ConditionWitness> witness_against(Prover& prover, const Sequent& sequent, Id term, Id result, Id other,
+                                                FunctionRef<bool(Normaliser&, Id)> is_real) {
+  TermPool& terms = prover.terms();
+  Problem problem{sequent.goal};
+  for (const Id hypothesis : sequent.hypotheses) problem.premises.push_back({{}, hypothesis});
+  std::vector<Id> mentioned(sequent.hypotheses.begin(), sequent.hypotheses.end());
+  mentioned.insert(mentioned.end(), {sequent.goal, term});
+  prover.names().restart(mentioned);
+  std::vector<Id> unknowns =
+      terms.leaves(terms.make(Shape::Or, Ids(mentioned.begin(), mentioned.end())), Shape::Unknown);
+  // A state is known by its observations, so it is tried as an element before it is built.
+  for (const bool as_elements : {false, true}) {
+    Replacements values;
+    for (const Id unknown : unknowns) {
+      const SortId sort = terms[unknown].sort;
+      if (as_elements && prover.values().is_open(sort) && prover.values().is_recursive(sort))
+        values.push_back({unknown, prover.names().element(sort, values.size())});
+    }
+    if (as_elements && values.empty()) break;
+    Problem instance{terms.replace(problem.goal, values), {}, problem.premises};
+    for (Premise& premise : instance.premises) premise.formula = terms.replace(premise.formula, values);
+    Ids wanted;
+    for (const Id unknown : unknowns) wanted.push_back(terms.replace(unknown, values));
+    Normaliser concrete(prover, Normaliser::Mode::Concrete);
+    const std::optional<Model> model = find_counter_model(concrete, instance, {}, wanted, limits::kStepsForWitness);
+    if (!model) continue;
+    values.clear();
+    for (std::size_t i = 0; i < unknowns.size(); ++i) values.push_back({unknowns[i], model->values[i]});
+    for (const Replacement& call : model->interpretation) concrete.assume(call.from, {call.to});
+    if (!is_real(concrete, terms.replace(term, values))) continue;
+    const auto value_of = [&](Id part) {
+      return part == Id::None ? Expr() : terms.to_expr(concrete.evaluate(terms.replace(part, values)));
+    };
+    return ConditionWitness{terms.to_expr(terms.replace(term, values)), value_of(result), value_of(other),
+                            to_case(terms, model->interpretation)};
+  }
+  return std::nullopt;
+}
+
+// A gap may be larger than what is left undefined.
+constexpr auto is_stuck = [](Normaliser& concrete, Id call) { return !concrete.is_value(concrete.evaluate(call)); };
+
+}  // namespace
+
+// The effort that a side condition takes, and the names that it uses, must not change the proof that asked for it.
+void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work) {
+  barred.insert(barred.end(), barred_.begin(), barred_.end());
+  const ScopedValue barring(barred_, std::move(barred));
+  const ScopedValue fuel(bench_.fuel, Fuel());
+  const ScopedValue names(bench_.names.in_use, {});
+  try {
+    work();
+  } catch (const GiveUp&) {
+    // It stays open.
+  } catch (const kernel::Refusal&) {
+    // So it does if its proof turns out to rest on itself, through the proof of another.
+  }
+}
+
+void SideConditions::show_obligations(ConditionId id) {
+  const Condition& condition = bench_.reading.conditions()[id];
+  Prover prover(bench_, {.consequences_before = condition.group.empty() ? 0 : condition.group[0]->index});
+  kernel::Judgements proofs;
+  for (const Sequent& obligation : condition.obligations) {
+    std::optional<kernel::Judgement> proof = prover.prove(obligation, kPlain);
+    if (!proof && !refute(id)) proof = prover.prove(obligation, kInductive);
+    if (!proof) return;
+    proofs.push_back(std::move(*proof));
+  }
+  bench_.kernel.show(id, proofs);
+}
+
+// The overlaps are proved together, so the ones that fail are dropped until the rest holds up.
+void SideConditions::show_agreement(SymbolId symbol) {
+  const Conditions& conditions = bench_.reading.conditions();
+  const OverlapList all = bench_.reading.overlaps().of(symbol);
+  for (const Overlap* overlap : all) known_[conditions.of_overlap(*overlap)].is_tried = true;
+  const auto is_shown = [&](const Overlap* overlap) {
+    return bench_.kernel.has_proof(conditions.of_overlap(*overlap));
+  };
+  const auto lacks_a_law = [&] {
+    return std::ranges::any_of(all, [&](const Overlap* overlap) { return overlap->is_law && !is_shown(overlap); });
+  };
+  const auto round = [&] {
+    Prover prover(bench_, {.consequences_before = 0});
+    OverlapList together = all;
+    std::erase_if(together, is_shown);
+    std::vector<kernel::Judgements> proofs;
+    const auto prove = [&](const Overlap& overlap, kernel::Judgements& found) {
+      for (const Sequent& obligation : conditions.critical_pairs(overlap, together)) {
+        std::optional<kernel::Judgement> proof = overlap.is_complete ? prover.prove(obligation, kPlain) : std::nullopt;
+        if (!proof && overlap.is_complete && !overlap.is_exception && !refute(conditions.of_overlap(overlap)))
+          proof = prover.prove(obligation, kInductive);
+        if (!proof) return false;
+        found.push_back(std::move(*proof));
+      }
+      return true;
+    };
+    for (bool has_dropped = true; has_dropped && !together.empty();) {
+      OverlapList kept;
+      proofs.clear();
+      for (const Overlap* overlap : together) {
+        kernel::Judgements found;
+        if (!prove(*overlap, found)) continue;
+        kept.push_back(overlap);
+        proofs.push_back(std::move(found));
+      }
+      has_dropped = kept.size() < together.size();
+      together = std::move(kept);
+    }
+    if (!together.empty()) bench_.kernel.show_agreement(together, proofs);
+  };
+  // Until its laws are shown, the operator cannot be unfolded at will.
+  if (lacks_a_law()) on_the_side({symbol}, round);
+  if (!lacks_a_law()) on_the_side({}, round);
+}
+
+bool SideConditions::show(ConditionId id) {
+  const Condition& condition = bench_.reading.conditions()[id];
+  if (condition.method == Method::Holds || (condition.implied_by && show(*condition.implied_by))) return true;
+  if (std::exchange(known_[id].is_tried, true)) return bench_.kernel.has_proof(id);
+  switch (condition.method) {
+    case Method::Obligations:
+      on_the_side(condition.subject.kind == Kind::Sorts && condition.subject.op ? std::vector{condition.symbol}
+                                                                                : std::vector<SymbolId>(),
+                  [&] { show_obligations(id); });
+      break;
+    case Method::Ranking:
+      on_the_side(condition.recursion->symbols, [&] {
+        Prover prover(bench_, {.consequences_before = 0});
+        if (const auto rounds = find_ranks(prover, *condition.recursion)) bench_.kernel.show_termination(id, *rounds);
+      });
+      break;
+    case Method::Overlap: show_agreement(condition.symbol); break;
+    case Method::Model: on_the_side({}, [&] { find_model(bench_, id); }); break;
+    default: break;
+  }
+  return bench_.kernel.has_proof(id);
+}
+
+std::optional<ConditionWitness> SideConditions::find_witness(const Condition& condition) {
+  Prover prover(bench_, {.consequences_before = 0});
+  TermPool& terms = prover.terms();
+  const auto is_real = [&](Normaliser& concrete, Id call) {
+    if (condition.subject.kind != Kind::Sorts) return true;
+    // With several declarations, the one that is broken may be a lower one than the subject names.
+    const SortId given = terms[concrete.evaluate(call)].sort;
+    return !terms.sorts().leq(given, terms.sorts().id(condition.subject.sort)) ||
+           !terms.sorts().leq(given, terms[call].sort);
+  };
+  const Kind kind = condition.subject.kind;
+  switch (condition.method) {
+    case Method::Holds: return std::nullopt;
+    case Method::Fails: return ConditionWitness{};
+    case Method::Ranking: return find_endless_call(prover, *condition.recursion);
+    case Method::Model: return find_contradiction(bench_, condition.group);
+    case Method::Overlap:
+      for (const CriticalPair& pair : condition.overlap->pairs) {
+        const Sequent agrees{{pair.condition}, terms.same(pair.left, pair.right)};
+        if (std::optional<ConditionWitness> found =
+                witness_against(prover, agrees, pair.peak, pair.left, pair.right, is_real))
+          return found;
+      }
+      return std::nullopt;
+    case Method::Obligations: break;
+  }
+  // A call in an equation may be undefined for arguments that the claim never gives that equation.
+  if ((kind == Kind::Definedness || kind == Kind::Decision) && !condition.is_in_claim) return std::nullopt;
+  for (std::size_t i = 0; i < condition.obligations.size(); ++i) {
+    const Id call = condition.calls[i];
+    const Id other =
+        kind == Kind::Consequence ? terms.reshape(condition.group[0]->rhs, Shape::Variable, Shape::Unknown) : Id::None;
+    const bool is_about_gaps = kind == Kind::Totality || kind == Kind::Definedness;
+    std::optional<ConditionWitness> found =
+        is_about_gaps ? witness_against(prover, condition.obligations[i], call, Id::None, Id::None, is_stuck)
+                      : witness_against(prover, condition.obligations[i], call, call, other, is_real);
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+const ConditionWitness* SideConditions::refute(ConditionId id) {
+  Known& known = known_[id];
+  if (!std::exchange(known.is_searched, true) && !bench_.kernel.has_proof(id))
+    on_the_side({}, [&] { known.witness = find_witness(bench_.reading.conditions()[id]); });
+  return known.witness ? &*known.witness : nullptr;
+}
+
+ConditionStatus SideConditions::status(ConditionId id) {
+  using Status = ConditionStatus::Status;
+  const SideCondition& subject = bench_.reading.conditions()[id].subject;
+  if (!show(id)) {
+    const ConditionWitness* witness = refute(id);
+    return witness ? ConditionStatus{subject, Status::Refuted, *witness} : ConditionStatus{subject, Status::Open};
+  }
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const ConditionId other : bench_.kernel.unshown(id)) grew |= show(other);
+  }
+  return {subject, bench_.kernel.unshown(id).empty() ? Status::Shown : Status::Open};
+}
+
+SideConditions::Outcome SideConditions::conclude(const kernel::Draft& draft, FunctionRef<std::vector<Id>()> run) {
+  const Conditions& conditions = bench_.reading.conditions();
+  kernel::Kernel::Needs needs = bench_.kernel.needs(draft);
+  const auto is_about_order = [&](ConditionId id) {
+    const Kind kind = conditions[id].subject.kind;
+    return kind == Kind::Definedness || kind == Kind::Decision || kind == Kind::Extension;
+  };
+  for (bool grew = true; std::exchange(grew, false) && !needs.unshown.empty();) {
+    // Where equations agree, their order does not matter, and fewer calls have to be defined.
+    for (const SymbolId symbol :
+         std::ranges::any_of(needs.unshown, is_about_order) ? needs.cone.symbols : std::vector<SymbolId>()) {
+      for (const Overlap* overlap : bench_.reading.overlaps().of(symbol)) {
+        const ConditionId id = conditions.of_overlap(*overlap);
+        if (!known_[id].is_tried) grew |= show(id);
+      }
+    }
+    for (const ConditionId id : grew ? ConditionIds() : needs.unshown) grew |= show(id);
+    if (grew) needs = bench_.kernel.needs(draft);
+  }
+  Outcome outcome{nullptr, {}, std::move(needs.cone)};
+  for (const ConditionId id : needs.unshown) {
+    if (refute(id)) outcome.refuted.emplace_back(status(id));
+  }
+  for (const Id call : outcome.refuted.empty() && !needs.unshown.empty() ? run() : std::vector<Id>()) {
+    const auto is_about_it = [&](ConditionId id) {
+      return conditions[id].subject.kind == Kind::Definedness &&
+             conditions[id].symbol == bench_.reading.terms()[call].symbol;
+    };
+    const auto broken = std::ranges::find_if(needs.unshown, is_about_it);
+    if (broken == needs.unshown.end()) continue;
+    outcome.refuted.emplace_back(ConditionStatus{
+        conditions[*broken].subject, ConditionStatus::Status::Refuted, {bench_.reading.terms().to_expr(call)}});
+    break;
+  }
+  if (outcome.refuted.empty()) outcome.theorem = bench_.kernel.conclude(draft);
+  return outcome;
+}
+
+}  // namespace doppio::solve

@@ -1,0 +1,54 @@
+// Decides side conditions on demand: it looks for a proof that the kernel accepts, or for a witness against them.
+#pragma once
+
+#include "kernel/kernel.h"
+#include "solve/answer.h"
+
+namespace doppio::solve {
+
+using namespace logic;
+
+struct Bench;
+
+class SideConditions {
+ public:
+  explicit SideConditions(Bench& bench) : bench_(bench) {}
+
+  // Whether the kernel has a proof of it, which may rest on other conditions. No, while it is being worked on.
+  bool show(ConditionId id);
+  // Null if none is found.
+  const ConditionWitness* refute(ConditionId id);
+  // With those that its proof rests on.
+  ConditionStatus status(ConditionId id);
+
+  struct Outcome {
+    TheoremPtr theorem;  // Null if it needs a condition that is false.
+    Reasons refuted;
+    Cone cone;
+  };
+  // `run` evaluates the claim on small values, and gives the calls that came out undefined. It is called only if
+  // something is left open.
+  Outcome conclude(const kernel::Draft& draft, FunctionRef<std::vector<Id>()> run);
+
+  // The operators whose definitions are in question in a proof that is under way, and so must not be used.
+  [[nodiscard]] const std::vector<SymbolId>& barred() const { return barred_; }
+
+  std::vector<Hypothesis> lemmas;  // What the proofs may use.
+
+ private:
+  struct Known {
+    bool is_tried = false;
+    bool is_searched = false;
+    std::optional<ConditionWitness> witness{};
+  };
+  void on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work);
+  void show_obligations(ConditionId id);
+  void show_agreement(SymbolId symbol);
+  [[nodiscard]] std::optional<ConditionWitness> find_witness(const Condition& condition);
+
+  Bench& bench_;
+  std::unordered_map<ConditionId, Known> known_;
+  std::vector<SymbolId> barred_;
+};
+
+}  // namespace doppio::solve
