@@ -279,23 +279,35 @@ std::optional<ConditionId> Conditions::definedness(const Site& site) const {
 
 std::optional<ConditionId> Conditions::decision(const Site& site) const {
   const Id equality = terms_.intern(site.term, Shape::Unknown);
-  if (terms_[equality].shape != Shape::Same) return std::nullopt;
+  const bool is_coarse = terms_[equality].shape == Shape::Application && terms_.builtin(equality) == Builtin::Equals;
+  if (terms_[equality].shape != Shape::Same && !is_coarse) return std::nullopt;
   const Ids& sides = terms_[equality].args;
   const SortId sort = terms_.sorts().join(values_.sort_of(sides[0]), values_.sort_of(sides[1]));
   if (values_.is_open(sort) || equations_.has_catch_all_equality(sort)) return std::nullopt;
-  const auto [known, is_new] = undecided_.try_emplace(sort);
-  if (is_new) {
+  const auto any_value = [&](const char* name, SortId of) { return terms_.leaf(Shape::Unknown, name, of); };
+  std::vector<Gap> of_predicate;
+  if (is_coarse) {
+    // It is an ordinary predicate, which is decided where one of its equations applies.
+    const SymbolId symbol = terms_[equality].symbol;
+    const SortId right = values_.sort_of(sides[1]);
+    const Id general =
+        terms_.apply(symbol, {any_value("left side", values_.sort_of(sides[0])), any_value("right side", right)});
+    EquationList definitions = equations_.definitions(symbol);
+    std::erase_if(definitions, [](const Equation* equation) { return equation->standing != Standing::Definition; });
+    of_predicate = find_gaps(values_, general, definitions, Unlisted::AreUnknown, &equations_);
+  } else if (!undecided_.contains(sort)) {
     EquationList equalities = equations_.axioms();
     std::erase_if(equalities, [&](const Equation* axiom) {
       return !axiom->axiom.executable || terms_[axiom->lhs].shape != Shape::Same;
     });
-    const Id general =
-        terms_.same(terms_.leaf(Shape::Unknown, "left side", sort), terms_.leaf(Shape::Unknown, "right side", sort));
-    known->second = find_gaps(values_, general, equalities, Unlisted::AreUnknown, &equations_);
-    for (Gap& gap : known->second) gap.conditions.push_back(terms_.negate(gap.call));
+    const Id general = terms_.same(any_value("left side", sort), any_value("right side", sort));
+    std::vector<Gap> found = find_gaps(values_, general, equalities, Unlisted::AreUnknown, &equations_);
+    for (Gap& gap : found) gap.conditions.push_back(terms_.negate(gap.call));
+    undecided_[sort] = std::move(found);
   }
-  if (known->second.empty()) return std::nullopt;
-  return make(key_of(Kind::Decision, site), [&, &gaps = known->second] {
+  const std::vector<Gap>& gaps = is_coarse ? of_predicate : undecided_[sort];
+  if (gaps.empty()) return std::nullopt;
+  return make(key_of(Kind::Decision, site), [&] {
     Condition condition{about(Kind::Decision, sort), Method::Obligations};
     condition.subject.term = site.term;
     condition.subject.span = site.span;

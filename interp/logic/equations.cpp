@@ -286,6 +286,14 @@ bool Equations::is_overruled(const Equation& equation, const EquationList& sibli
         (other->written->condition || equation.written->condition)) {
       return false;
     }
+    // So does a special case of the same constants that comes first.
+    const auto is_not_mine = [&](const Expr& part) {
+      return is_unknown_constant(values_.vocabulary(), part) && !occurs_in(part, equation.written->lhs);
+    };
+    if (other->index < equation.index && names_constant(values_.vocabulary(), other->written->lhs) &&
+        !any_subterm(other->written->lhs, is_not_mine) &&
+        variables_of(other->written->lhs).size() < variables_of(equation.written->lhs).size())
+      return false;
     const Unifiers unifiers = unify(terms_, apart.lhs, other->lhs);
     return !unifiers.all.empty() || !unifiers.is_complete;
   });

@@ -115,11 +115,15 @@ void Vocabulary::note_left_side(const Axiom& axiom) {
   facts_[index_of(head)].has_catch_all |= axiom.otherwise || (std::ranges::all_of(args, &Expr::is_variable) &&
                                                               variables_of(axiom.lhs).size() == args.size());
   const SortId result = signature_.sort_of(axiom.lhs);
+  // `eq (a = b) = true` rewrites neither constant, so patterns still tell them apart.
+  const bool equates = has_head(signature_, axiom.lhs, Builtin::Equals) && axiom.lhs.is_ground() &&
+                       has_builtin_head(axiom.rhs, Builtin::True);
   any_subterm(axiom.lhs, [&](const Expr& part) {
     if (!part.is_application()) return false;
     Facts& inner = facts_[index_of(signature_.symbol_of(part))];
     inner.is_observed |= axiom.is_transition() || !sorts().same_kind(signature_.sort_of(part), result);
-    inner.is_listed |= !part.is(axiom.lhs) && (axiom.is_transition() || &owner(part.op()) == &owner(axiom.lhs.op()));
+    inner.is_listed |=
+        !part.is(axiom.lhs) && (axiom.is_transition() || equates || &owner(part.op()) == &owner(axiom.lhs.op()));
     inner.is_nested |= !part.is(axiom.lhs) && signature_.symbol_of(part) == head;
     return false;
   });
@@ -143,7 +147,10 @@ void Vocabulary::classify(SymbolId id, const HashSet<SortId>& marked_kinds) {
   const bool is_in_tight_module = home.denotation == Denotation::Tight && !home.is_parameter;
   const bool is_in_plain_module = home.denotation == Denotation::Unspecified && !home.is_parameter && !home.base();
   const bool values_are_unlisted = !marked_kinds.contains(sorts().kind(result)) && !sorts().sort(result)->tight;
-  if (symbol.attributes.constr) {
+  // A constant that only rules rewrite, as in `trans coin => heads`, stands in states until one of them fires.
+  const bool is_choice = symbol.arity() == 0 && !facts.is_rewritten && !home.base() && is_tight(result) &&
+                         !is_builtin(result) && std::ranges::any_of(module_.theory().axioms(id), &Axiom::is_transition);
+  if (symbol.attributes.constr || is_choice) {
     facts.role = OpRole::Constructor;
   } else if (is_algebraic(id)) {
     facts.role = OpRole::Unknown;

@@ -287,6 +287,7 @@ TEST_CASE("no damage turns the certificate of a claim into one of its false twin
   }));
   CAPTURE(claim);
   Fixture f;
+  const Expr assumed = f.parse(assumption);
   const solve::Problem problem{f.ground(claim), {f.ground(assumption)}};
   f.bench.names.restart(std::array{problem.goal, problem.assumptions[0]});
   solve::CaseSearch search(f.prover, problem, {100, 0});
@@ -335,7 +336,7 @@ TEST_CASE("no damage turns the certificate of a claim into one of its false twin
     const std::string refusal = f.refusal([&] {
       const Judgement judgement = f.kernel.check(damaged, closure.refutation, wrong.goal);
       ++well_formed;
-      return f.kernel.state({f.terms.to_expr(wrong.goal), {f.parse(assumption)}}, judgement, {});
+      return f.kernel.state({f.terms.to_expr(wrong.goal), {assumed}}, judgement, {});
     });
     REQUIRE_FALSE(refusal.empty());
   }

@@ -106,6 +106,9 @@ TheoremPtr conclude_cover(Solver& solver, SortId sort, std::span<const TheoremPt
     Ids guards;
     if (step.condition) guards.push_back(terms.intern(step.condition, Shape::Unknown));
     roots.push_back({step.after, step.rule->span, guards, state});
+    // A pattern tells a stuck call from a value, as `==` does, even if a model could give the call one.
+    const Operator* identical = terms.signature().builtin_operator(Builtin::Identical);
+    roots.push_back({Expr::application(identical, {step.after, step.after}), step.rule->span, guards});
   }
   SideConditions::Outcome outcome =
       bench.conditions.conclude(bench.kernel.state_by_graph_argument(kernel::Temporal{}, premises, std::move(roots)),
