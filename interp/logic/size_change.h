@@ -11,12 +11,12 @@ struct SizeChange {
     std::uint8_t from;
     std::uint8_t to;  // It is no larger than `from`.
     bool is_strict;
-    friend auto operator<=>(const Arc&, const Arc&) = default;
+    friend auto operator<=>(const Arc&, const Arc&) = default;  // NOLINT(modernize-use-nullptr)
   };
   SymbolId caller;
   SymbolId callee;
   std::vector<Arc> arcs;
-  friend auto operator<=>(const SizeChange&, const SizeChange&) = default;
+  friend auto operator<=>(const SizeChange&, const SizeChange&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Whether along every endless sequence of the calls some parameter shrinks endlessly often. It says no if finding out
