@@ -71,6 +71,24 @@ std::vector<Abstraction::Assignment> Abstraction::solutions(std::size_t size, st
   return found;
 }
 
+std::vector<Abstraction::Assignment> Abstraction::failures(std::size_t most) {
+  std::vector<Assignment> found;
+  Assignment partial;
+  const auto walk = [&](const auto& self, BddNode rest, std::uint32_t atom) -> void {
+    budget::poll();
+    if (found.size() == most || rest == BddNode::True) return;
+    if (rest == BddNode::False) return found.push_back(partial);
+    if (bdd_.restrict(rest, atom, true) == rest) return self(self, rest, atom + 1);
+    for (const bool value : {true, false}) {
+      partial.push_back({atom, value});
+      self(self, bdd_.restrict(rest, atom, value), atom + 1);
+      partial.pop_back();
+    }
+  };
+  walk(walk, function_, 0);
+  return found;
+}
+
 std::vector<std::pair<std::size_t, std::size_t>> Abstraction::sufficient_pairs(Relation relation) {
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
   const BddNode failures = bdd_.negate(function_);

@@ -24,6 +24,8 @@ class Abstraction {
 
   // The assignments to just `size` atoms that make the term true whatever the others are; at most `most`.
   std::vector<Assignment> solutions(std::size_t size, std::size_t most);
+  // Assignments that make the term false, and that exclude each other; at most `most`.
+  std::vector<Assignment> failures(std::size_t most);
   // The pairs of atoms for which the relation makes the term true.
   std::vector<std::pair<std::size_t, std::size_t>> sufficient_pairs(Relation relation);
 

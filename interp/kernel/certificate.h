@@ -30,6 +30,7 @@ enum class Rule : std::uint8_t {
   Resolve,     // False: p0 refutes t0, and p1 its negation. A chain of these is unit propagation.
   Split,  // False: the premises refute that t0 is each case of sort i, whose parts are the new unknowns t1, t2, ...
   Arithmetic,  // False: Z3 finds that the premises contradict each other.
+  Judged,      // False, assuming the hypotheses of judgement i and that its goal is false.
 };
 
 class Certificate {

@@ -42,10 +42,15 @@ class Draft {
 
 // Well-founded induction on the size of one variable of a formula.
 struct Induction {
-  // The case that has `unknown` is replaced by one for each case of its sort, on the new unknowns `parts`.
+  // The first case from `first` on that has `unknown` is replaced by one for each case of its sort, on the new
+  // unknowns `parts`.
   struct Expansion {
+    // A sequence may also be taken apart at its end. A `Nat` is zero, or else a `NzNat`, `s N` or `N + 1`.
+    enum class Form { Constructors, LastElement, Positive, Successor, PlusOne };
     Id unknown;
     Ids parts;
+    std::size_t first = 0;
+    Form form = Form::Constructors;
   };
   // The formula at the case, from the formula at the `smaller` terms.
   struct Case {
@@ -57,6 +62,33 @@ struct Induction {
   Ids unknowns;  // For the variables of the formula, in the order of `TermPool::leaves`. The first case is one of them.
   std::vector<Expansion> expansions;
   std::vector<Case> cases;
+};
+
+// One of some formulas that are proved together, by well-founded induction. An instance of a member comes before
+// another if its `measure` is smaller, or is not larger and the member comes earlier.
+struct Member {
+  // The formula of a member, with these values for some of its variables.
+  struct Use {
+    std::size_t member;
+    logic::Replacements values;
+  };
+  struct Case {
+    std::vector<Use> uses;
+    Judgement proof;
+  };
+  Id formula;
+  Ids unknowns;  // For its variables, in the order of `TermPool::leaves`. They are the first case.
+  std::vector<Induction::Expansion> expansions{};
+  std::vector<Case> cases{};
+  std::vector<Ids> measure{};  // Groups of its variables, whose total sizes are compared one group after the other.
+  // Or a `Nat`, if it is the only member. Each use then has the premise that this is less.
+  Id number = Id::None;
+};
+
+// A formula on `state_variable` and on parameters. One that `follows` is shown of any state, from the earlier ones.
+struct Property {
+  Expr formula;
+  bool follows = false;
 };
 
 // That a step keeps a predicate, or that an origin has it.
@@ -83,7 +115,7 @@ class Kernel {
   Arithmetic& arithmetic() { return arithmetic_; }
 
   // `last` refutes the negation of `goal` and some further assumptions, which become the hypotheses.
-  Judgement check(const Certificate& certificate, StepId last, Id goal);
+  Judgement check(const Certificate& certificate, StepId last, Id goal, std::span<const Judgement> judged = {});
   // A goal that is `true`, or one of the hypotheses.
   [[nodiscard]] Judgement trivial(Id goal) const;
   // The formula of a consequence or a hypothesis.
@@ -91,6 +123,7 @@ class Kernel {
   // `main`, with the hypotheses of `lemma` for the one that is its goal.
   [[nodiscard]] Judgement cut(const Judgement& lemma, const Judgement& main) const;
   [[nodiscard]] Judgement induct(const Induction& induction) const;
+  [[nodiscard]] Judgements induct_jointly(std::span<const Member> members) const;
   // A lemma of an earlier proof, with variables.
   [[nodiscard]] Judgement recall(const TheoremPtr& lemma) const;
 
@@ -108,6 +141,10 @@ class Kernel {
   [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
                                       const std::vector<const Operator*>& predicates, std::span<const TheoremPtr> known,
                                       std::span<const StepProof> proofs) const;
+  // The same for formulas. After a step, each may also assume the earlier ones. One that `follows` has one proof.
+  [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
+                                      std::span<const Property> properties, const Exprs& assumed,
+                                      std::span<const TheoremPtr> known, std::span<const StepProof> proofs) const;
   // Some predicates of an invariant that was proved in a block on this module, which only defines further ones.
   [[nodiscard]] Draft state_part_of(const TheoremPtr& whole, const std::vector<const Operator*>& predicates) const;
   // For the trusted checkers of graph arguments alone: what one has accepted of the module's rules, given `premises`
@@ -129,6 +166,7 @@ class Kernel {
     Basis basis;
     logic::ConditionIds unshown;
   };
+  [[nodiscard]] std::vector<Ids> cases_of(const Member& member, std::vector<Id>& arbitrary, Basis& basis) const;
   void close(const Basis& basis, Closure& closure) const;
   void close(logic::ConditionId id, Closure& closure) const;
   void add_proof(const Judgement& proof, const logic::Sequent& obligation, Basis& basis) const;
@@ -141,6 +179,16 @@ class Kernel {
   std::unordered_map<logic::ConditionId, Basis> proofs_;
 };
 
+// Linear patterns, of which each value of the sort is an instance. None if the sort has no such form.
+std::optional<Ids> patterns_of(const logic::Values& values, SortId sort, Induction::Expansion::Form form);
+// Whether the `values` for the variables of `used` come before the case `instance` of `member`, by their measures.
+logic::Size compare_measures(const logic::Reading& reading, const Member& used, const logic::Replacements& values,
+                             const Member& member, const logic::Replacements& instance);
+// That the number of `member` is less at `values` than at `instance`.
+Id is_less(logic::TermPool& terms, Id number, const logic::Replacements& values, const logic::Replacements& instance);
+Expr state_variable(const Sort* state);
+// Its predicates and its formulas, on `state_variable`.
+Exprs formulas_of(const Signature& signature, const Invariant& invariant);
 // With unknowns for the variables that it does not bind.
 Id intern_hypothesis(logic::TermPool& terms, const Hypothesis& hypothesis);
 // Whether `theorem` is an invariant that holds in `system`, which is one of the module of `reading`.

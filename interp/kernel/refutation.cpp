@@ -16,12 +16,14 @@ struct Conclusion {
 
 class Checker {
  public:
-  Checker(const Reading& reading, Arithmetic& arithmetic, const Certificate& certificate, Basis& basis)
+  Checker(const Reading& reading, Arithmetic& arithmetic, const Certificate& certificate,
+          std::span<const Sequent> judged, Basis& basis)
       : reading_(reading),
         values_(reading.values()),
         terms_(reading.terms()),
         arithmetic_(arithmetic),
         certificate_(certificate),
+        judged_(judged),
         basis_(basis) {}
 
   Ids refuted_by(StepId last) {
@@ -103,6 +105,7 @@ class Checker {
       case Rule::Resolve: return resolve(step);
       case Rule::Split: return split(step);
       case Rule::Arithmetic: return arithmetic(step);
+      case Rule::Judged: return judged(step);
     }
     throw Refusal{"the rule exists"};
   }
@@ -284,11 +287,21 @@ class Checker {
     return conclusion;
   }
 
+  Conclusion judged(const Step& step) {
+    require(step.index < judged_.size() && !terms_[judged_[step.index].goal].has_variables,
+            "the judgement is given, and its goal has no variables");
+    Conclusion conclusion{Id::False, Id::True};
+    assume_too(conclusion, {.assumptions = judged_[step.index].hypotheses});
+    assume_too(conclusion, {.assumptions = {terms_.negate(judged_[step.index].goal)}});
+    return conclusion;
+  }
+
   const Reading& reading_;
   const Values& values_;
   TermPool& terms_;
   Arithmetic& arithmetic_;
   const Certificate& certificate_;
+  std::span<const Sequent> judged_;
   Basis& basis_;
   HashMap<StepId, Conclusion> conclusions_;
 };
@@ -318,8 +331,8 @@ Id name_parts(TermPool& terms, Id pattern, std::span<const Id>& fresh, std::vect
 }
 
 Ids check_refutation(const Reading& reading, Arithmetic& arithmetic, const Certificate& certificate, StepId last,
-                     Basis& basis) {
-  return Checker(reading, arithmetic, certificate, basis).refuted_by(last);
+                     std::span<const Sequent> judged, Basis& basis) {
+  return Checker(reading, arithmetic, certificate, judged, basis).refuted_by(last);
 }
 
 }  // namespace doppio::kernel

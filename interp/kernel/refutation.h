@@ -9,7 +9,7 @@ namespace doppio::kernel {
 
 // The assumptions that `last` shows to contradict each other. What it uses goes into `basis`. Throws a `Refusal`.
 Ids check_refutation(const logic::Reading& reading, Arithmetic& arithmetic, const Certificate& certificate, StepId last,
-                     Basis& basis);
+                     std::span<const logic::Sequent> judged, Basis& basis);
 
 // Notes that a proof uses a consequence or a hypothesis.
 void use_axiom(const logic::Reading& reading, const logic::Equation& axiom, Basis& basis);

@@ -45,76 +45,110 @@ Draft Kernel::state(Implication implication, const Judgement& proof, Hypotheses 
   return draft;
 }
 
-// By induction on the length of a run, all the predicates hold before a step. The known invariants hold after it too.
+Expr state_variable(const Sort* state) { return Expr::variable(Name("state#"), state); }
+
+Exprs formulas_of(const Signature& signature, const Invariant& invariant) {
+  const Sort* state = invariant.system.state;
+  Exprs all = invariant.formulas;
+  for (const Operator* predicate : invariant.predicates)
+    all.push_back(invariant_at(signature, predicate, state, state_variable(state)));
+  return all;
+}
+
 Draft Kernel::state_invariant(const Sort* state, const Start& start, const std::vector<const Operator*>& predicates,
                               std::span<const TheoremPtr> known, std::span<const StepProof> proofs) const {
+  std::vector<Property> properties;
+  for (const Operator* predicate : predicates)
+    properties.push_back({invariant_at(terms_.signature(), predicate, state, state_variable(state))});
+  Draft draft = state_invariant(state, start, properties, {}, known, proofs);
+  auto& invariant = std::get<Invariant>(draft.statement_);
+  invariant.formulas.clear();
+  invariant.predicates = predicates;
+  return draft;
+}
+
+// By induction on the length of a run, all the properties hold before a step. The known invariants hold after it too.
+Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<const Property> properties,
+                              const Exprs& assumed, std::span<const TheoremPtr> known,
+                              std::span<const StepProof> proofs) const {
   const System system = read_system(reading_, state, start);
   require(system.moves.uncovered.empty(), "the steps of every rule are listed");
   std::vector<Step> steps = system.origins;
   steps.insert(steps.end(), system.moves.steps.begin(), system.moves.steps.end());
-  require(!predicates.empty() && proofs.size() == predicates.size() * steps.size(),
-          "there is a proof for each predicate and step");
-  Draft draft(*this, Invariant{system, predicates});
-  draft.is_reusable_ = true;
-  for (const TheoremPtr& theorem : known)
+  const Expr any_state = state_variable(state);
+  const std::vector<Step> in_place{{{}, {}, any_state}};
+  Invariant invariant{system, {}, {}, assumed};
+  std::size_t count = 0;
+  for (const Property& property : properties) {
+    invariant.formulas.push_back(property.formula);
+    count += property.follows ? 1 : steps.size();
+  }
+  require(!properties.empty() && proofs.size() == count, "there is a proof for each predicate and step");
+  Draft draft(*this, invariant);
+  draft.is_reusable_ = assumed.empty();
+  std::vector<std::pair<Expr, TheoremPtr>> given;
+  for (const Expr& formula : assumed) given.emplace_back(formula, nullptr);
+  for (const TheoremPtr& theorem : known) {
     require(is_invariant_of(*theorem, reading_, system), "a known invariant is of this system");
-  const auto at = [&](const Operator* predicate, const Expr& term, const Replacements& unknowns) {
-    Exprs parameters;
-    const Id formula =
-        terms_.intern(invariant_at(terms_.signature(), predicate, state, term, &parameters), Shape::Variable);
-    Replacements of_step = unknowns;
-    const auto is_parameter = [&](const Replacement& pair) { return contains(parameters, terms_[pair.from].leaf); };
-    of_step.erase(std::remove_if(of_step.begin(), of_step.end(), is_parameter), of_step.end());
-    return terms_.replace(formula, of_step);
+    for (const Expr& formula : formulas_of(terms_.signature(), std::get<Invariant>(theorem->statement_)))
+      given.emplace_back(formula, theorem);
+  }
+  // The parameters stay variables.
+  const auto at = [&](const Expr& formula, const Expr& term, const Replacements& unknowns) {
+    return terms_.replace(
+        terms_.intern(formula, Shape::Variable),
+        {{terms_.leaf(Shape::Variable, any_state), terms_.replace(terms_.intern(term, Shape::Variable), unknowns)}});
   };
   const auto variables_of_step = [&](const Step& step) {
     Exprs variables;
     for (const Expr* part : {&step.before, &step.after, &step.condition}) collect_variables(*part, variables);
     return variables;
   };
-  for (std::size_t index = 0; index < proofs.size(); ++index) {
-    const Operator* predicate = predicates[index / steps.size()];
-    const Step& step = steps[index % steps.size()];
-    const auto& [unknowns, proof] = proofs[index];
-    Exprs variables = variables_of_step(step);
-    invariant_at(terms_.signature(), predicate, state, step.after, &variables);
-    require(unknowns.size() == variables.size(), "only the variables of the obligation are named");
-    std::vector<Id> arbitrary;
-    for (const Expr& variable : variables) {
-      const std::array name{replacement_for(unknowns, terms_.leaf(Shape::Variable, variable))};
-      std::span<const Id> fresh = name;
-      name_parts(terms_, terms_.leaf(Shape::Variable, variable), fresh, arbitrary);
-    }
-    Sequent obligation{{}, terms_.replace(at(predicate, step.after, unknowns), unknowns)};
-    if (step.condition)
-      obligation.hypotheses.push_back(terms_.replace(terms_.intern(step.condition, Shape::Variable), unknowns));
-    if (step.before) {
-      obligation.hypotheses.push_back(terms_.replace(at(predicate, step.before, unknowns), unknowns));
-      for (const Operator* other : predicates) obligation.hypotheses.push_back(at(other, step.before, unknowns));
-    }
-    for (const TheoremPtr& theorem : known) {
-      for (const Operator* other : std::get<Invariant>(theorem->statement_).predicates) {
+  for (std::size_t index = 0; index < properties.size(); ++index) {
+    const Expr& formula = properties[index].formula;
+    for (const Step& step : properties[index].follows ? in_place : steps) {
+      const auto& [unknowns, proof] = proofs.front();
+      proofs = proofs.subspan(1);
+      Exprs variables = variables_of_step(step);
+      for (const Expr& parameter : variables_of(formula)) {
+        require(parameter == any_state || !contains(variables, parameter), "a step and a property share no variable");
+        if (parameter != any_state) variables.push_back(parameter);
+      }
+      require(unknowns.size() == variables.size(), "only the variables of the obligation are named");
+      std::vector<Id> arbitrary;
+      for (const Expr& variable : variables) {
+        const std::array name{replacement_for(unknowns, terms_.leaf(Shape::Variable, variable))};
+        std::span<const Id> fresh = name;
+        name_parts(terms_, terms_.leaf(Shape::Variable, variable), fresh, arbitrary);
+      }
+      Sequent obligation{{}, terms_.replace(at(formula, step.after, unknowns), unknowns)};
+      if (step.condition)
+        obligation.hypotheses.push_back(terms_.replace(terms_.intern(step.condition, Shape::Variable), unknowns));
+      if (step.before) obligation.hypotheses.push_back(terms_.replace(at(formula, step.before, unknowns), unknowns));
+      for (std::size_t other = 0; other < properties.size(); ++other) {
+        if (step.before) obligation.hypotheses.push_back(at(properties[other].formula, step.before, unknowns));
+        if (other < index) obligation.hypotheses.push_back(at(properties[other].formula, step.after, unknowns));
+      }
+      for (const auto& [other, theorem] : given) {
         for (const Expr* term : {&step.before, &step.after}) {
           if (!*term || contains(obligation.hypotheses, at(other, *term, unknowns))) continue;
           obligation.hypotheses.push_back(at(other, *term, unknowns));
-          if (contains(proof.sequent_.hypotheses, obligation.hypotheses.back()))
+          if (theorem && contains(proof.sequent_.hypotheses, obligation.hypotheses.back()))
             add_unique(draft.basis_.theorems, theorem);
         }
       }
+      add_proof(proof, obligation, draft.basis_);
     }
-    add_proof(proof, obligation, draft.basis_);
+    draft.roots_.push_back({formula, formula.is_application() ? formula.op()->span : Span()});
   }
-  for (const Operator* predicate : predicates)
-    draft.roots_.push_back(
-        {invariant_at(terms_.signature(), predicate, state, Expr::variable(Name("state#"), state)), predicate->span});
   for (const Expr& call : system.composites) draft.roots_.push_back({call, call.op()->span, {}, state});
   for (const Step& step : steps) {
     Replacements namesakes;
     for (const Expr& variable : variables_of_step(step))
       namesakes.push_back({terms_.leaf(Shape::Variable, variable), terms_.leaf(Shape::Unknown, variable)});
     Ids guards;
-    for (const Operator* predicate : step.before ? predicates : std::vector<const Operator*>())
-      guards.push_back(at(predicate, step.before, namesakes));
+    for (const Property& property : step.before ? properties : properties.first(0))
+      guards.push_back(at(property.formula, step.before, namesakes));
     const Span span = step.rule ? step.rule->span : Span();
     if (step.before) draft.basis_.terms.insert(terms_.intern(step.before, Shape::Unknown));
     if (step.condition) draft.roots_.push_back({step.condition, span, guards});

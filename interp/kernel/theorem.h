@@ -40,6 +40,9 @@ enum class Hypotheses {
 struct Invariant {
   logic::System system;
   std::vector<const Operator*> predicates;
+  // So do these formulas, in which `state_variable` is the state,
+  Exprs formulas{};
+  Exprs assumed{};  // if these do.
 };
 
 // A property of paths, which the checker of a graph argument has accepted.

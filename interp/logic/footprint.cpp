@@ -1,5 +1,7 @@
 #include "logic/footprint.h"
 
+#include "logic/places.h"
+
 namespace doppio::logic {
 
 Footprint::Footprint(const Reading& reading, std::span<const SymbolId> symbols, std::span<const SortId> sorts) {
@@ -93,6 +95,31 @@ std::vector<SortId> Footprint::sorts(const Reading& reading) const {
     if (reading.terms().sorts().has(known.sort)) found.push_back(reading.terms().sorts().id(known.sort));
   }
   return found;
+}
+
+bool only_adds_definitions(const Reading& base, const Reading& wider) {
+  std::vector<SortId> sorts;
+  for (const Sort* sort : base.terms().sorts().declared()) {
+    if (sort->role == SortRole::None) sorts.push_back(base.terms().sorts().id(sort));
+  }
+  const auto is_old = [&](const Equation* axiom) {
+    return std::ranges::any_of(base.equations().axioms(), [&](const Equation* old) {
+      return old->standing == axiom->standing && old->axiom.lhs == axiom->axiom.lhs &&
+             old->axiom.rhs == axiom->axiom.rhs && old->axiom.condition == axiom->axiom.condition;
+    });
+  };
+  const auto extends_builtin = [&](const Sort* sort) {
+    const auto count = [&](const Reading& reading) {
+      const SortId id = reading.terms().sorts().id(sort);
+      return reading.values().constructors(id).size() + reading.values().additions(id).size();
+    };
+    return sort->role != SortRole::None && sort->role != SortRole::Universal && count(wider) != count(base);
+  };
+  return wider.module()->includes(base.module().get()) &&
+         Footprint(base, base.vocabulary().symbols(), sorts).is_kept_by(wider) &&
+         std::ranges::none_of(base.terms().sorts().declared(), extends_builtin) &&
+         std::ranges::all_of(wider.equations().axioms(), is_old) &&
+         std::ranges::is_permutation(rules_of(*base.module()), rules_of(*wider.module()));
 }
 
 }  // namespace doppio::logic

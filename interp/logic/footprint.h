@@ -42,4 +42,8 @@ class Footprint {
   std::vector<OfSort> sorts_;
 };
 
+// Whether `wider` only adds operators and their definitions to `base`. If those terminate, each model of `base` is part
+// of one of `wider`, so a theorem of `wider` that speaks of none of them is a theorem of `base`.
+bool only_adds_definitions(const Reading& base, const Reading& wider);
+
 }  // namespace doppio::logic

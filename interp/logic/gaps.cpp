@@ -24,6 +24,7 @@ class GapFinder {
       terms_.collect(
           equation->lhs, [&](Id part) { return values.is_built(part) && terms_.is_assoc(terms_[part].symbol); }, parts);
       for (const Id part : parts) longest_ = std::max(longest_, terms_[part].args.size());
+      deepest_ = std::max(deepest_, height(equation->lhs));
     }
   }
 
@@ -61,12 +62,22 @@ class GapFinder {
     bool needs_unlisted = false;  // It could be told which element of an open sort an argument is.
   };
 
+  std::size_t height(Id term) const {
+    budget::poll();
+    std::size_t below = 0;
+    for (const Id arg : terms_[term].args) below = std::max(below, height(arg));
+    return below + 1;
+  }
+
   Id on_unknowns(Id pattern, Id parent) {
     Replacements parts;
     for (const Id variable : terms_.leaves(pattern, Shape::Variable)) {
       const SortId sort = terms_[variable].sort;
       const Id part = terms_.leaf(Shape::Unknown, fmt::format("gap# {}", ++count_), sort);
       if (sort == terms_[parent].sort) taken_off_[part] = taken_off_[parent] + 1;
+      const bool is_rest = sort == terms_[parent].sort && values_.is_collection(sort);
+      const std::size_t depth = depths_[parent] + (is_rest ? 0 : 1);
+      depths_[part] = depth;
       parts.push_back({variable, part});
     }
     return terms_.replace(pattern, parts);
@@ -74,7 +85,8 @@ class GapFinder {
 
   bool may_split(Id term) {
     const SortId sort = terms_[term].sort;
-    if (terms_[term].shape != Shape::Unknown || values_.vocabulary().is_builtin(sort) || splits_ > kMostSplits)
+    if (terms_[term].shape != Shape::Unknown || values_.vocabulary().is_builtin(sort) || splits_ > kMostSplits ||
+        depths_[term] > deepest_)
       return false;
     return !values_.is_collection(sort) ||
            (taken_off_[term] <= longest_ && collection_splits_ < kMostSplitsOfCollections);
@@ -133,7 +145,9 @@ class GapFinder {
   Unlisted unlisted_;
   const Equations* constructors_;
   std::size_t longest_ = 0;  // Of the collections in the patterns. Splitting beyond it shows nothing new.
+  std::size_t deepest_ = 0;  // Of the patterns. Nor does splitting below it.
   HashMap<Id, std::size_t> taken_off_;
+  HashMap<Id, std::size_t> depths_;
   std::size_t count_ = 0;
   std::size_t splits_ = 0;
   std::size_t collection_splits_ = 0;

@@ -10,6 +10,7 @@ enum class Limit {
   Rewrites,     // Rewriting did not seem to end.
   Cases,        // There were too many cases.
   Assumptions,  // The assumptions of a case kept rewriting each other.
+  Work,         // The work that was allowed for it has been done.
   NoZ3,         // Arithmetic was needed, and Z3 could not be loaded.
   Z3,           // Z3 failed.
 };

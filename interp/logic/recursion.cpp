@@ -68,7 +68,6 @@ const Recursion* Recursions::of(SymbolId symbol) const {
     if (reached[index_of(other)] && reachable_from(other)[index_of(symbol)]) recursion.symbols.push_back(other);
   }
   for (const SymbolId member : recursion.symbols) {
-    known_[member] = &recursion;
     for (const Equation* equation : equations_.definitions(member)) {
       if (equation->standing != Standing::Definition) continue;
       Ids guards;
@@ -81,6 +80,8 @@ const Recursion* Recursions::of(SymbolId symbol) const {
         recursion.calls.push_back({equation, equation->lhs, guards});
     }
   }
+  // Only now, since the work may be given up before all the calls are listed.
+  for (const SymbolId member : recursion.symbols) known_[member] = &recursion;
   return &recursion;
 }
 

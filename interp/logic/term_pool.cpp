@@ -75,15 +75,31 @@ std::vector<Id> TermPool::leaves(Id term, Shape shape) const {
   return found;
 }
 
-Id TermPool::add(Node node) {
-  std::uint64_t hash = mix_hash(index_of(node.shape) + 1, node.leaf ? hash_value(node.leaf) : index_of(node.symbol));
-  for (const Id arg : node.args) hash = mix_hash(hash + 1, index_of(arg));
-  Ids& bucket = by_hash_[hash];
-  for (const Id id : bucket) {
-    const Node& known = (*this)[id];
-    if (known.shape == node.shape && known.symbol == node.symbol && known.args == node.args && known.leaf == node.leaf)
-      return id;
+TermPool::Slot& TermPool::slot_for(std::uint32_t hash, FunctionRef<bool(const Node&)> is_it) {
+  for (std::size_t place = hash;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.id == Id::None || (slot.hash == hash && is_it((*this)[slot.id]))) return slot;
   }
+}
+
+Id TermPool::add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf) {
+  if (++work.spent > work.limit) throw GiveUp{Limit::Work};
+  std::uint64_t mixed = mix_hash(index_of(shape) + 1, leaf ? hash_value(leaf) : index_of(symbol) << 8);
+  for (const Id arg : args) mixed = mix_hash(mixed + 1, index_of(arg));
+  const auto hash = static_cast<std::uint32_t>(mixed);
+  Slot& slot = slot_for(hash, [&](const Node& known) {
+    return known.shape == shape && known.symbol == symbol && known.args == args && (!leaf || known.leaf == leaf);
+  });
+  if (slot.id != Id::None) return slot.id;
+  Node node{shape,
+            shape == Shape::Variable,
+            shape == Shape::Unknown,
+            shape == Shape::Element,
+            bool_,
+            symbol,
+            1,
+            std::move(args),
+            leaf};
   for (const Id arg : node.args) {
     const Node& part = (*this)[arg];
     node.has_variables |= part.has_variables;
@@ -92,10 +108,18 @@ Id TermPool::add(Node node) {
     node.size += part.size;
     if (node.size > kLargestTerm) throw GiveUp{Limit::TermSize};
   }
-  if (node.shape == Shape::Application) node.sort = sort_of(node.symbol, node.args);
-  bucket.push_back(static_cast<Id>(nodes_.size()));
+  if (leaf) node.sort = signature_.sort_of(leaf);
+  if (shape == Shape::Application) node.sort = sort_of(symbol, node.args);
+  if (shape == Shape::If) node.sort = sorts().join((*this)[node.args[1]].sort, (*this)[node.args[2]].sort);
+  const auto id = static_cast<Id>(nodes_.size());
   nodes_.push_back(std::move(node));
-  return bucket.back();
+  slot = {hash, id};
+  if (2 * nodes_.size() > slots_.size()) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+      if (old.id != Id::None) slot_for(old.hash, [](const Node&) { return false; }) = old;
+    }
+  }
+  return id;
 }
 
 SortId TermPool::sort_of(SymbolId symbol, const Ids& args) const {
@@ -113,12 +137,8 @@ Id TermPool::leaf(Shape shape, const Expr& expr) {
   // The two zeros are written differently, but are equal.
   if (shape == Shape::Literal && expr.literal_kind() == LiteralKind::Float && expr.value() == float_value(-0.0))
     return leaf(shape, Expr::literal(LiteralKind::Float, float_value(0.0)));
-  return add({.shape = shape,
-              .has_variables = shape == Shape::Variable,
-              .has_unknowns = shape == Shape::Unknown,
-              .has_elements = shape == Shape::Element,
-              .sort = signature_.sort_of(expr),
-              .leaf = expr});
+  Ids none;
+  return add(shape, {}, none, expr);
 }
 
 Id TermPool::leaf(Shape shape, std::string_view name, SortId sort) {
@@ -133,6 +153,7 @@ Id TermPool::identity(SymbolId symbol) {
   const Symbol& head = signature_.symbol(symbol);
   if (!head.identity_owner || !head.identity_owner->identity || !has_laws(symbol)) return Id::None;
   if (const auto known = identities_.find(symbol); known != identities_.end()) return known->second;
+  const ScopedValue unlimited(work, Work());
   identities_[symbol] = Id::None;  // An identity may be written with its own operator.
   const Id id = intern(head.identity(), Shape::Unknown);
   return identities_[symbol] = id;
@@ -167,7 +188,7 @@ Id TermPool::apply(SymbolId symbol, Ids args) {
     args.erase(std::remove(args.begin(), args.end(), unit), args.end());
     if (args.size() < 2) return args.empty() ? unit : args[0];
   }
-  return add({.shape = Shape::Application, .symbol = symbol, .args = std::move(args)});
+  return add(Shape::Application, symbol, args, {});
 }
 
 Id TermPool::make(Shape shape, Ids args) {
@@ -175,8 +196,7 @@ Id TermPool::make(Shape shape, Ids args) {
     return args.empty() ? truth(shape == Shape::And) : args[0];
   }
   if (shape == Shape::Same || shape == Shape::Iff) std::ranges::sort(args);
-  const SortId sort = shape == Shape::If ? sorts().join((*this)[args[1]].sort, (*this)[args[2]].sort) : bool_;
-  return add({.shape = shape, .sort = sort, .args = std::move(args)});
+  return add(shape, {}, args, {});
 }
 
 Id TermPool::negate(Id formula) {

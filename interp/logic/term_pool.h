@@ -113,8 +113,26 @@ class TermPool {
 
   static Id truth(bool value) { return value ? Id::True : Id::False; }
 
+  // Each term that is built or looked up counts one, which measures all work on terms alike on every machine. Past the
+  // limit that throws `GiveUp`.
+  struct Work {
+    std::uint64_t spent = 0;
+    std::uint64_t limit = std::numeric_limits<std::uint64_t>::max();
+  };
+  Work work;
+  // Lowers the limit until the end of the scope.
+  [[nodiscard]] ScopedValue<std::uint64_t> allow(std::uint64_t more) {
+    return {work.limit, more < work.limit - std::min(work.limit, work.spent) ? work.spent + more : work.limit};
+  }
+
  private:
-  Id add(Node node);
+  // A table with open addressing, which is never more than half full.
+  struct Slot {
+    std::uint32_t hash = 0;
+    Id id = Id::None;
+  };
+  Id add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf);
+  Slot& slot_for(std::uint32_t hash, FunctionRef<bool(const Node&)> is_it);
   Id fold_junction(Shape shape, const Ids& args);
   [[nodiscard]] bool has_laws(SymbolId symbol) const;
   Id intern_application(const Expr& expr, Ids args);
@@ -125,7 +143,7 @@ class TermPool {
   std::vector<SortId> coarse_;
   SortId bool_;
   std::deque<Node> nodes_;
-  HashMap<std::uint64_t, Ids> by_hash_;
+  std::vector<Slot> slots_ = std::vector<Slot>(1024);
   HashMap<SymbolId, Id> identities_;
 };
 

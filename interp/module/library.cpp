@@ -165,7 +165,7 @@ ModulePtr Library::find(Name name, Span where) {
     if (std::ranges::any_of(definition->module->closure(), is_newer)) definition->module->restructure();
     depend_on(name, definition->dependencies);
     if (definition->module->faulty)
-      throw Error(where, fmt::format("module {} has errors, so it cannot be used", name.view()));
+      throw Error::sequel(where, fmt::format("module {} has errors, so it cannot be used", name.view()));
     return definition->module;
   }
   if (ModulePtr module = prelude_module(name)) return module;

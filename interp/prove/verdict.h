@@ -29,6 +29,18 @@ inline Verdict verdict_of(const kernel::Theorem& theorem, bool takes_on_trust = 
 }
 constexpr bool is_established(Verdict verdict) { return verdict == Verdict::Proved || verdict == Verdict::Conditional; }
 
+// What a command was about, so that a score or a claim can rest on it.
+struct ProofSubject {
+  ModulePtr module{};
+  Exprs formulas{};                           // Of `lemma` and CITP.
+  std::vector<const Operator*> predicates{};  // Of `verify`, with the next two.
+  logic::Start start{};
+  bool infers = false;
+  std::string path_formula{};  // `START |= FORMULA`, of `modelcheck` and of a diagram.
+  bool is_by_hand = false;
+  std::vector<kernel::TheoremPtr> theorems{};
+};
+
 struct Outcome {
   Span span;
   std::string claim;  // In one line.
@@ -38,6 +50,7 @@ struct Outcome {
   // Called only if a page is asked for, perhaps after the command has ended: it owns all that it needs.
   std::function<exhibit::Exhibits()> exhibits{};
   std::vector<logic::SideCondition> provisos{};
+  ProofSubject subject{};
 };
 
 }  // namespace doppio

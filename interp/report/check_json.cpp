@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/mark_table.h"
+
 namespace doppio {
 namespace {
 
@@ -26,9 +28,26 @@ Json written(const ScoreReport& report) {
     entry["message"] = finding.message;
     entry["detail"] = finding.detail;
   }
+  Json theorems = Json::array();
+  for (const Established& theorem : report.theorems) {
+    Json& entry = theorems.emplace_back(placed(theorem.place));
+    entry["statement"] = theorem.statement;
+    entry["conditional"] = theorem.is_conditional;
+  }
+  Json claims = Json::array();
+  for (const Mark& mark : report.marks) {
+    Json& entry = claims.emplace_back(placed(mark.place));
+    entry["name"] = mark.name;
+    entry["statement"] = mark.statement;
+    entry["points"] = mark.points;
+    entry["met"] = mark.is_met;
+    entry["in_task"] = mark.is_set;
+  }
   Json file{{"name", report.name},
             {"status", status_name(report.status())},
             {"seconds", report.seconds},
+            {"claims", std::move(claims)},
+            {"theorems", std::move(theorems)},
             {"findings", std::move(findings)},
             {"obligations", std::move(obligations)}};
   if (!report.outcomes_html.empty()) file["html"] = report.outcomes_html;
@@ -39,6 +58,12 @@ ScoreReport read(const Json& json) {
   ScoreReport report{.name = json.at("name"), .seconds = json.at("seconds"), .outcomes_html = json.value("html", "")};
   for (const Json& entry : json.at("obligations"))
     report.obligations.push_back({place_in(entry), entry.at("claim"), entry.at("met")});
+  for (const Json& entry : json.at("theorems"))
+    report.theorems.push_back({place_in(entry), entry.at("statement"), entry.at("conditional")});
+  for (const Json& entry : json.at("claims")) {
+    report.marks.push_back({entry.at("name"), place_in(entry), entry.at("statement"), entry.at("points"),
+                            entry.at("met"), entry.at("in_task")});
+  }
   for (const Json& entry : json.at("findings")) {
     const auto* name = std::ranges::find(kFindingNames, entry.at("kind").get<std::string>());
     const auto kind =
@@ -52,10 +77,13 @@ ScoreReport read(const Json& json) {
 
 std::string scores_as_json(std::span<const ScoreReport> reports) {
   Json summary;
-  for (const ScoreStatus status : {ScoreStatus::Passed, ScoreStatus::Failed, ScoreStatus::Empty})
+  for (const ScoreStatus status :
+       {ScoreStatus::Passed, ScoreStatus::Conditional, ScoreStatus::Failed, ScoreStatus::Empty})
     summary[std::string(status_name(status))] = std::ranges::count(reports, status, &ScoreReport::status);
   Json files = Json::array();
-  for (const ScoreReport& report : reports) files.push_back(written(report));
+  const MarkTable table(reports);
+  summary["points"] = table.most_points;
+  for (const MarkTable::Row& row : table.rows) files.emplace_back(written(*row.report))["points"] = row.points;
   const Json all{{"summary", std::move(summary)}, {"files", std::move(files)}};
   return all.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/check_text.h"
+#include "report/mark_table.h"
 #include "report/markup.h"
 
 namespace doppio {
@@ -27,6 +28,27 @@ std::string test_case(const ScoreReport& report) {
   return xml + "    </testcase>\n";
 }
 
+// A claim is a test of its own, in a class that is named after the score.
+std::string test_case(const MarkTable::Row& row, const Mark& claim, bool is_met) {
+  return fmt::format(
+      "    <testcase classname=\"{}\" name=\"{}\">\n"
+      "      <properties><property name=\"points\" value=\"{}\"/></properties>\n{}    </testcase>\n",
+      escape_markup(row.report->name), escape_markup(claim.name), is_met ? claim.points : 0,
+      is_met ? "" : "      <failure type=\"claim\" message=\"not met\"/>\n");
+}
+
+std::string claims_suite(const MarkTable& table) {
+  if (table.claims.empty()) return {};
+  std::string cases;
+  std::ptrdiff_t failures = 0;
+  for (const MarkTable::Row& row : table.rows) {
+    for (std::size_t i = 0; i < table.claims.size(); ++i) cases += test_case(row, table.claims[i], row.is_met[i]);
+    failures += std::ranges::count(row.is_met, false);
+  }
+  return fmt::format("  <testsuite name=\"claims\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n{}  </testsuite>\n",
+                     table.rows.size() * table.claims.size(), failures, cases);
+}
+
 }  // namespace
 
 std::string scores_as_junit(std::span<const ScoreReport> reports) {
@@ -39,9 +61,10 @@ std::string scores_as_junit(std::span<const ScoreReport> reports) {
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"doppio check\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\" time=\"{:.3f}\">\n"
-      "{}  </testsuite>\n</testsuites>\n",
+      "{}  </testsuite>\n{}</testsuites>\n",
       reports.size(), std::ranges::count(reports, ScoreStatus::Failed, &ScoreReport::status),
-      std::ranges::count(reports, ScoreStatus::Empty, &ScoreReport::status), seconds, cases);
+      std::ranges::count(reports, ScoreStatus::Empty, &ScoreReport::status), seconds, cases,
+      claims_suite(MarkTable(reports)));
 }
 
 }  // namespace doppio

@@ -182,6 +182,12 @@ Outcome outcome_of(const Proof& proof) {
     outcome.trusted = trusted_in(context, *certification);
     outcome.provisos = certification->provisos;
     outcome.detail = describe_objections("", context, *certification);
+    outcome.subject.module = proof.context();
+    outcome.subject.is_by_hand = certification->is_by_hand;
+    outcome.subject.theorems = certification->theorems;
+    for (const TheoremPtr& theorem : certification->theorems) {
+      if (theorem) outcome.subject.formulas.push_back(std::get<kernel::Implication>(theorem->statement()).goal);
+    }
   }
   for (const Module* block = &context; block->base(); block = block->base().get()) {
     for (const auto& axiom : block->own_axioms())

@@ -67,6 +67,7 @@ ReasonText describe_limit(logic::Limit limit) {
     case logic::Limit::Circle: return {"rewriting goes round in a circle", kLoop};
     case logic::Limit::Rewrites: return {"rewriting does not seem to end", kLoop};
     case logic::Limit::Cases: return {"there are too many cases", kSmaller};
+    case logic::Limit::Work: return {"it took more work than is spent on it here", ""};
     case logic::Limit::Assumptions: return {"the assumptions of a case do not settle", kSmaller};
     case logic::Limit::NoZ3:
       return {

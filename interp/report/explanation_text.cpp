@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "inspect/abstraction.h"
 #include "prove/block_declarations.h"
 #include "report/reduction_text.h"
 #include "report/trace_text.h"
@@ -23,7 +24,8 @@ std::string text_of_term(const Printer& printer, const Expr& term) {
 
 class Wording {
  public:
-  explicit Wording(const Module& module) : module_(module), printer_(module) {}
+  Wording(const Module& module, bool hides_formulas)
+      : module_(module), printer_(module), hides_formulas_(hides_formulas) {}
 
   [[nodiscard]] std::string term(const Expr& expr) const { return "`" + text_of_term(printer_, expr) + "`"; }
 
@@ -106,7 +108,11 @@ class Wording {
     text += block_declarations(module_) + block_declarations(*each.layer);
     const Printer printer(*each.layer);
     for (const auto& axiom : each.layer->own_axioms()) text += fmt::format("  {} .\n", printer.axiom(*axiom));
-    const std::string result = each.result ? "gives " + text_of_term(printer, each.result) : "takes long";
+    const bool is_formula =
+        each.result && (has_builtin_head(each.result, Builtin::Xor) || has_builtin_head(each.result, Builtin::And));
+    const std::string result = !each.result                    ? "takes long"
+                               : is_formula && hides_formulas_ ? "needs further cases"
+                                                               : "gives " + text_of_term(printer, each.result);
     return text + fmt::format("  red {} .  -- {}\nclose\n", printer.term(goal), result);
   }
 
@@ -121,6 +127,7 @@ class Wording {
  private:
   const Module& module_;
   Printer printer_;
+  bool hides_formulas_;
 };
 
 std::string_view describe_flaw(Repeated::Flaw flaw) {
@@ -130,6 +137,26 @@ std::string_view describe_flaw(Repeated::Flaw flaw) {
     case Repeated::Flaw::Permutes: return "it only swaps the arguments; give the operator the attribute `comm` instead";
     default: return {};
   }
+}
+
+std::string describe(const Module& module, const Expr& term, const Reduction& reduction, const Explanation& explanation,
+                     bool hides_formulas) {
+  const Wording wording(module, hides_formulas);
+  const Printer printer(module);
+  std::string text;
+  for (const FalseStep& step : explanation.falsity) {
+    text += fmt::format("-- {}{} is false{}\n", text.empty() ? "" : "in which ", wording.term(step.term),
+                        step.axiom ? ", by\n--   " + located_axiom(printer, *step.axiom) : "");
+  }
+  text += describe_caveats(printer, reduction);
+  const std::vector<StuckTerm>& stuck = explanation.stuck;
+  for (const StuckTerm& each : std::span(stuck).first(std::min(stuck.size(), kTermsShown))) text += wording.stuck(each);
+  if (stuck.size() > kTermsShown) text += "-- More terms are stuck; `why TERM .` explains any one.\n";
+  if (explanation.split) return text + wording.split(term, *explanation.split);
+  if (has_builtin_head(reduction.result, Builtin::False) && module.base() && !module.own_axioms().empty())
+    text += "-- So the claim is wrong, or this case cannot arise, and a lemma has to say so.\n";
+  if (!text.empty()) return text;
+  return fmt::format("-- {} is a value: nothing in it is stuck.\n", wording.term(reduction.result));
 }
 
 }  // namespace
@@ -152,22 +179,30 @@ std::string describe_runaway(const Module& module, std::span<const Repeated> rep
 
 std::string describe_explanation(const Module& module, const Expr& term, const Reduction& reduction,
                                  const Explanation& explanation) {
-  const Wording wording(module);
+  return describe(module, term, reduction, explanation, false);
+}
+
+std::string describe_stuck_goal(const Module& module, const Expr& term, const Reduction& reduction,
+                                Explanation explanation) {
+  constexpr std::size_t kCasesShown = 4;
+  constexpr std::size_t kStuckShown = 2;
   const Printer printer(module);
-  std::string text;
-  for (const FalseStep& step : explanation.falsity) {
-    text += fmt::format("-- {}{} is false{}\n", text.empty() ? "" : "in which ", wording.term(step.term),
-                        step.axiom ? ", by\n--   " + located_axiom(printer, *step.axiom) : "");
+  std::string text = has_builtin_head(reduction.result, Builtin::False) ? "-- It gives false.\n" : "";
+  Abstraction abstraction(module.signature(), reduction.result);
+  const std::vector<Abstraction::Assignment> cases = abstraction.failures(text.empty() ? kCasesShown + 1 : 0);
+  if (!cases.empty())
+    text +=
+        fmt::format("-- {} left, in which it would be false:\n", cases.size() == 1 ? "One case is" : "These cases are");
+  for (const Abstraction::Assignment& each : std::span(cases).first(std::min(cases.size(), kCasesShown))) {
+    std::vector<std::string> literals;
+    for (const auto& [atom, value] : each)
+      literals.push_back(fmt::format("{} = {}", shortened(printer.operand(abstraction.atoms()[atom])), value));
+    text += fmt::format("--   {}\n", fmt::join(literals, ", "));
   }
-  text += describe_caveats(printer, reduction);
-  const std::vector<StuckTerm>& stuck = explanation.stuck;
-  for (const StuckTerm& each : std::span(stuck).first(std::min(stuck.size(), kTermsShown))) text += wording.stuck(each);
-  if (stuck.size() > kTermsShown) text += "-- More terms are stuck; `why TERM .` explains any one.\n";
-  if (explanation.split) return text + wording.split(term, *explanation.split);
-  if (has_builtin_head(reduction.result, Builtin::False) && module.base() && !module.own_axioms().empty())
-    text += "-- So the claim is wrong, or this case cannot arise, and a lemma has to say so.\n";
-  if (!text.empty()) return text;
-  return fmt::format("-- {} is a value: nothing in it is stuck.\n", wording.term(reduction.result));
+  if (cases.size() > kCasesShown) text += "--   and more\n";
+  explanation.stuck.resize(std::min(explanation.stuck.size(), kStuckShown));
+  const bool has_more = explanation.split || !explanation.stuck.empty() || cases.empty();
+  return has_more ? text + describe(module, term, reduction, explanation, true) : text;
 }
 
 }  // namespace doppio

@@ -12,4 +12,8 @@ std::string describe_runaway(const Module& module, std::span<const inspect::Repe
 std::string describe_explanation(const Module& module, const Expr& term, const Reduction& reduction,
                                  const inspect::Explanation& explanation);
 
+// The same for a goal of a score, after the cases in which it is not `true` yet. No result is shown as an exclusive or.
+std::string describe_stuck_goal(const Module& module, const Expr& term, const Reduction& reduction,
+                                inspect::Explanation explanation);
+
 }  // namespace doppio

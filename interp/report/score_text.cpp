@@ -66,6 +66,13 @@ class ScoreWriter {
     std::stable_partition(operators.begin(), operators.end(), [](const Operator* op) { return op->arity() == 0; });
     for (const Operator* op : operators) text_ += fmt::format("  {} .\n", printer.declaration(*op));
     for (const Axiom& equation : score_equations(solver_)) text_ += fmt::format("  {} .\n", printer_.axiom(equation));
+    // No reduction applies them. They say what the blocks are the steps of.
+    for (const Axiom* rule : logic::rules_of(module_)) {
+      Axiom plain = *rule;
+      plain.labels.resize(std::min<std::size_t>(plain.labels.size(), 1));
+      if (!plain.labels.empty() && plain.labels[0].view().starts_with(':')) plain.labels.clear();
+      if (!plain.from_prelude) text_ += fmt::format("  {} .\n", printer_.axiom(plain));
+    }
     text_ += "}\n";
   }
 

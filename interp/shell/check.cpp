@@ -12,6 +12,7 @@
 #include "report/check_junit.h"
 #include "report/check_text.h"
 #include "report/console.h"
+#include "report/mark_table.h"
 #include "report/output_file.h"
 #include "shell/arguments.h"
 #include "shell/check_pool.h"
@@ -26,16 +27,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kUsage = R"(Usage: doppio check [OPTION]... PATH...
-Runs proof scores as a test suite, and audits those written by hand.
+Runs proof scores as a test suite, says what they prove, and marks their claims.
 A folder stands for the .cafe and .mod files in it and below it.
 
   --with FILE        load FILE before each score; may be repeated
+  --then FILE        load FILE after each score, for claims about what that defines
   --together         the files are one score, loaded in the order given
   --strict           fail a score that is conditional, or takes anything on trust
+  --by-hand          what `verify`, `lemma` and the solver find does not count
   --jobs N           check N scores at a time (default: as cores and memory allow)
   --shard I/N        check only the I-th of N parts of the suite, from 1
   --timeout SECONDS  for each score (default: 300)
   --memory SIZE      for each score, as in 500M or 4G
+  --csv FILE         write the points for each claim as a table too
   --json FILE        write the results as JSON too
   --junit FILE       write the results as JUnit XML too
   --html FILE        write the results as one web page too
@@ -51,14 +55,18 @@ struct Shard {
 struct Request {
   std::vector<std::string> paths;
   std::vector<std::string> preloaded;
+  std::vector<std::string> postloaded;
   std::size_t jobs = 0;
   Shard shard;
   Limits limits{.seconds = 300};
+  std::string csv;
   std::string json;
   std::string junit;
   std::string html;
   bool together = false;
   bool strict = false;
+  bool by_hand = false;
+  bool has_timeout = false;
   bool verbose = false;
   bool help = false;
 };
@@ -83,8 +91,11 @@ Request parse_request(int argc, char** argv) {
   enum Flag : int {
     kPath = 1,
     kWith = 256,
+    kThen,
     kTogether,
     kStrict,
+    kByHand,
+    kCsv,
     kJobs,
     kShard,
     kTimeout,
@@ -97,6 +108,9 @@ Request parse_request(int argc, char** argv) {
   };
   static constexpr auto kFlags = std::to_array<option>({
       {"with", required_argument, nullptr, kWith},
+      {"then", required_argument, nullptr, kThen},
+      {"by-hand", no_argument, nullptr, kByHand},
+      {"csv", required_argument, nullptr, kCsv},
       {"together", no_argument, nullptr, kTogether},
       {"strict", no_argument, nullptr, kStrict},
       {"jobs", required_argument, nullptr, kJobs},
@@ -115,12 +129,18 @@ Request parse_request(int argc, char** argv) {
     switch (flag) {
       case kPath: request.paths.emplace_back(optarg); break;
       case kWith: request.preloaded.emplace_back(optarg); break;
+      case kThen: request.postloaded.emplace_back(optarg); break;
+      case kByHand: request.by_hand = true; break;
+      case kCsv: request.csv = optarg; break;
       case kTogether: request.together = true; break;
       case kStrict: request.strict = true; break;
       case 'j':
       case kJobs: request.jobs = parse_jobs(optarg); break;
       case kShard: request.shard = parse_shard(optarg); break;
-      case kTimeout: request.limits.seconds = parse_seconds(optarg); break;
+      case kTimeout:
+        request.limits.seconds = parse_seconds(optarg);
+        request.has_timeout = true;
+        break;
       case kMemory: request.limits.bytes = parse_size(optarg); break;
       case kJson: request.json = optarg; break;
       case kJunit: request.junit = optarg; break;
@@ -167,13 +187,19 @@ std::vector<Score> list_scores(const Request& request) {
     return files;
   };
   const std::vector<std::string> preloaded = expand(request.preloaded);
+  const std::vector<std::string> postloaded = expand(request.postloaded);
   std::vector<Score> all;
   for (const std::string& file : expand(request.paths)) {
-    if (all.empty() || !request.together) all.push_back({"", preloaded, !request.html.empty(), request.strict});
+    if (all.empty() || !request.together) {
+      all.push_back({"", preloaded, preloaded.size(), preloaded.size(), !request.html.empty(), request.strict,
+                     request.by_hand, request.has_timeout});
+    }
     all.back().name += all.back().name.empty() ? file : " " + file;
     all.back().files.push_back(file);
+    ++all.back().end_of_own;
   }
-  if (all.empty()) throw UsageError{"every file is named by --with, so there is nothing to check"};
+  for (Score& score : all) score.files.insert(score.files.end(), postloaded.begin(), postloaded.end());
+  if (all.empty()) throw UsageError{"every file is named by --with or --then, so there is nothing to check"};
   std::vector<Score> mine;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i % request.shard.count == request.shard.number - 1) mine.push_back(std::move(all[i]));
@@ -205,6 +231,7 @@ std::size_t default_jobs() {
 
 ExitStatus run(const Request& request, Console& console) {
   const std::vector<Score> scores = list_scores(request);
+  require_writable(request.csv);
   require_writable(request.json);
   require_writable(request.junit);
   require_writable(request.html);
@@ -215,10 +242,12 @@ ExitStatus run(const Request& request, Console& console) {
     console.flush();
     reports.push_back(std::move(report));
   });
+  if (reports.size() > 1) console.write(marks_as_text(reports));
   console.write(summarise_scores(reports));
   console.flush();
   if (!request.html.empty()) replace_file(request.html, scores_as_html(reports));
   for (ScoreReport& report : reports) report.outcomes_html.clear();
+  if (!request.csv.empty()) replace_file(request.csv, marks_as_csv(reports));
   if (!request.json.empty()) replace_file(request.json, scores_as_json(reports));
   if (!request.junit.empty()) replace_file(request.junit, scores_as_junit(reports));
   return std::ranges::count(reports, ScoreStatus::Failed, &ScoreReport::status) > 0 ? ExitStatus::Failure

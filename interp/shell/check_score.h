@@ -8,8 +8,12 @@ namespace doppio {
 struct Score {
   std::string name;
   std::vector<std::string> files;  // Loaded in this order.
+  std::size_t first_own = 0;       // The files before this one are the task's,
+  std::size_t end_of_own = 0;      // and so are those from this one on.
   bool wants_page = false;
   bool is_strict = false;  // Whatever is on trust fails it.
+  bool is_by_hand = false;
+  bool has_own_timeout = false;  // The user has set it, so each reduction may take that long.
 };
 
 // Call it under `budget::run_guarded`. The budget's time limit is for the whole score.

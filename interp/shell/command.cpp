@@ -18,13 +18,60 @@ void describe(Console& console, const Command& command) {
   console.line(command.help);
 }
 
+struct Group {
+  std::string_view name;
+  std::vector<const Command*> commands;
+};
+
+const std::vector<Group>& groups() {
+  static const std::vector<Group> table = [] {
+    std::vector<Group> all;
+    const auto add = [&](std::string_view name, std::initializer_list<std::span<const Command>> parts) {
+      all.push_back({name, {}});
+      for (const std::span<const Command> part : parts) {
+        for (const Command& command : part) all.back().commands.push_back(&command);
+      }
+    };
+    add("modules", {module_commands()});
+    add("reducing", {reduction_commands(), explanation_commands()});
+    add("proving", {proof_commands(), claim_commands(), cover_commands(), signature_commands(), behaviour_commands()});
+    add("temporal", {temporal_commands(), sequent_commands()});
+    add("citp", {citp_commands()});
+    add("formulas", {boolean_commands()});
+    add("stepping", {stepping_commands()});
+    add("looking", {show_commands(), switch_commands()});
+    add("files", {file_commands(), directory_commands()});
+    add("others", {help_commands(), refused_commands()});
+    return all;
+  }();
+  return table;
+}
+
+void list_groups(Console& console) {
+  constexpr std::size_t kIndent = 12;
+  constexpr std::size_t kWidth = 79;
+  for (const Group& group : groups()) {
+    std::string line = fmt::format("  {:<{}}", group.name, kIndent - 2);
+    for (const Command* command : group.commands) {
+      if (!command->is_supported()) continue;
+      const std::string_view name = command->each_name()[0];
+      if (line.size() + 1 + name.size() > kWidth) console.line(std::exchange(line, std::string(kIndent, ' ')));
+      line.append(" ").append(name);
+    }
+    console.line(line);
+  }
+  console.line("`? COMMAND` describes one, with an example. `? GROUP` and `? all` list their forms.");
+}
+
 void help(Session& session, Reader& reader, const Token& /*keyword*/) {
   const Tokens topic = reader.line();
-  if (topic.empty()) {
-    for (const Command* command : all_commands()) {
+  if (topic.empty()) return list_groups(session.console());
+  const auto group = std::ranges::find(groups(), topic[0].view(), &Group::name);
+  if (topic[0].is("all") || group != groups().end()) {
+    for (const Command* command : topic[0].is("all") ? all_commands() : group->commands) {
       if (command->is_supported()) session.console().line(fmt::format("  {}", command->synopsis));
     }
-    return session.console().line("`? COMMAND` says more about one, with an example.");
+    return;
   }
   const Command* command = find_command(topic[0].text);
   if (!command && is_declaration_keyword(topic[0].view()))
@@ -70,8 +117,8 @@ std::vector<std::string_view> Command::each_name() const {
 
 std::span<const Command> help_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"? help ?? ?ex ?example ?com ?command commands com", "? [COMMAND]", "Lists the commands, or describes one.",
-       help},
+      {"? help ?? ?ex ?example ?com ?command commands com", "? [COMMAND | GROUP | all]",
+       "Lists the commands by groups, or describes one.", help},
       {"?apropos ?ap", "?apropos WORD...", "Describes the commands whose description has all the words.", apropos},
       {"version", "version", "Prints the version.", version},
   });
@@ -81,28 +128,7 @@ std::span<const Command> help_commands() {
 const std::vector<const Command*>& all_commands() {
   static const std::vector<const Command*> table = [] {
     std::vector<const Command*> commands;
-    for (const std::span<const Command> part : {
-             module_commands(),
-             reduction_commands(),
-             explanation_commands(),
-             proof_commands(),
-             cover_commands(),
-             temporal_commands(),
-             sequent_commands(),
-             citp_commands(),
-             behaviour_commands(),
-             boolean_commands(),
-             signature_commands(),
-             stepping_commands(),
-             show_commands(),
-             switch_commands(),
-             file_commands(),
-             directory_commands(),
-             help_commands(),
-             refused_commands(),
-         }) {
-      for (const Command& command : part) commands.push_back(&command);
-    }
+    for (const Group& group : groups()) commands.insert(commands.end(), group.commands.begin(), group.commands.end());
     return commands;
   }();
   return table;

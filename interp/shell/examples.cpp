@@ -75,6 +75,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"why", kPeano, "open PEANO .\n  op n : -> N .\n  red n + 0 = n .\n  why\nclose"},
     {"verify", kCounter, "verify same from c(1, 1) ."},
     {"lemma", kPeano, "lemma X:N + 0 = X ."},
+    {"claim", kPeano, "claim [right-zero :points 2] X:N + 0 = X ."},
     {"export", kCounter, "verify same from c(1, 1) .\nexport score \"proof.cafe\" ."},
     {"cover", kLight, "cover Light ."},
     {"modelcheck", kLight, "modelcheck stop |= <> [] moving(L:Light) ."},

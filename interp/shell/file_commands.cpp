@@ -50,9 +50,15 @@ void no_autoload(Session& session, Reader& reader, const Token& keyword) {
   session.state<Autoloads>().files.erase(reader.word("the name of a module").text);
 }
 
-void end_of_file(Session& /*session*/, Reader& /*reader*/, const Token& /*keyword*/) { throw EndOfFile(); }
+void end_of_file(Session& session, Reader& /*reader*/, const Token& keyword) {
+  if (session.listener) session.listener->on_end_of_file(keyword.span);
+  throw EndOfFile();
+}
 
-void quit(Session& /*session*/, Reader& /*reader*/, const Token& /*keyword*/) { throw Quit(); }
+void quit(Session& session, Reader& /*reader*/, const Token& keyword) {
+  if (session.listener) session.listener->on_end_of_file(keyword.span);
+  throw Quit();
+}
 
 }  // namespace
 

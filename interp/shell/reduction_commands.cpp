@@ -74,7 +74,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
   console.write(describe_caveats(printer, reduction));
   if (watcher) watcher->finish();
   temporal::offer_search_picture(session);
-  if (session.listener) session.listener->on_reduction(subject.module, subject.term, reduction, subject.span);
+  if (session.listener) session.listener->on_reduction(subject, reduction, options.transitions);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
   session.term_module = subject.module;
   session.state<LastReduction>() = {subject.module, module.revision(), subject.term, std::move(reduction)};

@@ -85,6 +85,10 @@ Session::Session(Console& console, SessionOptions options)
     run_automatic_checks(*this, *module);
     define_congruence(*this, module);
   };
+  show_progress();
+}
+
+void Session::show_progress() {
   budget::on_tick([this](double seconds) {
     constexpr std::uint64_t kTicksPerUpdate = 10;
     if (seconds < 1 || budget::ticks() % kTicksPerUpdate != 0) return;

@@ -15,6 +15,12 @@
 
 namespace doppio {
 
+namespace audit {
+struct Claim;
+}
+
+struct Subject;
+
 struct SessionOptions {
   Settings engine{};
   std::vector<std::string> library_path{};
@@ -30,10 +36,15 @@ class SessionListener {
  public:
   virtual ~SessionListener() = default;
   virtual void on_diagnostic(const Diagnostic& diagnostic) = 0;
-  // `module` has a base if the reduction is inside `open ... close`. It may gain declarations later.
-  virtual void on_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span) = 0;
+  // The module has a base if the reduction is inside `open ... close`. It may gain declarations later.
+  virtual void on_reduction(const Subject& subject, const Reduction& reduction, bool with_transitions) = 0;
   // A later outcome with the same span, as of a CITP goal that has been worked on, replaces the earlier one.
   virtual void on_outcome(const Outcome& outcome) = 0;
+  [[nodiscard]] virtual bool marks_claims() const { return false; }
+  // A claim that is made again in the same place replaces the earlier one.
+  virtual void on_claim(const audit::Claim& /*claim*/) {}
+  // `eof` or `quit` is about to end its file.
+  virtual void on_end_of_file(Span /*command*/) {}
 };
 
 // The end of the prompt for a further line of a command.
@@ -51,6 +62,7 @@ class Session final : public DiagnosticSink {
   // These run to the end of their input. Errors are reported; only an interrupt and `Quit` are thrown.
   // `path` is looked for in the working directory, beside the file being read, and on the library path.
   void load(std::string_view path, Span where = {});
+  [[nodiscard]] std::optional<std::string> locate(std::string_view path) const;
   // Loads again each file that has changed, or that read one that has. False if there is none.
   bool reload(Span where);
   void run_text(std::string name, std::string text);
@@ -66,6 +78,8 @@ class Session final : public DiagnosticSink {
   void announce(std::string_view text);
 
   void provide(Name feature);
+  // Makes this the session whose progress is shown during a long command.
+  void show_progress();
 
   void report(const Diagnostic& diagnostic) override;
   [[nodiscard]] bool has_failed() const { return failed_; }
@@ -119,7 +133,6 @@ class Session final : public DiagnosticSink {
   bool run_command(Reader& reader);
   void dispatch(Reader& reader, const Token& keyword);
   void report_stop(StopReason reason, Span where);
-  [[nodiscard]] std::optional<std::string> locate(std::string_view path) const;
 
   Console& console_;
   SessionOptions options_;

@@ -3,8 +3,10 @@
 
 #include "module/signature_checks.h"
 #include "prove/knowledge.h"
+#include "report/check_text.h"
 #include "report/definitions_text.h"
 #include "report/module_text.h"
+#include "shell/check_score.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
 #include "shell/stepping.h"
@@ -89,8 +91,39 @@ void check_equations(Session& session, Reader& reader, const Token& keyword, api
   session.console().line(fmt::format("-- the equations of {} {}{}.", module->title, mood, claim));
 }
 
+// `check [--by-hand] [--strict] [--with FILE]... FILE`, in a session of its own.
+void check_file(Session& session, Reader& reader, const Token& keyword, Token word) {
+  Score score;
+  for (; word.view().starts_with("--"); word = read_path(reader)) {
+    if (word.is("--with")) score.files.push_back(read_path(reader).text.str());
+    score.is_by_hand |= word.is("--by-hand");
+    score.is_strict |= word.is("--strict");
+    if (!is_one_of(word.view(), {"--with", "--by-hand", "--strict"}))
+      throw Error(word.span, "expected `--with FILE`, `--by-hand`, `--strict` or the name of a file");
+  }
+  if (session.listener) return session.warn(keyword.span, "a file that is being checked does not check another");
+  score.first_own = score.files.size();
+  score.files.push_back(score.name = word.text.str());
+  score.end_of_own = score.files.size();
+  for (std::string& file : score.files) file = session.locate(file).value_or(file);
+  const Limits limits = budget::limits();
+  const auto restore = [&] {
+    budget::set_limits(limits);
+    session.show_progress();
+  };
+  try {
+    const ScoreReport report = check_score(score);
+    restore();
+    session.console().write(describe_score(report, false));
+    if (report.status() == ScoreStatus::Failed) session.mark_failed();
+  } catch (...) {
+    restore();
+    throw;
+  }
+}
+
 void check(Session& session, Reader& reader, const Token& keyword) {
-  const Token topic = reader.line_continues() ? reader.next() : keyword;
+  const Token topic = reader.line_continues() ? read_path(reader) : keyword;
   const auto is_topic = [&](std::string_view name) {
     return topic.view().size() >= 3 && name.starts_with(topic.view());
   };
@@ -105,10 +138,14 @@ void check(Session& session, Reader& reader, const Token& keyword) {
   if (is_topic("cases")) return check_equations(session, reader, keyword, api::DefinitionTopic::Cases);
   if (is_topic("overlaps")) return check_equations(session, reader, keyword, api::DefinitionTopic::Overlaps);
   const auto* const found = std::ranges::find_if(kChecks, is_topic, &Check::name);
+  const bool names_file = topic.view().starts_with("--") || contains(topic.view(), '.') || session.locate(topic.view());
+  if (found == kChecks.end() && names_file && topic.span.begin != keyword.span.begin)
+    return check_file(session, reader, keyword, topic);
   if (found == kChecks.end())
-    throw Error(topic.span,
-                "doppio can check `definitions`, `cases`, `overlaps`, `regularity`, `sensible`, `compatibility` and "
-                "`laziness`");
+    throw Error(
+        topic.span,
+        "doppio can check a file, or `definitions`, `cases`, `overlaps`, `regularity`, `sensible`, `compatibility` and "
+        "`laziness`");
   const ModulePtr module = read_module_or_current(session, reader, keyword.span);
   const bool holds = found->run(session, *module);
   session.console().line(
@@ -126,8 +163,10 @@ void run_automatic_checks(Session& session, const Module& module) {
 std::span<const Command> signature_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"check",
-       "check definitions|cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
-       "Lists the side conditions of proofs; checks that the equations leave no case out, or agree where they overlap; "
+       "check [--by-hand] [--strict] [--with FILE] FILE | check "
+       "definitions|cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
+       "Checks a proof score, as `doppio check` does; lists the side conditions of proofs; checks that the equations "
+       "leave no case out, or agree where they overlap; "
        "that each term has a least sort, or "
        "one kind, or stays well sorted; or lists the lazy arguments.",
        check},

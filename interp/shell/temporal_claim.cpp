@@ -100,7 +100,8 @@ void present(Session& session, const std::string& text, Span span, Presentation 
     return all;
   };
   session.conclude({span, text, shown.verdict, shown.trusted, shown.detail, exhibits,
-                    shown.theorem ? shown.theorem->provisos() : std::vector<SideCondition>()});
+                    shown.theorem ? shown.theorem->provisos() : std::vector<SideCondition>(),
+                    std::move(shown.subject)});
 }
 
 void offer_search_picture(Session& session) {

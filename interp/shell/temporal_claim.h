@@ -29,6 +29,7 @@ struct Presentation {
   std::vector<std::string> trusted{};
   std::optional<Picture> picture{};
   exhibit::Exhibits paths{};
+  ProofSubject subject{};
 };
 
 // Removes `limit N` from the end.

@@ -15,6 +15,8 @@ using namespace temporal;
 
 Presentation presentation_of(const ReadClaim& claim, const api::TemporalResult& result) {
   Presentation shown{result.verdict, result.theorem, describe_result(claim, result), describe_trust(claim, result)};
+  shown.subject.module = claim.module;
+  shown.subject.path_formula = claim.text;
   if (result.deduction) {
     shown.picture = picture_of_deduction(claim.text, *result.deduction);
     if (const std::optional<Refutation>& refutation = result.deduction->refutation)
@@ -139,6 +141,7 @@ void diagram(Session& session, Reader& reader, const Token& keyword) {
   announce_claim(session, "diagram " + name.text.str(), *claim.module, claim.text);
   Presentation shown =
       presentation_of(claim, api::diagram(claim, request, session.engine(), session.state<Knowledge>()));
+  shown.subject.is_by_hand = true;
   if (kind != DiagramKind::Fairness) shown.picture = picture_of_diagrams(*claim.module, claim.text, request.diagrams);
   present(session, claim.text, span, std::move(shown));
   declared.by_name[name.text] = text;

@@ -109,7 +109,7 @@ ModulePtr Workspace::context(const std::optional<ModuleExpr>& named, Span where)
       block_ && (named ? named->name.is("%") || named->name.is(block_->module->title) : current_ == block_->module);
   if (means_block) {
     complete_block();
-    if (block_->spoilt) throw Error(where, "this is not run, because its `open` block has an error");
+    if (block_->spoilt) throw Error::sequel(where, "this is not run, because its `open` block has an error");
     return block_->module;
   }
   if (named) return library_.evaluate(*named);

@@ -46,7 +46,9 @@ CaseSearch::CaseSearch(Prover& prover, Problem problem, SearchLimits limits)
       terms_(prover.terms()),
       normaliser_(prover, Normaliser::Mode::Symbolic),
       problem_(std::move(problem)),
-      limits_(limits) {}
+      limits_(limits) {
+  normaliser_.rewrites = problem_.rewrites;
+}
 
 std::optional<Closure> CaseSearch::run() {
   // The searches that an induction starts spend from the allowance of this one.
@@ -184,7 +186,8 @@ Id CaseSearch::choose_atom(const CaseState& state, bool goal_only) {
       }
       return Id::None;
     }
-    const Id atom = first_atom(normaliser_, formula);
+    const Id atom =
+        limits_.opens_calls || terms_[formula].shape == Shape::If ? first_atom(normaliser_, formula) : formula;
     kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
     return atom == formula && arithmetic.is_comparison(atom) && arithmetic.is_available() ? Id::None : atom;
   };
@@ -328,6 +331,7 @@ std::vector<CaseSearch::Obstacle> CaseSearch::obstacles(const CaseState& state) 
   for (const Id term : stuck) {
     const Node& node = terms_[term];
     if (std::ranges::any_of(node.args, [&](Id arg) { return normaliser_.normalise(arg).term != arg; })) continue;
+    if (node.shape == Shape::Application && !limits_.opens_calls) continue;
     if (node.shape == Shape::Application) {
       const Id obstacle = normaliser_.try_definitions(term).obstacle;
       if (obstacle != term) offer(obstacle, prover_.reading().recursions().of(node.symbol) != nullptr, true);

@@ -9,6 +9,7 @@ namespace doppio::solve {
 struct SearchLimits {
   std::size_t cases;
   unsigned inductions;  // How deeply they may be nested.
+  bool opens_calls = true;
 };
 
 struct Closure {

@@ -11,6 +11,8 @@ struct Effort {
   std::size_t cases = 20000;
   bool induction = true;
   bool counter_model = true;
+  // Whether it may split on what a call waits for, or only on the atoms and the sides of equalities that it is given.
+  bool opens_calls = true;
 };
 
 namespace solve {

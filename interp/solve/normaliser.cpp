@@ -109,6 +109,7 @@ const Equation* Normaliser::naming_hypothesis(Id constant) const {
 
 Normaliser::Step Normaliser::step(Id term) {
   const Node& node = terms_[term];
+  if (const Value rewritten = try_rewrites(term); rewritten.term != Id::None) return {rewritten};
   if (node.shape == Shape::Same) return compare(term);
   if (node.shape != Shape::Application) return {};
   if (const Id value = reading_.evaluate(term); value != Id::None)
@@ -178,6 +179,47 @@ Id Normaliser::bind_matches(const Equation& equation, Replacements& bindings) {
   return Id::True;
 }
 
+// From a proof about `redex`, one about the collection of which the matcher has taken it.
+StepId Normaliser::in_context(Id term, Id redex, const Matcher& matcher, StepId proof) {
+  Ids parts{term};
+  parts.insert(parts.end(), matcher.before().begin(), matcher.before().end());
+  parts.push_back(redex);
+  parts.insert(parts.end(), matcher.after().begin(), matcher.after().end());
+  SmallVector<StepId> premises(parts.size() - 1, StepId::Reflexivity);
+  premises[matcher.before().size()] = proof;
+  return log.add(Rule::Congruence, as_span(premises), as_span(parts));
+}
+
+Value Normaliser::try_rewrites(Id term) {
+  Value found;
+  for (auto rule = rewrites.begin(); rule != rewrites.end() && found.term == Id::None; ++rule) {
+    Matcher matcher(values_, Matcher::Reach::Written);
+    const auto visit = [&] {
+      const Replacements bindings = matcher.bindings();
+      const Rewrite step{terms_.replace(rule->left, bindings), terms_.replace(rule->right, bindings),
+                         terms_.replace(rule->condition, bindings)};
+      const Id result = matcher.instance(rule->right);
+      const Id instance = terms_.replace(rule->formula(terms_), bindings);
+      if (terms_[instance].has_variables || instance != step.formula(terms_) || terms_.occurs(term, result))
+        return false;
+      const Value guard = normalise(step.condition);
+      if (guard.term != Id::True) return false;
+      StepId holds = log.instance(log.assume(rule->formula(terms_)), bindings);
+      if (step.condition != Id::True) {
+        const std::array sides{log.restate(terms_.negate(step.condition), Id::False, guard.proof), StepId::Reflexivity};
+        holds = log.transport(instance, terms_.same(step.left, step.right), holds,
+                              log.add(Rule::Congruence, sides, std::array{instance}));
+      }
+      found = {result, log.restate(step.left, step.right, holds)};
+      if (!matcher.before().empty() || !matcher.after().empty())
+        found.proof = in_context(term, step.left, matcher, found.proof);
+      return true;
+    };
+    if (rule->left == term ? visit() : matcher.match_call(rule->left, term, visit)) break;
+  }
+  return found;
+}
+
 // None if the left side, though equal to the term, cannot be brought into its form.
 Value Normaliser::apply(Id term, const Equation& equation, Matcher& matcher, const Replacements& bindings,
                         StepId guard) {
@@ -187,15 +229,8 @@ Value Normaliser::apply(Id term, const Equation& equation, Matcher& matcher, con
   Ids instance;
   for (const Id variable : equation.variables) instance.push_back(replacement_for(bindings, variable));
   StepId proof = log.add(Rule::Equation, std::array{guard}, as_span(instance), equation.index);
-  if (!matcher.before().empty() || !matcher.after().empty()) {
-    Ids parts{term};
-    parts.insert(parts.end(), matcher.before().begin(), matcher.before().end());
-    parts.push_back(terms_.replace(equation.lhs, bindings));
-    parts.insert(parts.end(), matcher.after().begin(), matcher.after().end());
-    SmallVector<StepId> premises(parts.size() - 1, StepId::Reflexivity);
-    premises[matcher.before().size()] = proof;
-    proof = log.add(Rule::Congruence, as_span(premises), as_span(parts));
-  }
+  if (!matcher.before().empty() || !matcher.after().empty())
+    proof = in_context(term, terms_.replace(equation.lhs, bindings), matcher, proof);
   if (matcher.conditions().empty()) return {result, proof};
   const Id redex = matcher.instance(equation.lhs);
   const Value normal = redex == term                ? Value{term}

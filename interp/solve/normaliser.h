@@ -55,6 +55,7 @@ class Normaliser {
   [[nodiscard]] bool is_concrete() const { return mode_ == Mode::Concrete; }
 
   ProofLog log;
+  std::vector<Rewrite> rewrites;  // Proofs assume those that they use.
   // If set, gets the equalities that were decided because constructors are free, which CafeOBJ leaves as they are.
   Replacements* free_steps = nullptr;
   // If set, gets the calls on values that no equation reduces.
@@ -76,6 +77,8 @@ class Normaliser {
   Step try_equation(Id term, const Equation& equation, Excuse is_excused);
   Step try_axioms(Id term, const EquationList& axioms);
   Value apply(Id term, const Equation& equation, Matcher& matcher, const Replacements& bindings, StepId guard);
+  Value try_rewrites(Id term);
+  StepId in_context(Id term, Id redex, const Matcher& matcher, StepId proof);
   Step compare(Id equality);
   Id live(Id obstacle);
   bool is_rigid(Id term);

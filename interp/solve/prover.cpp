@@ -69,7 +69,8 @@ kernel::Judgement Prover::cut_known(kernel::Judgement judgement) const {
 
 Attempt Prover::search(const Problem& problem, Effort effort) {
   Attempt attempt;
-  CaseSearch search(*this, problem, {effort.cases, effort.induction ? limits::kInductionNesting : 0});
+  CaseSearch search(*this, problem,
+                    {effort.cases, effort.induction ? limits::kInductionNesting : 0, effort.opens_calls});
   std::optional<Closure> closure = search.run();
   if (closure) attempt.proof = search.certify(*closure);
   const auto is_general = [&](const Premise& premise) { return !terms()[premise.formula].has_unknowns; };

@@ -5,6 +5,17 @@
 
 namespace doppio::solve {
 
+// The formula `left = right if condition`, to be used from left to right.
+struct Rewrite {
+  Id left;
+  Id right;
+  Id condition = Id::True;
+
+  [[nodiscard]] Id formula(TermPool& terms) const {
+    return condition == Id::True ? terms.same(left, right) : terms.implies(condition, terms.same(left, right));
+  }
+};
+
 // A formula that holds for all values of its variables.
 struct Premise {
   std::string name;
@@ -16,6 +27,7 @@ struct Problem {
   Id goal;
   std::vector<Id> assumptions{};
   std::vector<Premise> premises{};
+  std::vector<Rewrite> rewrites{};  // Further hypotheses, which are tried before the module's equations.
 };
 
 struct Policy {

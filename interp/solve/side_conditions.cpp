@@ -60,9 +60,12 @@ constexpr auto is_stuck = [](Normaliser& concrete, Id call) { return !concrete.i
 
 // The effort that a side condition takes, and the names that it uses, must not change the proof that asked for it.
 void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work) {
+  if (allowance == 0) return;
   barred.insert(barred.end(), barred_.begin(), barred_.end());
   const ScopedValue barring(barred_, std::move(barred));
   const ScopedValue fuel(bench_.fuel, Fuel());
+  TermPool::Work& spending = bench_.reading.terms().work;
+  const ScopedValue own_work(spending, TermPool::Work{0, allowance});
   const ScopedValue names(bench_.names.in_use, {});
   try {
     work();
@@ -71,6 +74,7 @@ void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void(
   } catch (const kernel::Refusal&) {
     // So it does if its proof turns out to rest on itself, through the proof of another.
   }
+  allowance -= std::min(allowance, spending.spent);
 }
 
 void SideConditions::show_obligations(ConditionId id) {

@@ -34,6 +34,8 @@ class SideConditions {
   [[nodiscard]] const std::vector<SymbolId>& barred() const { return barred_; }
 
   std::vector<Hypothesis> lemmas;  // What the proofs may use.
+  // The `TermPool::Work` that side conditions may still take. After that they stay open.
+  std::uint64_t allowance = std::numeric_limits<std::uint64_t>::max();
 
  private:
   struct Known {

@@ -29,6 +29,7 @@ class Solver::Work {
     return prover_;
   }
   Answer ask(const Question& question, Effort effort);
+  Answer refute(const Question& question);
 
  private:
   void conclude(const Question& question, const Problem& problem, const kernel::Judgement& proof, Answer& answer);
@@ -114,6 +115,22 @@ Answer Solver::Work::ask(const Question& question, Effort effort) {
   }
 }
 
+Answer Solver::Work::refute(const Question& question) {
+  TermPool& terms = prover().terms();
+  Problem claim{terms.intern(question.goal, Shape::Unknown)};
+  for (const Expr& assumption : question.assumptions)
+    claim.assumptions.push_back(terms.intern(assumption, Shape::Unknown));
+  for (const Hypothesis& hypothesis : question.hypotheses)
+    claim.premises.push_back({hypothesis.name, kernel::intern_hypothesis(terms, hypothesis)});
+  Answer answer;
+  try {
+    refute(claim, {}, answer);
+  } catch (const GiveUp& stop) {
+    answer.reasons.emplace_back(stop.limit);
+  }
+  return answer;
+}
+
 Solver::Solver(ModulePtr module, Engine& engine, kernel::Hypotheses hypotheses)
     : work_(std::make_unique<Work>(std::move(module), engine, hypotheses)) {}
 
@@ -131,6 +148,8 @@ Answer Solver::ask(const Question& question, Effort effort) {
     add_unique(provisos_, proviso);
   return answer;
 }
+
+Answer Solver::refute(const Question& question) { return work_->refute(question); }
 
 Expr Solver::simplify(const Expr& term) {
   TermPool& terms = prover().terms();

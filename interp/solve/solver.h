@@ -26,6 +26,8 @@ class Solver {
   Solver& operator=(const Solver&) = delete;
 
   Answer ask(const Question& question, Effort effort = {});
+  // Only looks for a counter-model.
+  Answer refute(const Question& question);
   // The normal form by the steps that are right for all values of the variables. It is advice: nothing checks it.
   Expr simplify(const Expr& term);
   // The provisos of all the theorems so far.

@@ -16,7 +16,8 @@ struct Diagnostic {
   Severity severity = Severity::Error;
   Span span;
   std::string message;
-  std::string hint;  // May have several lines.
+  std::string hint;        // May have several lines.
+  bool is_sequel = false;  // It only follows from an error that has been reported.
 };
 
 // Bad input. It abandons one command or declaration, never the session.
@@ -24,6 +25,11 @@ class Error : public std::exception {
  public:
   Error(Span span, std::string message, std::string hint = {})
       : diagnostic_{Severity::Error, span, std::move(message), std::move(hint)} {}
+  static Error sequel(Span span, std::string message) {
+    Error error(span, std::move(message));
+    error.diagnostic_.is_sequel = true;
+    return error;
+  }
   [[nodiscard]] const char* what() const noexcept override { return diagnostic_.message.c_str(); }
   [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
 

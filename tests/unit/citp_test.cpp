@@ -13,8 +13,7 @@ struct Result : SessionListener {
   void on_diagnostic(const Diagnostic& diagnostic) override {
     if (diagnostic.severity == Severity::Error) errors += diagnostic.message + "\n";
   }
-  void on_reduction(const ModulePtr& /*module*/, const Expr& /*term*/, const Reduction& /*reduction*/,
-                    Span /*span*/) override {}
+  void on_reduction(const Subject& /*subject*/, const Reduction& /*reduction*/, bool /*with_transitions*/) override {}
   void on_outcome(const Outcome& latest) override { outcome = latest; }
 
   [[nodiscard]] bool is_discharged() const { return mentions(text, "** All goals are successfully discharged"); }

@@ -1,53 +1,58 @@
-// Collects what a proof score does as it runs, and then judges it.
+// Collects what a proof score does as it runs, and then looks for the proof that it is meant to be.
 #pragma once
 
-#include "prove/audit/catch_alls.h"
+#include "prove/audit/claim.h"
+#include "prove/audit/options.h"
 #include "prove/audit/searches.h"
+#include "prove/audit/survey.h"
 #include "prove/verdict.h"
 #include "rewrite/engine.h"
-#include "solve/answer.h"
 #include "support/diagnostic.h"
 
 namespace doppio::audit {
 
 class Audit {
  public:
-  // Puts a side condition into the words of a finding.
-  using Wording = std::string (*)(const SideCondition&);
-
-  Audit(Engine& engine, ScoreReport& report, Wording describe)
+  Audit(Engine& engine, ScoreReport& report, Options options)
       : engine_(engine),
         report_(report),
-        describe_(describe),
+        options_(options),
         searches_(engine, report.findings),
-        catch_alls_(engine),
         searches_seen_(engine.machine().side_effects) {}
 
   void add_diagnostic(const Diagnostic& diagnostic);
-  // It may run the reduction again, so nobody should be listening to searches.
-  void add_reduction(const ModulePtr& module, const Expr& term, const Reduction& reduction, Span span);
+  // It may run the reduction again, so nobody should be listening to searches. `explain` says why it is not `true`.
+  void add_reduction(Passage passage, const Reduction& reduction, FunctionRef<std::string()> explain);
   // It replaces an earlier outcome at the same place.
   void add_outcome(const Outcome& outcome);
+  void add_claim(Claim claim);
+  // `command` has ended a file before the block at `block`.
+  void add_unread(Span command, Span block);
 
   // Once the score has run: reports the outcomes of its proving commands.
   void list_obligations();
-  // Then: reports on the side conditions of its reductions.
+  // Then: marks its claims, and reports on its blocks.
   void judge();
+  // Puts the findings in order, and leaves out those that only follow from an error.
+  void tidy();
+
+  [[nodiscard]] std::vector<Outcome>& outcomes() { return outcomes_; }
 
  private:
-  void add_obligation(const Passage& passage, const Expr& result);
   void check_freshness(const Passage& passage, const Generators& generators);
-  void add_provisos(const SourcePlace& place, std::span<const SideCondition> provisos);
+  void watch(Passage& passage, const Reduction& reduction, const Generators& generators);
+  void add_steps(const Passage& search, const Generators& generators, std::span<const SeenSearch> seen);
 
   Engine& engine_;
   ScoreReport& report_;
-  Wording describe_;
+  Options options_;
   SharedGenerators generators_;
+  Surveyor surveyor_;
   SearchAudit searches_;
-  CatchAllAudit catch_alls_;
   std::uint64_t searches_seen_;
-  std::vector<Passage> passages_;
+  std::deque<Passage> passages_;
   std::vector<Outcome> outcomes_;
+  std::vector<Claim> claims_;
 };
 
 }  // namespace doppio::audit

@@ -2,64 +2,113 @@
 
 #include <fmt/core.h>
 
-#include "prove/audit/formula.h"
-#include "prove/block_declarations.h"
-#include "prove/cover/naming.h"
+#include "solve/case_state.h"
+#include "support/diagnostic.h"
 #include "syntax/printer.h"
 
 namespace doppio::audit {
 namespace {
 
-// A constant that was written in the model's block keeps its name, and another takes the name that some case gave it.
-Expr as_written(const Goal& goal, const GoalCase& model, Naming& naming, const Expr& term) {
-  return replace_subterms(term, [&](const Expr& part) {
-    if (!part.is_backquoted() && !part.is_variable()) return Expr();
-    const auto name_in = [&](const GoalCase& in) {
-      const auto name = std::ranges::find(in.names, part, &Binding::variable);
-      return name == in.names.end() ? Expr() : name->value;
-    };
-    Expr written = name_in(model);
-    const bool is_models = written || !part.name().view().starts_with("` ");
-    for (auto in = goal.cases.begin(); !written && in != goal.cases.end(); ++in) written = name_in(*in);
-    if (!written) written = part;
-    for (const auto& op : model.passage->module->own_operators()) {
-      if (is_models && op->arity() == 0 && written.name().view().substr(1) == op->name.view() &&
-          written.is_backquoted())
-        return Expr::application(op.get());
+using namespace logic;
+
+// The statement, for the parts of the case that are of the sort of their variable.
+Ids hypotheses_of(Desk& desk, const Statement& statement, const Obligation& obligation) {
+  TermPool& terms = desk.terms;
+  Ids found;
+  if (statement.is_by_runs && obligation.before != Id::None) {
+    Replacements values{{statement.runs->state, obligation.before}};
+    values.insert(values.end(), obligation.values.begin(), obligation.values.end());
+    found.push_back(terms.replace(statement.formula, values));
+  }
+  if (obligation.condition != Id::None) found.push_back(obligation.condition);
+  for (std::size_t i = 0; i < obligation.values.size() && !statement.is_by_runs && found.empty(); ++i) {
+    const auto [variable, value] = obligation.values[i];
+    for (const Id part : terms[value].args) {
+      if (terms[part].shape != Shape::Unknown || terms[part].sort != terms[variable].sort) continue;
+      Replacements values = obligation.values;
+      values[i].to = part;
+      found.push_back(terms.replace(statement.formula, values));
     }
-    return naming.named(written);
-  });
+  }
+  return found;
 }
 
 }  // namespace
 
-BlockText write_block(const Goal& goal, const GoalCase& model, std::span<const Literal> literals) {
-  const Module& block = *model.passage->module;
-  const Module& opened = block.base() ? *block.base() : block;
-  Naming naming(block);
-  const Printer printer(block);
-  BlockText text;
-  for (Literal literal : literals) {
-    // An equation is a rule, so the unknown goes on the left.
-    if (goal.stage->is_arbitrary(literal.right) && is_constant(literal.left) && !goal.stage->is_arbitrary(literal.left))
-      std::swap(literal.left, literal.right);
-    const std::string left = printer.operand(as_written(goal, model, naming, literal.left));
-    const std::string right = printer.operand(as_written(goal, model, naming, literal.right));
-    text.equations.push_back(is_truth_value(literal.right) ? fmt::format("{} = {}", left, literal.holds)
-                             : literal.holds               ? fmt::format("{} = {}", left, right)
-                                                           : fmt::format("({} = {}) = false", left, right));
+MissingBlock write_block(Desk& desk, const Statement& statement, const Obligation& obligation,
+                         const Situation& situation, const Ids& literals, const Candidate* model,
+                         const Replacements& bindings) {
+  TermPool& terms = desk.terms;
+  const auto solved = [&](Id term) { return terms.replace(term, situation.solved); };
+  std::vector<solve::Rewrite> cases;
+  std::vector<solve::Rewrite> lemmas;
+  const auto as_equation = [&](Id literal) {
+    const Replacement sides = solve::orient(desk.values, literal);
+    return solve::Rewrite{sides.from, sides.to};
+  };
+  for (const Id literal : literals) {
+    const Node& node = terms[solved(literal)];
+    if (node.shape != Shape::Same || node.args[0] != node.args[1]) cases.push_back(as_equation(solved(literal)));
   }
-  std::string& out = text.block;
-  out = fmt::format("open {} .\n", opened.title);
-  out += block_declarations(block);
-  out += naming.declarations("  ");
-  for (const std::string& equation : text.equations) out += fmt::format("  eq {} .\n", equation);
-  for (const Axiom* axiom : model.passage->axioms) {
-    if (std::ranges::find(model.literals, axiom, &Literal::source) == model.literals.end())
-      out += fmt::format("  {} .\n", printer.axiom(*axiom));
+  Form claim{{}, solved(obligation.goal)};
+  for (const Id hypothesis : hypotheses_of(desk, statement, obligation)) {
+    if (terms[hypothesis].shape == Shape::Same && !statement.is_by_runs) {
+      lemmas.push_back(as_equation(solved(hypothesis)));
+    } else {
+      claim.premises.push_back(solved(hypothesis));
+    }
   }
-  out += fmt::format("  red {} .\nclose\n", printer.term(model.passage->term));
-  return text;
+  const auto of_model = [&](Id term) { return solved(instance_of(desk, term, bindings)); };
+  for (const Given& given : model ? model->block->givens : std::vector<Given>()) {
+    if (given.is_quantified && given.rule.left != Id::None && contains(model->block->passage->axioms, given.source))
+      lemmas.push_back({of_model(given.rule.left), of_model(given.rule.right), of_model(given.rule.condition)});
+  }
+  for (const Id premise : model && !model->block->passage->search ? model->block->form.premises : Ids()) {
+    if (!contains(claim.premises, of_model(premise))) claim.premises.insert(claim.premises.begin(), of_model(premise));
+  }
+
+  Ids all{desk.shapes.joined(claim)};
+  for (const auto* rules : {&cases, &lemmas}) {
+    for (const solve::Rewrite& rule : *rules) all.push_back(rule.formula(terms));
+  }
+  const Id whole = terms.make(Shape::Or, all);
+  std::vector<Id> leaves = terms.leaves(whole, Shape::Unknown);
+  const std::size_t constant_count = leaves.size();
+  std::ranges::copy(terms.leaves(whole, Shape::Variable), std::back_inserter(leaves));
+  Substitution names = desk.readable(leaves);
+  const Printer printer(*desk.stage.module());
+  const Block* like = model ? model->block : statement.used.empty() ? nullptr : statement.used.front();
+  const Module* opened = like ? like->passage->module->base().get() : nullptr;
+  MissingBlock block{{}, {}, fmt::format("open {} .\n", opened ? opened->title : desk.stage.title())};
+  for (const Operator* op : opened ? desk.stage.declared_by(*like->passage->module) : std::vector<const Operator*>())
+    block.text += fmt::format("  {} .\n", printer.declaration(*op));
+  std::deque<Operator> constants;
+  for (Binding& name : std::span(names).first(constant_count)) {
+    constants.emplace_back().set_form({name.value.name()});
+    constants.back().result = name.value.sort();
+    name.value = Expr::application(&constants.back());
+    block.text += fmt::format("  {} .\n", printer.declaration(constants.back()));
+  }
+  const auto named = [&](Id term) { return substitute(desk.written(term), names); };
+  for (const solve::Rewrite& rule : cases) {
+    block.equations.push_back(
+        fmt::format("{} = {}", printer.operand(named(rule.left)), printer.operand(named(rule.right))));
+    block.text += fmt::format("  eq {} .\n", block.equations.back());
+  }
+  for (const solve::Rewrite& rule : lemmas) {
+    Axiom axiom;
+    axiom.lhs = named(rule.left);
+    axiom.rhs = named(rule.right);
+    if (rule.condition != Id::True) axiom.condition = named(rule.condition);
+    block.text += fmt::format("  {} .\n", printer.axiom(axiom));
+  }
+  block.goal = quote(printer.term(named(claim.conclusion)));
+  block.text += "  red ";
+  for (const Id premise : claim.premises) block.text += printer.operand(named(premise)) + " implies ";
+  block.text +=
+      (claim.premises.empty() ? printer.term(named(claim.conclusion)) : printer.operand(named(claim.conclusion))) +
+      " .\nclose\n";
+  return block;
 }
 
 }  // namespace doppio::audit

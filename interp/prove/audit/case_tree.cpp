@@ -1,110 +1,596 @@
 #include "prove/audit/case_tree.h"
 
-#include <numeric>
+#include <fmt/format.h>
 
+#include "prove/audit/block_text.h"
+#include "prove/audit/uses.h"
+#include "prove/cover/naming.h"
+#include "solve/proof_log.h"
 #include "support/budget.h"
+#include "support/diagnostic.h"
 
 namespace doppio::audit {
 namespace {
 
-class Walker {
- public:
-  Walker(std::span<const GoalCase> cases, std::span<const Literal> given, FunctionRef<bool(const Hole&)> visit)
-      : visit_(visit), nodes_left_(100'000 + 100 * cases.size()) {
-    for (const GoalCase& in : cases) {
-      std::vector<Entry>& entries = cases_.emplace_back();
-      for (const Literal& literal : in.literals) entries.push_back({atom_of(literal), &literal});
-    }
-    for (const Literal& literal : given) values_[atom_of(literal)] = literal.holds;
-  }
+using namespace logic;
+using Origin = Statement::Origin;
+using Method = Statement::Method;
 
-  CaseTreeWalk run() {
-    walk_.used.resize(cases_.size());
-    std::vector<std::size_t> all(cases_.size());
-    std::iota(all.begin(), all.end(), 0);
-    walk_.complete = walk(all);
-    return walk_;
+// The author has made the splits, so the solver needs few of its own.
+constexpr Effort kForBlock{.cases = 400, .induction = false};
+// By hand, a case is impossible only if its literals contradict each other as they stand.
+constexpr Effort kForPlainCase{.cases = 200, .induction = false, .opens_calls = false};
+constexpr Effort kForCase{.cases = 200};
+constexpr std::uint64_t kWorkForCase = 300'000;
+constexpr std::size_t kMostGaps = 6;
+constexpr std::size_t kNodesForEachBlock = 64;
+constexpr std::size_t kNodesForAnyTree = 2000;
+
+struct Attempt {
+  Candidate candidate;
+  Replacements bindings;
+};
+
+// How the tree came to a case.
+struct Decision {
+  Id literal;
+  bool is_denial = false;  // Of what `by` needs, where no other block needs the denial.
+  Given::Kind need = Given::Kind::Equation;
+  bool is_existential = false;
+  bool is_on_constructors = false;
+  std::optional<Attempt> by{};
+};
+
+struct Branch {
+  Situation situation;
+  std::vector<Decision> path{};
+  std::vector<std::pair<Id, Statements::Instance>> supplied{};
+  std::optional<Attempt> unconfirmed{};  // A block for all of this case, which has not helped so far.
+};
+
+class Tree {
+ public:
+  Tree(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation, std::size_t candidates)
+      : desk_(desk),
+        terms_(desk.terms),
+        kernel_(desk.bench.kernel),
+        statement_(statement),
+        obligation_(obligation),
+        supplier_(desk, statements, statement, obligation),
+        prover_(statement.is_by_runs ? &statement.runs->prover : nullptr),
+        nodes_left_(kNodesForAnyTree + kNodesForEachBlock * candidates) {}
+
+  std::optional<Judgement> prove(Branch branch, std::vector<Candidate> candidates) {
+    budget::poll();
+    if (nodes_left_ == 0 || --nodes_left_ == 0) {
+      add_gap(FindingKind::Unjudged, statement_.span,
+              fmt::format("that the blocks for {} leave no case out: they are not laid out as a tree",
+                          desk_.quoted(statement_.formula)));
+      return std::nullopt;
+    }
+    while (true) {
+      std::vector<Fit> fits;
+      std::erase_if(candidates, [&](const Candidate& candidate) {
+        if (fits.emplace_back(fit(desk_, branch.situation, candidate)).kind != Fit::Kind::None) return false;
+        fits.pop_back();
+        return true;
+      });
+      if (candidates.empty()) return close_without_block(branch);
+      const std::size_t next = choose(fits);
+      const Attempt attempt{candidates[next], fits[next].bindings};
+      if (fits[next].kind == Fit::Kind::Whole) {
+        if (std::optional<Judgement> proof = close(branch, attempt)) return proof;
+        const std::vector<Given>& givens = attempt.candidate.block->givens;
+        if (!std::exchange(candidates[next].presumes, true) && std::ranges::any_of(givens, &Given::is_presumed))
+          continue;
+        if (!branch.unconfirmed || !branch.unconfirmed->candidate.block->passage->holds) branch.unconfirmed = attempt;
+        candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(next));
+        if (candidates.empty()) return give_up(branch);
+        continue;
+      }
+      const Id term = fits[next].term;
+      if (fits[next].kind == Fit::Kind::Split) {
+        if (desk_.values.is_closed(desk_.values.sort_of(term))) return split(branch, candidates, term, attempt);
+        candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(next));
+        continue;
+      }
+      const bool is_case = has_opposite(fits, term);
+      const std::optional<Statements::Instance> instance =
+          is_case || is_presumption(fits[next].need) ? std::nullopt : supplier_.find(term, branch.situation);
+      if (instance) {
+        branch.supplied.emplace_back(term, *instance);
+        branch.situation.known.push_back(term);
+        continue;
+      }
+      if (const Id side = is_case || fits[next].need != Given::Kind::Equation ? Id::None : enumerated_in(term, branch);
+          side != Id::None)
+        return split(branch, candidates, side, attempt);
+      return decide(branch, candidates, {term, !is_case, fits[next].need, fits[next].is_existential, false, attempt});
+    }
   }
 
  private:
-  struct Entry {
-    std::size_t atom;
-    const Literal* literal;
+  static bool is_presumption(Given::Kind need) { return need == Given::Kind::Presumed || need == Given::Kind::Meant; }
+
+  bool has_opposite(const std::vector<Fit>& fits, Id literal) {
+    const Id denial = terms_.negate(literal);
+    return std::ranges::any_of(
+        fits, [&](const Fit& other) { return other.kind == Fit::Kind::Decide && other.term == denial; });
+  }
+
+  // The block that has come furthest, and of those one that another block takes the other case of.
+  std::size_t choose(const std::vector<Fit>& fits) {
+    HashSet<Id> needed;
+    for (const Fit& each : fits) {
+      if (each.kind == Fit::Kind::Decide) needed.insert(each.term);
+    }
+    const auto merit = [&](const Fit& each) {
+      const bool is_case = each.kind == Fit::Kind::Decide && needed.contains(terms_.negate(each.term));
+      return std::tuple(each.kind == Fit::Kind::Whole, each.has_goal, each.progress, is_case, each.kind);
+    };
+    return static_cast<std::size_t>(std::ranges::max_element(fits, {}, merit) - fits.begin());
+  }
+
+  // The term of which the literal says that it is one of the constants of its sort.
+  Id enumerated_in(Id literal, const Branch& branch) {
+    const Node& node = terms_[literal];
+    for (std::size_t side = 0; node.shape == Shape::Same && side < 2; ++side) {
+      const Id other = node.args[1 - side];
+      if (desk_.values.is_rigid(other) && desk_.values.is_built(other) && terms_[other].args.empty() &&
+          is_splittable(desk_, branch.situation, node.args[side]))
+        return node.args[side];
+    }
+    return Id::None;
+  }
+
+  std::optional<Judgement> decide(const Branch& branch, const std::vector<Candidate>& candidates, Decision decision) {
+    const Id literal = decision.literal;
+    const auto under = [&](Decision taken) {
+      Branch part = branch;
+      part.situation.known.push_back(taken.literal);
+      part.path.push_back(std::move(taken));
+      return prove(std::move(part), candidates);
+    };
+    const std::optional<Judgement> if_so = under({.literal = literal, .by = decision.by});
+    decision.literal = terms_.negate(literal);
+    const std::optional<Judgement> if_not = under(std::move(decision));
+    return if_so && if_not ? std::optional(desk_.inference.resolve(literal, *if_so, *if_not)) : std::nullopt;
+  }
+
+  std::optional<Judgement> split(const Branch& branch, const std::vector<Candidate>& candidates, Id term,
+                                 const Attempt& by) {
+    const SortId sort = desk_.values.sort_of(term);
+    Ids named{term};
+    kernel::Judgements proofs;
+    const Ids patterns = desk_.values.cases(sort);
+    for (const Id pattern : patterns) {
+      Replacements parts;
+      const Id value = desk_.on_unknowns(pattern, parts);
+      for (const Replacement& part : parts) named.push_back(part.to);
+      Branch part = branch;
+      part.path.push_back({.literal = terms_.same(term, value), .is_on_constructors = true, .by = by});
+      if (terms_[term].shape == Shape::Unknown) substitute(part, {{term, value}});
+      part.situation.splits.push_back({term, value});
+      part.situation.known.push_back(terms_.same(term, value));
+      if (std::optional<Judgement> proof = prove(std::move(part), candidates)) proofs.push_back(std::move(*proof));
+    }
+    return proofs.size() == patterns.size() ? std::optional(desk_.inference.split(sort, named, proofs)) : std::nullopt;
+  }
+
+  void substitute(Branch& branch, const Replacements& value) {
+    Situation& situation = branch.situation;
+    const auto change = [&](Id& term) { term = term == Id::None ? term : terms_.replace(term, value); };
+    for (Form& target : situation.targets) {
+      change(target.conclusion);
+      std::ranges::for_each(target.premises, change);
+    }
+    change(situation.before);
+    std::ranges::for_each(situation.known, change);
+    for (Replacement& pair : situation.splits)
+      std::ranges::for_each(std::array{&pair.from, &pair.to}, [&](Id* side) { change(*side); });
+    for (Replacement& pair : situation.solved) change(pair.to);
+    situation.solved.push_back(value[0]);
+  }
+
+  std::vector<Id> facts_of(const Branch& branch, bool with_condition = true) {
+    std::vector<Id> facts;
+    for (const Decision& decision : branch.path) facts.push_back(decision.literal);
+    if (with_condition && obligation_.condition != Id::None) facts.push_back(obligation_.condition);
+    return facts;
+  }
+
+  // What a block has beside the literals of its case.
+  struct Reliances {
+    std::vector<Id> ground;
+    std::vector<solve::Premise> premises;
+    std::vector<solve::Rewrite> rules;
+    std::vector<solve::Rewrite> literals;
+    std::vector<Id> needed;
   };
 
-  std::size_t atom_of(const Literal& literal) {
-    if (const auto known = atoms_.find({literal.right, literal.left}); known != atoms_.end()) return known->second;
-    const auto [entry, is_new] = atoms_.emplace(std::pair(literal.left, literal.right), values_.size());
-    if (is_new) values_.emplace_back();
-    return entry->second;
-  }
-
-  [[nodiscard]] std::size_t agreement(std::size_t index) const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        cases_[index], [&](const Entry& entry) { return values_[entry.atom] == entry.literal->holds; }));
-  }
-
-  // It follows the case that agrees with most of the path, which for blocks written as a tree gives that tree.
-  bool walk(const std::vector<std::size_t>& possible) {
-    budget::poll();
-    if (nodes_left_-- == 0) return false;
-    if (possible.empty()) {
-      for (std::size_t index = 0; index < cases_.size(); ++index) {
-        if (index == 0 || agreement(index) > agreement(hole_.nearest)) hole_.nearest = index;
+  Reliances reliances_of(const Branch& branch, const Attempt& attempt) {
+    Reliances found;
+    const auto instance = [&](Id term) { return instance_of(desk_, term, attempt.bindings); };
+    for (const auto& entry : branch.supplied) found.ground.push_back(entry.first);
+    const auto need_supplied = [&](Id formula) {
+      for (const Id supplied : found.ground) {
+        if (terms_.replace(supplied, branch.situation.solved) == formula) found.needed.push_back(supplied);
       }
-      return visit_(hole_);
-    }
-    std::size_t best = possible.front();
-    std::size_t most = 0;
-    for (const std::size_t index : possible) {
-      const std::size_t agreed = agreement(index);
-      if (agreed == cases_[index].size()) return walk_.used[index] = true;
-      if (agreed > most) std::tie(best, most) = std::pair(index, agreed);
-    }
-    const auto next = std::ranges::find_if(cases_[best], [&](const Entry& entry) { return !values_[entry.atom]; });
-    if (next == cases_[best].end()) {  // It denies what is given.
-      std::vector<std::size_t> others = possible;
-      std::erase(others, best);
-      return walk(others);
-    }
-    return branch(possible, *next, next->literal->holds) && branch(possible, *next, !next->literal->holds);
-  }
-
-  bool branch(const std::vector<std::size_t>& possible, const Entry& on, bool value) {
-    Branch taken{*on.literal};
-    taken.literal.holds = value;
-    std::vector<std::size_t> remaining;
-    for (const std::size_t index : possible) {
-      bool denies = false;
-      for (const Entry& entry : cases_[index]) {
-        if (entry.atom != on.atom) continue;
-        denies |= entry.literal->holds != value;
-        if (entry.literal->holds == value && !taken.written) taken = {*entry.literal, true};
+    };
+    for (const Id premise : attempt.candidate.form.premises) need_supplied(instance(premise));
+    for (const Given& given : attempt.candidate.block->givens) {
+      if (given.is_presumed() || (given.is_quantified && !given.is_needed)) continue;
+      Id formula = instance(given.formula);
+      if (given.rule.left != Id::None) {
+        const solve::Rewrite rule{instance(given.rule.left), instance(given.rule.right),
+                                  instance(given.rule.condition)};
+        if (given.is_quantified) formula = rule.formula(terms_);
+        (given.is_quantified ? found.rules : found.literals).push_back(rule);
       }
-      if (!denies) remaining.push_back(index);
+      if (given.is_quantified) {
+        found.premises.push_back({"a lemma", formula});
+        found.needed.push_back(formula);
+      } else if (given.is_needed) {
+        need_supplied(formula);
+      }
     }
-    values_[on.atom] = value;
-    hole_.path.push_back(std::move(taken));
-    const bool goes_on = walk(remaining);
-    hole_.path.pop_back();
-    values_[on.atom].reset();
-    return goes_on;
+    return found;
   }
 
-  FunctionRef<bool(const Hole&)> visit_;
+  // The solver orients the literals of a case as it sees fit. Failing that, it applies them as they were written.
+  std::optional<Judgement> confirm(const Branch& branch, const Reliances& reliances) {
+    solve::Problem problem{obligation_.goal, facts_of(branch), reliances.premises, reliances.rules};
+    problem.assumptions.insert(problem.assumptions.end(), reliances.ground.begin(), reliances.ground.end());
+    if (std::optional<Judgement> proof = desk_.prove(problem, kForBlock, prover_)) return proof;
+    solve::Problem as_written = problem;
+    for (const solve::Rewrite& rule : reliances.literals) {
+      if (std::erase(as_written.assumptions, rule.formula(terms_)) > 0) as_written.rewrites.push_back(rule);
+    }
+    if (as_written.rewrites.size() > problem.rewrites.size()) {
+      if (std::optional<Judgement> proof = desk_.prove(as_written, kForBlock, prover_)) return proof;
+    }
+    return std::exchange(problem.rewrites, {}).empty() ? std::nullopt : desk_.prove(problem, kForBlock, prover_);
+  }
+
+  std::optional<Judgement> close(const Branch& branch, const Attempt& attempt) {
+    const Block& block = *attempt.candidate.block;
+    add_unique(statement_.used, &block);
+    if (!block.passage->holds) return std::nullopt;
+    const Reliances reliances = reliances_of(branch, attempt);
+    // Once the statement has no theorem, there is no point in spending more on the blocks that the solver is slow on.
+    std::optional<Judgement> proof = unconfirmed_count() < 2 ? confirm(branch, reliances) : std::nullopt;
+    std::vector<Id> needed = reliances.needed;
+    for (const Id formula : proof ? reliances.ground : std::vector<Id>()) {
+      if (contains(proof->sequent().hypotheses, formula)) add_unique(needed, formula);
+    }
+    for (const Id formula : needed) {
+      const std::optional<Judgement> lemma = justify(branch, formula, block);
+      proof = proof && lemma ? std::optional(kernel_.cut(*lemma, *proof)) : std::nullopt;
+    }
+    return proof;
+  }
+
+  std::ptrdiff_t unconfirmed_count() const {
+    return std::ranges::count(statement_.gaps, FindingKind::Unjudged, &Finding::kind);
+  }
+
+  std::optional<Judgement> justify(const Branch& branch, Id formula, const Block& block) {
+    const auto is_it = [&](const Given& given) { return given.source && given.formula == formula; };
+    const auto given = std::ranges::find_if(block.givens, is_it);
+    const Span span = given == block.givens.end() ? block.passage->span : given->source->span;
+    const auto supplied = std::ranges::find(branch.supplied, formula, &std::pair<Id, Statements::Instance>::first);
+    std::optional<Statements::Instance> instance =
+        supplied == branch.supplied.end() ? supplier_.find(formula, branch.situation) : supplied->second;
+    if (!instance && supplier_.is_circular(formula, branch.situation)) return add_circle(formula, span);
+    if (!instance) {
+      instance = supplier_.as_lemma(formula, branch.situation, span);
+      instance->source->is_of_case |= terms_[formula].has_unknowns && statement_.method != Method::Induction;
+    }
+    return supplier_.use(*instance, formula, branch.situation, facts_of(branch), span);
+  }
+
+  std::nullopt_t add_circle(Id formula, Span span) {
+    is_explained_ = true;
+    return add_gap(FindingKind::Circular, span, fmt::format("{} is assumed in its own proof", desk_.quoted(formula)),
+                   "an induction hypothesis has to be about a smaller constant, such as a part of the case\n");
+  }
+
+  std::nullopt_t add_gap(FindingKind kind, Span span, std::string message, std::string detail = {}) {
+    Finding gap{kind, SourcePlace::of(span), std::move(message), std::move(detail)};
+    const auto is_of_its_weight = [&](const Finding& other) { return other.weight() == gap.weight(); };
+    if (std::cmp_less(std::ranges::count_if(statement_.gaps, is_of_its_weight), kMostGaps))
+      add_unique(statement_.gaps, gap);
+    return std::nullopt;
+  }
+
+  std::optional<Desk::Refutation> refute(const Branch& branch, Id goal, const Attempt* attempt) {
+    std::vector<Id> hypotheses = facts_of(branch);
+    if (attempt) {
+      const Reliances reliances = reliances_of(branch, *attempt);
+      hypotheses.insert(hypotheses.end(), reliances.ground.begin(), reliances.ground.end());
+      for (const solve::Premise& premise : reliances.premises) hypotheses.push_back(premise.formula);
+    }
+    return desk_.refute(goal, hypotheses);
+  }
+
+  // The reduction gave `true`, and the solver does not agree.
+  std::nullopt_t give_up(const Branch& branch) {
+    const Passage& passage = *branch.unconfirmed->candidate.block->passage;
+    if (!passage.holds || std::exchange(is_explained_, false) || unconfirmed_count() >= 2) return std::nullopt;
+    const std::optional<Desk::Refutation> refutation = refute(branch, obligation_.goal, &*branch.unconfirmed);
+    if (refutation && refutation->is_concrete) {
+      return add_gap(FindingKind::Undecided, passage.span,
+                     fmt::format("this `true` is not right for all values: {}", refutation->text),
+                     "a catch-all equation, `==`, `:=` or `:is` has answered for a constant as it stands\n");
+    }
+    return add_gap(FindingKind::Unjudged, passage.span,
+                   fmt::format("this `true`, which the solver did not confirm{}",
+                               unconfirmed_count() == 0 ? "" : ", and those after it for the same goal"),
+                   refutation ? fmt::format("in some model, {}\n", refutation->text) : "");
+  }
+
+  Judgement by_absurdity(const Judgement& absurd) {
+    return kernel_.cut(absurd, desk_.inference.assume(obligation_.goal));
+  }
+
+  // By hand, the premises of the goal only rule out what a block has split off, and no block for its whole case.
+  std::optional<Judgement> close_impossible(const Branch& branch) {
+    if (branch.path.empty() && (desk_.options.by_hand || obligation_.condition == Id::None)) return std::nullopt;
+    const bool is_split_off = !branch.path.empty() && !branch.path.back().is_on_constructors;
+    const bool is_lenient = is_split_off || !desk_.options.by_hand;
+    solve::Problem problem{Id::False, facts_of(branch, is_lenient || obligation_.before != Id::None)};
+    const Ids premises = desk_.shapes.forms(obligation_.goal, Shapes::Depth::Written).back().premises;
+    if (is_lenient) problem.assumptions.insert(problem.assumptions.end(), premises.begin(), premises.end());
+    std::optional<Judgement> absurd = desk_.prove(problem, kForPlainCase, prover_);
+    if (!absurd && !desk_.options.by_hand && !lemma_denial(branch))
+      desk_.search_aside(kWorkForCase, [&] { absurd = desk_.prove(problem, kForCase, prover_); });
+    if (!absurd) return std::nullopt;
+    // The goal holds where one of its premises does not.
+    Judgement proof = by_absurdity(*absurd);
+    for (const Id premise : premises) {
+      if (!contains(proof.sequent().hypotheses, premise)) continue;
+      const std::optional<Judgement> idle =
+          desk_.prove({obligation_.goal, {terms_.negate(premise)}}, kForBlock, prover_);
+      if (!idle) return std::nullopt;
+      proof = desk_.inference.resolve(premise, proof, *idle);
+    }
+    return proof;
+  }
+
+  static const Decision* denial(const Branch& branch, FunctionRef<bool(const Decision&)> test) {
+    const auto found = std::find_if(branch.path.rbegin(), branch.path.rend(),
+                                    [&](const Decision& decision) { return decision.is_denial && test(decision); });
+    return found == branch.path.rend() ? nullptr : &*found;
+  }
+
+  static const Decision* lemma_denial(const Branch& branch) {
+    return denial(branch, [](const Decision& decision) { return decision.need == Given::Kind::Premise; });
+  }
+
+  std::optional<Judgement> close_without_block(const Branch& branch) {
+    if (std::optional<Judgement> proof = close_impossible(branch)) return proof;
+    if (branch.unconfirmed) {
+      std::optional<Judgement> proof = close(branch, *branch.unconfirmed);
+      return proof ? proof : give_up(branch);
+    }
+    const auto is_circular = [&](const Decision& decision) {
+      return !is_presumption(decision.need) &&
+             supplier_.is_circular(terms_.negate(decision.literal),
+                                   {.targets = branch.situation.targets, .solved = branch.situation.solved});
+    };
+    if (const Decision* circle = denial(branch, is_circular)) {
+      add_unique(statement_.used, circle->by->candidate.block);
+      add_circle(terms_.negate(circle->literal), circle->by->candidate.block->passage->span);
+      is_explained_ = false;
+      return std::nullopt;
+    }
+    if (const Decision* premise = lemma_denial(branch)) return close_by_lemma(branch, *premise);
+    if (const Decision* presumed =
+            denial(branch, [](const Decision& decision) { return is_presumption(decision.need); }))
+      return close_presumed(branch, *presumed);
+    return report_missing(branch);
+  }
+
+  // The premise is a lemma by itself, or else only in this case.
+  std::optional<Judgement> close_by_lemma(const Branch& branch, const Decision& decision) {
+    const Id premise = terms_.negate(decision.literal);
+    const Span span = decision.by->candidate.block->passage->span;
+    Id formula = premise;
+    const auto is_about_state = [&](Id term) {
+      return statement_.runs && std::ranges::any_of(terms_.leaves(term, Shape::Unknown), [&](Id unknown) {
+               return terms_.sorts().same_kind(terms_[unknown].sort, terms_[statement_.runs->state].sort);
+             });
+    };
+    const bool is_invariant = statement_.is_by_runs && obligation_.before != Id::None &&
+                              terms_.occurs(terms_.replace(obligation_.before, branch.situation.solved), premise);
+    Id general = premise;
+    if (desk_.shapes.unfolded(premise) != Id::None && !terms_[premise].args.empty()) {
+      Ids args = terms_[premise].args;
+      for (std::size_t i = 0; i < args.size(); ++i) {
+        const SortId sort = terms_.head(premise).top().arguments[i];
+        const bool is_state = is_invariant && terms_.sorts().same_kind(sort, terms_[obligation_.before].sort);
+        if (!is_state) args[i] = desk_.fresh(terms_.leaf(Shape::Variable, "part#", sort));
+      }
+      general = terms_.with_args(premise, std::move(args));
+    }
+    if (!is_invariant && !is_about_state(general) && desk_.refute(general, {})) {
+      Form in_case{{}, premise};
+      for (const Decision& other : branch.path) {
+        if (&other != &decision && !is_about_state(other.literal)) in_case.premises.push_back(other.literal);
+      }
+      general = formula = desk_.refute(premise, {}) ? desk_.shapes.joined(in_case) : premise;
+    }
+    Statements::Instance instance = supplier_.as_lemma(general, branch.situation, span);
+    if (general != formula) {
+      instance.values.clear();
+      solve::match(desk_.values, instance.source->formula, formula, instance.values);
+    }
+    const std::optional<Judgement> lemma = supplier_.use(instance, formula, branch.situation, facts_of(branch), span);
+    solve::Problem problem{Id::False, formula == premise ? std::vector{decision.literal} : facts_of(branch)};
+    problem.assumptions.push_back(formula);
+    const std::optional<Judgement> absurd =
+        formula == premise ? contradiction(premise) : desk_.prove(problem, kForBlock, prover_);
+    if (lemma && absurd) return by_absurdity(kernel_.cut(*lemma, *absurd));
+    return add_gap(FindingKind::Unjudged, span, fmt::format("the premise {}", desk_.quoted(premise)));
+  }
+
+  Judgement contradiction(Id formula) {
+    solve::ProofLog log(true);
+    const kernel::StepId is_false = log.restate(Id::False, formula, log.assume(terms_.negate(formula)));
+    return kernel_.check(log.certificate, log.chain(is_false, log.assume(formula)), Id::False);
+  }
+
+  MissingBlock missing_block(const Branch& branch) {
+    Ids literals;
+    for (const Decision& decision : branch.path) literals.push_back(decision.literal);
+    const Attempt* model = branch.path.empty() ? nullptr : &*branch.path.back().by;
+    return write_block(desk_, statement_, obligation_, branch.situation, literals, model ? &model->candidate : nullptr,
+                       model ? model->bindings : Replacements());
+  }
+
+  std::optional<Judgement> close_presumed(const Branch& branch, const Decision& decision) {
+    if (std::optional<Judgement> proof = desk_.options.by_hand ? std::nullopt : close(branch, *decision.by))
+      return proof;
+    const bool is_excused = decision.need == Given::Kind::Meant && statement_.method != Method::Induction;
+    const bool fails = !is_excused && refute(branch, obligation_.goal, &*decision.by);
+    return add_gap(fails ? FindingKind::Undecided : FindingKind::Assumption,
+                   decision.by->candidate.block->passage->span,
+                   fmt::format("this `true` rests on `==` taking {} for false, and no block has the other case",
+                               desk_.quoted(decision.literal)),
+                   missing_block(branch).text);
+  }
+
+  // The blocks go through the named values of a loose sort, or take a term of one apart.
+  bool is_about_loose_sort(const Branch& branch) {
+    HashMap<Id, std::size_t> denied;
+    return denial(branch, [&](const Decision& decision) {
+      const Node& atom = terms_[terms_.negate(decision.literal)];
+      if (decision.is_existential || atom.shape != Shape::Same) return decision.is_existential;
+      const auto is_name = [&](Id side) { return terms_[side].is_ground() && terms_[side].args.empty(); };
+      return is_name(atom.args[0]) != is_name(atom.args[1]) && desk_.values.is_open(terms_[atom.args[0]].sort) &&
+             ++denied[atom.args[is_name(atom.args[0]) ? 1 : 0]] > 1;
+    });
+  }
+
+  std::nullopt_t report_missing(const Branch& branch) {
+    const MissingBlock block = missing_block(branch);
+    const Decision* last = branch.path.empty() ? nullptr : &branch.path.back();
+    const Span span = last ? last->by->candidate.block->passage->span : statement_.span;
+    const std::string where = fmt::format("`{}`", fmt::join(block.equations, "` and `"));
+    const Step* step = obligation_.step;
+    // An operator on a loose sort that only gives values of it need not be meant to be an action.
+    const bool is_function = step && !step->rule && step->before && !last &&
+                             !desk_.values.is_built(obligation_.after) &&
+                             !terms_.sorts().is_hidden(terms_[obligation_.after].sort);
+    // An equation that no block denies may be a lemma, unless there are values for which it is false.
+    const bool may_be_lemma = last && last->is_denial &&
+                              !((statement_.is_by_runs || statement_.is_split || statement_.method != Method::Cases) &&
+                                is_case_like(last->literal)) &&
+                              !desk_.options.by_hand && !refute(branch, Id::False, nullptr);
+    // A split into `a = b` and `(a = b) = false` leaves out the values that a coarse `_=_` only takes for equal.
+    const bool is_coarse =
+        denial(branch, [&](const Decision& decision) { return terms_.builtin(decision.literal) == Builtin::Equals; });
+    if (is_about_loose_sort(branch) || is_coarse || is_function || may_be_lemma) {
+      return add_gap(FindingKind::Assumption, span,
+                     block.equations.empty() ? fmt::format("that {} needs no block", block.goal)
+                                             : fmt::format("that {} needs no block for the case {}", block.goal, where),
+                     block.text);
+    }
+    if (step && step->rule) {
+      return add_gap(FindingKind::MissingPattern, span,
+                     fmt::format("no state pattern covers this case of {}", rule_title(*step->rule)), block.text);
+    }
+    return add_gap(FindingKind::MissingCase, span,
+                   block.equations.empty() ? fmt::format("there is no block for {}", block.goal)
+                                           : fmt::format("the blocks for {} leave out the case {}", block.goal, where),
+                   block.text);
+  }
+
+  // Not an equality between two calls, as an instance of a lemma is.
+  bool is_case_like(Id literal) {
+    const Node& atom = terms_[terms_[literal].shape == Shape::Not ? terms_.negate(literal) : literal];
+    return atom.shape != Shape::Iff && !atom.is_connective();
+  }
+
+  Desk& desk_;
+  TermPool& terms_;
+  kernel::Kernel& kernel_;
+  Statement& statement_;
+  Obligation& obligation_;
+  Supplier supplier_;
+  solve::Prover* prover_;
   std::size_t nodes_left_;
-  HashMap<std::pair<Expr, Expr>, std::size_t> atoms_;
-  std::vector<std::optional<bool>> values_;
-  std::vector<std::vector<Entry>> cases_;
-  Hole hole_;
-  CaseTreeWalk walk_;
+  bool is_explained_ = false;  // The block that has just failed has a finding already.
 };
 
 }  // namespace
 
-CaseTreeWalk walk_cases(std::span<const GoalCase> cases, std::span<const Literal> given,
-                        FunctionRef<bool(const Hole&)> visit) {
-  return Walker(cases, given, visit).run();
+Situation situation_of(Desk& desk, const Statement& statement, const Obligation& obligation) {
+  const bool is_unfolded = statement.origin != Origin::Score;
+  Situation situation{
+      desk.shapes.forms(obligation.goal, is_unfolded ? Shapes::Depth::Unfolded : Shapes::Depth::Written)};
+  if (statement.is_by_runs) {
+    situation.opaque = statement.runs->prover.policy().opaque;
+    if (!statement.runs->has_actions())
+      situation.before = obligation.before == Id::None ? obligation.after : obligation.before;
+  }
+  if (obligation.condition != Id::None) desk.shapes.add_conjuncts(obligation.condition, situation.known);
+  return situation;
+}
+
+std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const Statement& statement, Id goal,
+                                       std::vector<const Block*>& circular) {
+  // Writing out the abbreviations of every block is worth it only in a score of a readable size.
+  constexpr std::size_t kManyBlocks = 2000;
+  TermPool& terms = desk.terms;
+  const bool is_unfolded = statement.origin != Origin::Score;
+  const Forms targets = desk.shapes.forms(goal, is_unfolded ? Shapes::Depth::Unfolded : Shapes::Depth::Written);
+  const std::size_t written_count = desk.shapes.forms(goal, Shapes::Depth::Written).size();
+  const bool is_of_rules = statement.is_by_runs && !statement.runs->has_actions();
+  const bool looks_inside =
+      statement.origin == Origin::Claim || ((is_unfolded || is_of_rules) && desk.blocks.size() < kManyBlocks);
+  const auto is_itself = [&](const Statement& source, const Replacements&) { return &source == &statement; };
+
+  std::vector<Candidate> found;
+  for (const Block& block : desk.blocks) {
+    if (!block.passage->holds && !block.passage->is_obligation()) continue;
+    const std::size_t count = found.size();
+    const Forms forms =
+        desk.shapes.forms(block.formula, looks_inside ? Shapes::Depth::Conjuncts : Shapes::Depth::Written);
+    const std::size_t written_forms = desk.shapes.forms(block.formula, Shapes::Depth::Written).size();
+    for (std::size_t form = 0; form < forms.size(); ++form) {
+      for (std::size_t target = 0; target < targets.size(); ++target) {
+        const Node& own = terms[forms[form].conclusion];
+        const Node& wanted = terms[targets[target].conclusion];
+        const bool are_both_unfolded = form >= written_forms && target >= written_count;
+        const bool has_later_twin = own.shape == Shape::Or && form + 1 < forms.size() && target + 1 < targets.size();
+        if (own.shape == wanted.shape && own.symbol == wanted.symbol && !has_later_twin &&
+            (!are_both_unfolded || (found.size() == count && statement.origin == Origin::Claim)))
+          found.push_back({&block, forms[form], target, desk.options.by_hand});
+      }
+    }
+    const auto assumes_it = [&](const Given& given) {
+      Replacements values;
+      return given.is_quantified && given.is_needed && desk.shapes.constants(given.formula).empty() &&
+             solve::match(desk.values, statement.conclusion,
+                          desk.shapes.forms(given.formula, Shapes::Depth::Written).back().conclusion, values) &&
+             statements.supply(given.formula, {}, is_itself) &&
+             !statements.supply(given.formula, {}, [&](const Statement& source, const Replacements&) {
+               return source.is_given() ||
+                      (source.origin == Origin::Score && &source != &statement && source.method != Method::Cases);
+             });
+    };
+    if (found.size() == count || std::ranges::none_of(block.givens, assumes_it)) continue;
+    found.resize(count, found.back());
+    if (statements.instance_in(statement, block)) circular.push_back(&block);
+  }
+  return found;
+}
+
+void follow_blocks(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation,
+                   std::vector<Candidate> candidates) {
+  Tree tree(desk, statements, statement, obligation, candidates.size());
+  obligation.proof = tree.prove({situation_of(desk, statement, obligation)}, std::move(candidates));
 }
 
 }  // namespace doppio::audit

@@ -1,28 +1,18 @@
-// Lays the cases of a goal out as a tree over their literals, taken as plain propositions, to find where none applies.
+// Proves one obligation of a statement from the blocks of a score. It splits as the blocks do, until one of them is
+// the case at hand, and has the solver write the certificate for that. A case with no block has to be impossible.
 #pragma once
 
-#include "prove/audit/goal.h"
+#include "prove/audit/fit.h"
 
 namespace doppio::audit {
 
-struct Branch {
-  Literal literal;
-  bool written = false;  // Some case that is still possible here has it.
-};
+// The blocks whose conclusions may be that of `goal`. `circular` gets those that assume the statement itself.
+std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const Statement& statement, Id goal,
+                                       std::vector<const Block*>& circular);
+Situation situation_of(Desk& desk, const Statement& statement, const Obligation& obligation);
 
-// A path on which every case has a literal that is false. Whether the path itself is possible is not known.
-struct Hole {
-  std::vector<Branch> path;
-  std::size_t nearest = 0;  // The case that agrees with most of it.
-};
-
-struct CaseTreeWalk {
-  std::vector<bool> used;  // For each case: whether a leaf needs it.
-  bool complete = true;    // False if the walk was given up.
-};
-
-// `given` are taken to hold. `visit` says whether to go on.
-CaseTreeWalk walk_cases(std::span<const GoalCase> cases, std::span<const Literal> given,
-                        FunctionRef<bool(const Hole&)> visit);
+// Fills in the proof and the uses of `obligation`, or else adds to the gaps of `statement`.
+void follow_blocks(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation,
+                   std::vector<Candidate> candidates);
 
 }  // namespace doppio::audit

@@ -2,12 +2,9 @@
 
 #include "module/theory.h"
 #include "prove/audit/formula.h"
-#include "prove/audit/questions.h"
 
 namespace doppio::audit {
 namespace {
-
-using Pairs = std::vector<std::pair<Expr, Expr>>;
 
 Denotation denotation_of(const Module& module, const Operator* op) {
   const auto owner = std::ranges::find_if(
@@ -72,43 +69,13 @@ bool are_meant_to_differ(const Generators& generators, const Expr& a, const Expr
          is_exception_to(generators, b, a) || are_literals(generators, a, b);
 }
 
-// The solver reads `==` as equality, so it tells which of the doubtful comparisons the result needs.
-std::vector<SideCondition> add_presumptions(Engine& engine, const Generators& generators, Passage& passage,
-                                            const std::vector<Doubt>& doubts, std::vector<Finding>& findings) {
-  constexpr Effort kEffort{.cases = 500, .induction = false, .counter_model = false};
-  const bool are_all_known = engine.machine().wants_doubts();
-  Pairs meant;
-  Pairs& presumed = passage.presumed;
+std::vector<Presumption> presumptions_of(const Generators& generators, const std::vector<Doubt>& doubts) {
+  std::vector<Presumption> found;
   for (const Doubt& doubt : doubts) {
-    if (doubt.kind != Doubt::Kind::Comparison || contains(presumed, std::pair(doubt.other, doubt.term))) continue;
-    (are_meant_to_differ(generators, doubt.term, doubt.other) ? meant : presumed).emplace_back(doubt.term, doubt.other);
+    if (doubt.kind == Doubt::Kind::Comparison)
+      found.push_back({doubt.term, doubt.other, are_meant_to_differ(generators, doubt.term, doubt.other)});
   }
-  if (presumed.empty()) return {};
-  const Operator* differ = passage.module->signature().builtin_operator(Builtin::NotIdentical);
-  Solver solver(passage.module, engine, kernel::Hypotheses::ArePremises);
-  const auto suffice = [&](Pairs pairs) {
-    Question question{passage.term};
-    pairs.insert(pairs.end(), meant.begin(), meant.end());
-    for (const auto& [a, b] : pairs) question.assumptions.push_back(Expr::application(differ, {a, b}));
-    // A side condition that is false says nothing of which comparisons the result needs.
-    const Answer answer = ask(solver, question, kEffort);
-    const auto is_condition = [](const Reason& given) { return std::holds_alternative<ConditionStatus>(given); };
-    return answer.proved() || (std::ranges::any_of(answer.reasons, is_condition) && follows(solver, question, kEffort));
-  };
-  if (suffice({})) {
-    presumed.clear();
-  } else if (!suffice(presumed)) {
-    if (are_all_known || !passage.is_obligation()) return {};
-    presumed.clear();
-    findings.push_back({FindingKind::Undecided, SourcePlace::of(passage.span),
-                        "this `true` rests on many comparisons by `==` that were not decided"});
-  }
-  for (std::size_t i = presumed.size(); i-- > 0 && presumed.size() > 1;) {
-    Pairs fewer = presumed;
-    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (suffice(fewer)) presumed = std::move(fewer);
-  }
-  return solver.provisos();
+  return found;
 }
 
 }  // namespace doppio::audit

@@ -29,24 +29,15 @@ bool is_truth_value(const Expr& expr) {
   return has_builtin_head(expr, Builtin::True) || has_builtin_head(expr, Builtin::False);
 }
 
-Exprs conjuncts_of(const Expr& formula) {
-  Exprs parts;
-  for (Exprs pending{formula}; !pending.empty();) {
-    const Expr next = pending.back();
-    pending.pop_back();
-    if (has_builtin_head(next, Builtin::And)) {
-      pending.insert(pending.end(), next.args().rbegin(), next.args().rend());
-    } else {
-      parts.push_back(next);
-    }
-  }
-  return parts;
-}
-
-Expr conclusion_of(const Expr& formula) {
-  const Expr* rest = &formula;
-  while (has_builtin_head(*rest, Builtin::Implies)) rest = &rest->arg(1);
-  return *rest;
+bool abbreviates(const Axiom& axiom) {
+  if (axiom.condition || axiom.is_transition() || !axiom.executable || !axiom.lhs.is_application()) return false;
+  const Operator& op = *axiom.lhs.op();
+  const Exprs& parameters = axiom.lhs.args();
+  return op.builtin() == Builtin::None && !op.attributes.constr && !op.attributes.assoc && !op.attributes.comm &&
+         !is_equality(axiom.lhs) && std::ranges::all_of(parameters, &Expr::is_variable) &&
+         variables_of(axiom.lhs).size() == parameters.size() &&
+         std::ranges::equal(parameters, op.arguments, {}, &Expr::sort) &&
+         !any_subterm(axiom.rhs, [&](const Expr& part) { return part.op() == &op; });
 }
 
 bool is_constant(const Expr& expr) { return expr.is_application() ? expr.args().empty() : expr.is_backquoted(); }
@@ -54,6 +45,16 @@ bool is_constant(const Expr& expr) { return expr.is_application() ? expr.args().
 std::string spelling_of(const Expr& expr) {
   std::string out;
   spell(expr, out);
+  return out;
+}
+
+std::string spelling_of(const Axiom& axiom) {
+  std::string out = axiom.is_transition() ? "trans" : axiom.otherwise ? "owise" : axiom.executable ? "eq" : "nonexec";
+  for (const Expr* part : {&axiom.lhs, &axiom.rhs, &axiom.condition}) {
+    if (*part) spell(*part, out);
+  }
+  // The labels of a rule say which runs are fair.
+  for (const Name label : axiom.is_transition() ? axiom.labels : std::vector<Name>()) out += label.str() + ' ';
   return out;
 }
 

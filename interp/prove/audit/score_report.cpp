@@ -25,12 +25,14 @@ std::size_t ScoreReport::count(Weight weight) const {
 
 ScoreStatus ScoreReport::status() const {
   if (count(Weight::Failure) > 0) return ScoreStatus::Failed;
-  return obligations.empty() ? ScoreStatus::Empty : ScoreStatus::Passed;
+  if (count(Weight::Trust) > 0) return ScoreStatus::Conditional;
+  return obligations.empty() && marks.empty() ? ScoreStatus::Empty : ScoreStatus::Passed;
 }
 
 std::string_view status_name(ScoreStatus status) {
   switch (status) {
     case ScoreStatus::Passed: return "passed";
+    case ScoreStatus::Conditional: return "conditional";
     case ScoreStatus::Failed: return "failed";
     default: return "empty";
   }

@@ -31,16 +31,20 @@ enum class FindingKind {
   Undecided,
   NotFresh,
   Circular,
+  FalseLemma,
+  Claim,
   Contradictory,
   Redundant,
   Warning,
   Lemma,
   Assumption,
   Unjudged,
+  Unread,
 };
-constexpr auto kFindingNames = std::to_array<std::string_view>(
-    {"error", "limit", "not-true", "not-proved", "missing-case", "missing-pattern", "undecided", "not-fresh",
-     "circular", "contradictory", "redundant", "warning", "lemma", "assumption", "unjudged"});
+constexpr auto kFindingNames =
+    std::to_array<std::string_view>({"error", "limit", "not-true", "not-proved", "missing-case", "missing-pattern",
+                                     "undecided", "not-fresh", "circular", "false-lemma", "claim", "contradictory",
+                                     "redundant", "warning", "lemma", "assumption", "unjudged", "unread"});
 
 enum class Weight { Failure, Note, Trust };
 
@@ -61,12 +65,30 @@ struct Obligation {
   bool met = false;  // It gave `true` or `proved`; the audit may still have a finding about it.
 };
 
-enum class ScoreStatus { Passed, Failed, Empty };
+// What the kernel has accepted.
+struct Established {
+  SourcePlace place;
+  std::string statement;  // As it would be written after `claim`.
+  bool is_conditional = false;
+};
+
+struct Mark {
+  std::string name;
+  SourcePlace place;
+  std::string statement;
+  std::size_t points = 0;  // That the claim is worth.
+  bool is_met = false;
+  bool is_set = false;  // It was stated by the task, and not by the submission.
+};
+
+enum class ScoreStatus { Passed, Conditional, Failed, Empty };
 
 struct ScoreReport {
   std::string name;
   std::vector<Obligation> obligations{};
   std::vector<Finding> findings{};
+  std::vector<Established> theorems{};
+  std::vector<Mark> marks{};
   double seconds = 0;
   std::string outcomes_html{};  // Only while a page is being made.
 

@@ -21,6 +21,8 @@ class Watch final : public SearchHandler {
     SeenSearch one;
     one.start = to_expr(terms, machine.force(args[0], frame));
     one.target = to_expr(terms, args[form.pattern]);
+    one.condition = condition;
+    if (form.guard) one.guard = to_expr(terms, args[*form.guard]);
     one.property = property_of(condition, written, one.start);
     const Term depth = form.depth ? machine.force(args[*form.depth], frame) : Term();
     one.is_one_step = depth && depth.is_small() && depth.integer() == 1 && form.reach != SearchForm::Reach::Final;

@@ -6,8 +6,10 @@
 namespace doppio::audit {
 
 struct SeenSearch {
-  Expr start;   // In normal form.
-  Expr target;  // The pattern that it looks for.
+  Expr start;      // In normal form.
+  Expr target;     // The pattern that it looks for.
+  Expr condition;  // After `suchThat`; null if there is none.
+  Expr guard;      // The variable after `if`; null if there is none.
   // The operators of what it looks for, apart from those of the start. It tells searches for one property from others.
   std::string property;
   bool is_one_step = false;

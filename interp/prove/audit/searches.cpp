@@ -115,7 +115,7 @@ void SearchAudit::report(const Passage& passage, FindingKind kind, std::string m
   findings_.push_back({kind, SourcePlace::of(passage.span), std::move(message), std::move(detail)});
 }
 
-void SearchAudit::add(const Passage& passage, const Generators& generators) {
+std::vector<SeenSearch> SearchAudit::add(const Passage& passage, const Generators& generators) {
   const Module& module = *passage.module;
   // This is asked while a reduction runs, so it must not touch the module.
   const auto is_doubtful = [](const SeenSearch& search) {
@@ -147,6 +147,7 @@ void SearchAudit::add(const Passage& passage, const Generators& generators) {
     if (search.is_one_step) add_pattern(passage, generators, search, settler.names, is_needed);
     if (is_needed) judge(passage, generators, search);
   }
+  return seen.searches;
 }
 
 void SearchAudit::judge(const Passage& passage, const Generators& generators, const SeenSearch& search) {
@@ -202,47 +203,45 @@ void SearchAudit::add_pattern(const Passage& passage, const Generators& generato
       pattern.pattern.distinct.emplace_back(first->variable, second->variable);
   }
   auto pool = std::ranges::find(pools_, key, &Pool::key);
-  if (pool == pools_.end()) pool = pools_.insert(pool, {key, passage.module, {}});
+  if (pool == pools_.end()) pool = pools_.insert(pool, {key, {}});
   const auto is_example = [&](const Expr& unknown) { return is_name(generators, unknown); };
-  if (is_needed && !pool->span.file && !std::ranges::all_of(unknowns_of(generators, search.start), is_example)) {
-    pool->span = passage.span;
-    pool->module = passage.module;
-  }
+  if (is_needed && !std::ranges::all_of(unknowns_of(generators, search.start), is_example))
+    add_unique(pool->passages, &passage);
   const auto is_same = [&](const StatePattern& known) {
     return known.pattern.term == pattern.pattern.term && known.pattern.distinct == pattern.pattern.distinct;
   };
   if (std::ranges::none_of(pool->patterns, is_same)) pool->patterns.push_back(std::move(pattern));
 }
 
-void SearchAudit::judge_covers() {
+void SearchAudit::judge_covers(Surveyor& surveyor, FunctionRef<bool(const Passage&)> is_accounted) {
   for (Pool& pool : pools_) {
-    if (!pool.span.file) continue;
-    Stage stage(pool.module, engine_);
-    stage.admit(*pool.module);
+    if (pool.passages.empty() ||
+        std::ranges::any_of(pool.passages, [&](const Passage* each) { return is_accounted(*each); }))
+      continue;
+    const Passage& first = *pool.passages[0];
+    const SourcePlace place = SourcePlace::of(first.span);
+    findings_.push_back(
+        {FindingKind::Unjudged, place,
+         "that these searches add up to an invariant: no block shows it of the initial states, or it is "
+         "not a predicate that they keep"});
+    Stage stage(surveyor.setting(first.module, first.axioms));
     std::erase_if(pool.patterns, [&](StatePattern& state) {
       for (auto& [a, b] : state.pattern.distinct) std::tie(a, b) = std::pair(stage.adopt(a), stage.adopt(b));
       state.pattern.term = stage.adopt(state.pattern.term);
       return !state.pattern.term;
     });
     if (pool.patterns.empty()) continue;
-    std::vector<Axiom> rules;
-    for (const auto& axiom : pool.module->own_axioms()) {
-      if (axiom->is_transition())
-        rules.push_back(axiom->transformed([&](const Expr& part) { return stage.adopt(part); }));
-    }
-    stage.module()->add_axioms(std::move(rules));
     const SortId sort = state_sort_of(*stage.module(), pool.patterns);
-    for (const CoverPart& part : cover_rules(engine_, stage.generators(), sort, pool.patterns)) {
+    for (const CoverPart& part : cover_rules(engine_, Generators(stage.module()), sort, pool.patterns)) {
       if (part.gaps.is_covered()) continue;
-      Naming naming(*pool.module, pool.patterns);
+      Naming naming(*stage.module());
       std::string missing;
       for (const ValuePattern& pattern : part.gaps.missing) missing += naming.pattern_text(pattern) + "\n";
       const std::string rule = rule_title(*part.rule);
       findings_.push_back(
           missing.empty()
-              ? Finding{FindingKind::Unjudged, SourcePlace::of(pool.span),
-                        "that the state patterns cover the left side of " + rule}
-              : Finding{FindingKind::MissingPattern, SourcePlace::of(pool.span),
+              ? Finding{FindingKind::Unjudged, place, "that the state patterns cover the left side of " + rule}
+              : Finding{FindingKind::MissingPattern, place,
                         fmt::format("the state patterns do not cover the left side of {}; search also from", rule),
                         naming.declarations() + missing});
     }

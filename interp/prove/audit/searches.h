@@ -5,6 +5,7 @@
 #include "prove/audit/passage.h"
 #include "prove/audit/score_report.h"
 #include "prove/audit/search_watch.h"
+#include "prove/audit/survey.h"
 #include "prove/cover/state_cover.h"
 
 namespace doppio::audit {
@@ -13,16 +14,16 @@ class SearchAudit {
  public:
   SearchAudit(Engine& engine, std::vector<Finding>& findings) : engine_(engine), findings_(findings) {}
 
-  // While the passage's block is still as it was.
-  void add(const Passage& passage, const Generators& generators);
-  // At the end: whether the one-step searches for each property, taken together, cover every rule.
-  void judge_covers();
+  // While the passage's block is still as it was. It gives the searches that the passage makes.
+  std::vector<SeenSearch> add(const Passage& passage, const Generators& generators);
+  // At the end: whether the one-step searches for each property, taken together, cover every rule. That is not asked
+  // of those that are accounted for by an invariant.
+  void judge_covers(Surveyor& surveyor, FunctionRef<bool(const Passage&)> is_accounted);
 
  private:
   struct Pool {
     std::string key;
-    ModulePtr module;
-    Span span;  // Of the first obligation that needs the cover; nowhere if none does.
+    std::vector<const Passage*> passages;  // The obligations that need the cover.
     std::vector<StatePattern> patterns{};
   };
   using Pairs = std::vector<std::pair<Expr, Expr>>;

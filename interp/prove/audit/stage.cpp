@@ -1,269 +1,252 @@
 #include "prove/audit/stage.h"
 
-#include <fmt/format.h>
-
-#include "module/theory.h"
 #include "prove/audit/formula.h"
-#include "prove/audit/left_sides.h"
-#include "prove/audit/questions.h"
 #include "support/budget.h"
 
 namespace doppio::audit {
 namespace {
 
-bool same_rank(const Operator& a, const Operator& b) {
-  return a.result->name == b.result->name && std::ranges::equal(a.arguments, b.arguments, {}, &Sort::name, &Sort::name);
+ModulePtr module_like(const Module& part) {
+  auto module = std::make_shared<Module>(part.name, part.title, part.denotation, part.span);
+  module->is_parameter = part.is_parameter;
+  return module;
 }
 
-// Whether the left side has nothing in it that the module itself declares.
-bool is_about_imports(const Module& owner, const Axiom& axiom) {
-  return !any_subterm(axiom.lhs, [&](const Expr& part) {
-    return part.is_application() ? part.op()->module == owner.name
-                                 : part.is_variable() && part.sort()->module == owner.name;
-  });
-}
-
-// Whether, at an argument on which the earlier equations go by constructor, `side` has one that none of them has.
-bool takes_new_case(LeftSides& sides, const Expr& side, const Exprs& earlier) {
-  for (std::size_t i = 0; i < side.args().size(); ++i) {
-    const auto is_built = [&](const Expr& other) { return other.arg(i).is_application(); };
-    const auto has_it = [&](const Expr& other) {
-      return is_built(other) && sides.may_overlap(other.arg(i), side.arg(i));
-    };
-    if (is_built(side) && std::ranges::any_of(earlier, is_built) && std::ranges::none_of(earlier, has_it)) return true;
-  }
-  return false;
+bool has_same_laws(const Operator& a, const Operator& b) {
+  const auto laws = [](const Operator& op) {
+    return std::tuple(op.attributes.assoc, op.attributes.comm, op.attributes.idem, op.attributes.identity_use);
+  };
+  return laws(a) == laws(b);
 }
 
 }  // namespace
 
-Expr apply_definition(const Axiom& axiom, const Expr& expr) {
-  const Exprs& parameters = axiom.lhs.args();
-  if (axiom.condition || axiom.is_transition() || !axiom.executable ||
-      !std::ranges::all_of(parameters, &Expr::is_variable) || variables_of(axiom.lhs).size() != parameters.size() ||
-      any_subterm(axiom.rhs, [&](const Expr& part) { return part.op() == axiom.lhs.op(); }))
-    return {};
-  Substitution values;
-  for (std::size_t i = 0; i < parameters.size(); ++i) values.push_back({parameters[i], expr.arg(i)});
-  return substitute(axiom.rhs, values);
+// The module is a new one even where nothing is left out, so that no block is a layer on its theory.
+Stage::Stage(const Setting& home) : title_(home.survey->roots[0]->title), module_(module_like(*home.survey->roots[0])) {
+  module_->is_parameter = false;
+  include(home, *module_);
 }
 
-std::string Stage::key_of(const Module& like) {
-  std::string key;
-  for (const Module* part : like.closure()) {
-    if (part->base()) {
-      for (const auto& sort : part->own_sorts()) key += fmt::format("[{}]", sort->name.view());
-    } else {
-      key += fmt::format("{} {} {};", part->title, fmt::ptr(part->span.file), part->span.begin);
+Stage::Stage(const ModulePtr& claimed, std::span<const Setting* const> others, std::span<const Span> refused)
+    : claimed_(claimed),
+      refused_(refused.begin(), refused.end()),
+      title_(claimed->title),
+      module_(module_like(*claimed)) {
+  module_->add_import({claimed});
+  enrol(*claimed);
+  for (const Axiom* axiom : claimed->all_axioms()) {
+    for (const Expr* side : {&axiom->lhs, &axiom->rhs, &axiom->condition})
+      any_subterm(*side,
+                  [&](const Expr& part) { return is_constant(part) && (constrained_.insert(part.op()), false); });
+  }
+  for (const Setting* setting : others) include(*setting, *module_);
+}
+
+bool Stage::has(const Axiom& axiom) const { return axioms_.contains(spelling_of(axiom)); }
+
+void Stage::enrol(const Module& module) {
+  for (const Module* part : module.closure()) {
+    if (!enrolled_.insert(part).second) continue;
+    for (const auto& sort : part->own_sorts()) sorts_[sort->name].push_back(sort.get());
+    for (const auto& op : part->own_operators()) {
+      operators_[op->name].push_back(op.get());
+      adopted_[op.get()] = op.get();
+    }
+    for (const auto& axiom : part->own_axioms()) {
+      if (!part->from_prelude) axioms_.insert(spelling_of(*axiom));
     }
   }
-  return key;
 }
 
-Stage::Stage(const ModulePtr& like, Engine& engine)
-    : engine_(engine), module_(Module::open(like->base() ? like->base() : like)), generators_(module_) {
-  if (like->base()) {
-    for (const Import& import : like->imports()) module_->add_import(import);
-    HashMap<const Sort*, const Sort*> copies;
-    for (const auto& sort : like->own_sorts()) {
-      Sort copy = *sort;
-      copy.error = nullptr;
-      copies[sort.get()] = module_->add_sort(std::move(copy));
-    }
-    const auto own = [&](const Sort* sort) { return copies.contains(sort) ? copies[sort] : sort; };
-    for (const Subsort& subsort : like->own_subsorts())
-      module_->add_subsort({own(subsort.lower), own(subsort.upper), subsort.span});
+void Stage::include(const Setting& setting, Module& importer) {
+  const ModulePtr block = setting.adds_to_specification() ? module_like(*setting.block) : nullptr;
+  for (const ModulePtr& root : setting.survey->roots) {
+    const ModulePtr part = include(root, *setting.survey);
+    if (!importer.includes(part.get())) importer.add_import({part});
+    if (block) block->add_import({part});
   }
-  read_axioms();
+  if (!block) return;
+  // The operators of a block are loose.
+  block->denotation = Denotation::Loose;
+  copy(*setting.block, setting.own, *block);
+  importer.add_import({block});
 }
 
-void Stage::read_axioms() {
-  const auto constrain = [&](const Expr& part) {
-    if (part.is_application() && part.args().empty()) constrained_.insert(part.op());
-    return false;
-  };
-  HashMap<const Operator*, Exprs> defined;
-  for (const Module* owner : module_->closure()) {
-    for (const auto& axiom : owner->own_axioms()) {
-      if (axiom->from_prelude || !axiom->lhs.is_application()) continue;
-      if (!axiom->is_transition() && axiom->executable && is_about_imports(*owner, *axiom)) {
-        about_imports_.push_back(axiom.get());
-        continue;
-      }
-      if (!axiom->is_transition()) defined[axiom->lhs.op()].push_back(axiom->lhs);
-      any_subterm(axiom->lhs, constrain);
-      any_subterm(axiom->condition, constrain);
-      if (axiom->is_transition()) any_subterm(axiom->rhs, constrain);
-    }
-  }
-  LeftSides sides(*module_);
-  // An equation for arguments that no other one takes is part of a definition, whichever module declared its operator.
-  std::ranges::copy_if(about_imports_, std::back_inserter(imported_claims_), [&](const Axiom* axiom) {
-    const Expr& side = axiom->lhs;
-    const auto is_call = [&](const Expr& part) {
-      return !part.is(side) && defined.contains(part.op()) && !generators_.is_constructor(part.op());
-    };
-    if (side.is_ground() && !arbitrary_constants(side).empty()) return true;
-    const auto others = defined.find(side.op());
-    if (others == defined.end() || any_subterm(side, is_call)) return others != defined.end();
-    return !is_equality(side) && !takes_new_case(sides, side, others->second) &&
-           std::ranges::any_of(others->second, [&](const Expr& other) { return sides.may_overlap(side, other); });
-  });
-}
-
-bool Stage::has_definitions_of(const Stage& other) {
-  return std::ranges::all_of(other.about_imports_, [&](const Axiom* axiom) {
-    const auto is_it = [&](const Axiom* own) {
-      return own->span.file == axiom->span.file && own->span.begin == axiom->span.begin;
-    };
-    return contains(other.imported_claims_, axiom) || std::ranges::any_of(about_imports_, is_it) || !adopt(axiom->lhs);
-  });
-}
-
-const Sort* Stage::adopt(const Sort* sort) const {
-  const SortOrder& sorts = module_->signature().sorts();
-  if (sorts.has(sort) || sort == universal_sort()) return sort;
-  const std::span<const Sort* const> named = sorts.named(sort->proper ? sort->proper->name : sort->name);
-  if (named.size() != 1) return nullptr;
-  return sort->proper ? named[0]->error_sort() : named[0];
-}
-
-const Operator* Stage::namesake(const Operator& op) const {
-  const Signature& signature = module_->signature();
-  for (const SymbolId id : signature.named(op.name)) {
-    for (const Rank& rank : signature.symbol(id).ranks) {
-      const bool same_text = rank.op->span.file == op.span.file && rank.op->span.begin == op.span.begin;
-      if (same_rank(*rank.op, op) && (op.scratch || same_text)) return rank.op;
-    }
-  }
-  return nullptr;
-}
-
-void Stage::admit(const Module& block) {
-  if (!block.base()) return;
-  for (const auto& op : block.own_operators()) {
-    if ((op->arity() == 0 && !op->attributes.constr) || namesake(*op)) continue;
-    Operator copy = *op;
-    copy.identity = {};
-    copy.attributes.identity_use = IdentityUse::None;
-    for (const Sort*& argument : copy.arguments) argument = adopt(argument);
-    copy.result = adopt(copy.result);
-    if (copy.result && !contains(copy.arguments, nullptr)) module_->add_operator(std::move(copy));
-  }
-}
-
-Expr Stage::adopt(const Expr& expr) {
+ModulePtr Stage::include(const ModulePtr& part, const Survey& survey) {
   budget::poll();
-  if (!expr.is_application()) {
-    if (expr.is_literal() && expr.literal_kind() != LiteralKind::SortName)
-      return module_->signature().literal_sort(expr.literal_kind(), expr.value()) == SortId::Universal ? Expr() : expr;
-    const Sort* sort = adopt(expr.sort());
-    if (!sort) return {};
-    return sort == expr.sort() ? expr : expr.is_literal() ? Expr::sort_name(sort) : Expr::variable(expr.name(), sort);
+  if (const auto known = included_.find(part.get()); known != included_.end()) return known->second;
+  if (part->from_prelude || enrolled_.contains(part.get())) {
+    enrol(*part);
+    return part;
   }
-  const Operator* op = expr.op();
-  if (!module_->signature().has(op)) {
-    const auto known = adopted_.find(op);
-    op = known != adopted_.end() ? known->second : (adopted_[expr.op()] = namesake(*op));
+  const Contribution& contribution = survey.contributions.at(part.get());
+  const ModulePtr twin = module_like(*part);
+  if (claimed_) twin->add_import({claimed_});
+  bool is_whole = !claimed_ && contribution.operators.size() == part->own_operators().size() &&
+                  contribution.axioms.size() == part->own_axioms().size();
+  for (Import import : part->imports()) {
+    const ModulePtr original = std::exchange(import.module, include(import.module, survey));
+    is_whole &= import.module == original;
+    if (claimed_) import.mode = ImportMode::Protecting;
+    twin->add_import(std::move(import));
   }
-  if (!op) {
-    const Sort* sort = expr.op()->scratch && expr.args().empty() ? adopt(expr.op()->result) : nullptr;
-    return sort ? Expr::variable(Name("`" + expr.op()->name.str()), sort) : Expr();
+  if (is_whole) {
+    enrol(*part);
+    return part;
   }
-  Exprs args;
-  for (const Expr& arg : expr.args()) {
-    if (!args.emplace_back(adopt(arg))) return {};
+  copy(*part, contribution, *twin);
+  return included_[part.get()] = twin;
+}
+
+// For a claim, only what is new is copied: the rest has to be read as the claim's module has it.
+void Stage::copy(const Module& part, const Contribution& contribution, Module& into) {
+  HashSet<const void*> made;
+  for (const auto& sort : part.own_sorts()) {
+    if (claimed_ && adopt(sort.get())) continue;
+    Sort twin = *sort;
+    twin.error = nullptr;
+    const Sort* added = copied_sorts_[sort.get()] = into.add_sort(std::move(twin));
+    sorts_[added->name].push_back(added);
+    made.insert(added);
   }
-  return op == expr.op() ? expr.with_args(std::move(args)) : Expr::application(op, std::move(args));
+  for (const Subsort& order : part.own_subsorts()) {
+    const Subsort twin{adopt(order.lower), adopt(order.upper), order.span};
+    if (twin.lower && twin.upper && (!claimed_ || made.contains(twin.upper))) into.add_subsort(twin);
+  }
+  std::vector<Operator*> added;
+  for (const Operator* op : contribution.operators) {
+    if (claimed_ && adopt(op)) continue;
+    Operator twin = *op;
+    for (const Sort*& argument : twin.arguments) argument = adopt(argument);
+    twin.result = adopt(twin.result);
+    if (!twin.result || contains(twin.arguments, nullptr)) continue;
+    adopted_[op] = added.emplace_back(into.add_operator(std::move(twin)));
+    operators_[op->name].push_back(added.back());
+    made.insert(added.back());
+  }
+  for (Operator* op : added) {
+    if (op->identity) op->identity = adopt(op->identity);
+    if (!op->identity) op->attributes.identity_use = IdentityUse::None;
+  }
+  std::vector<Axiom> batch;
+  for (const Axiom* axiom : contribution.axioms) {
+    Axiom twin = axiom->transformed([&](const Expr& side) { return adopt(side); });
+    if (!twin.lhs || !twin.rhs || (axiom->condition && !twin.condition)) continue;
+    const auto is_its_place = [&](Span place) {
+      return place.file == twin.span.file && place.begin == twin.span.begin;
+    };
+    if (claimed_ &&
+        (twin.is_transition() || !made.contains(twin.lhs.op()) || std::ranges::any_of(refused_, is_its_place)))
+      continue;
+    axioms_.insert(spelling_of(*axiom));
+    batch.push_back(std::move(twin));
+  }
+  into.add_axioms(std::move(batch));
+  into.restructure();
+  enrolled_.insert(&into);
+  has_copies_ |= !made.empty();
 }
 
-bool Stage::same_kind(const Expr& a, const Expr& b) const {
-  return module_->signature().sorts().same_kind(sort_of(a), sort_of(b));
+const Sort* Stage::adopt(const Sort* sort) {
+  if (sort == universal_sort()) return sort;
+  if (sort->proper) return adopt(sort->proper) ? adopt(sort->proper)->error_sort() : nullptr;
+  if (const auto copied = copied_sorts_.find(sort); copied != copied_sorts_.end()) return copied->second;
+  const auto named = sorts_.find(sort->name);
+  if (named == sorts_.end()) return nullptr;
+  if (contains(named->second, sort)) return sort;
+  const Sort* best = nullptr;
+  int best_likeness = 0;
+  for (const Sort* other : named->second) {
+    const int likeness = other->role != sort->role ? 0
+                                                   : 1 + static_cast<int>(other->module == sort->module) +
+                                                         static_cast<int>(other->instance == sort->instance);
+    if (likeness > best_likeness) std::tie(best, best_likeness) = std::pair(other, likeness);
+  }
+  return best;
 }
 
-bool Stage::is_arbitrary(const Expr& expr) const {
-  return is_constant(expr) && generators_.is_arbitrary(expr) && !constrained_.contains(expr.op());
+const Operator* Stage::adopt(const Operator* op) {
+  if (const auto known = adopted_.find(op); known != adopted_.end()) return known->second;
+  const auto named = operators_.find(op->name);
+  if (named == operators_.end()) return nullptr;
+  const auto is_alike = [&](const Sort* own, const Sort* other) { return own == adopt(other); };
+  const Operator* found = nullptr;
+  for (const Operator* own : named->second) {
+    if (is_alike(own->result, op->result) && std::ranges::equal(own->arguments, op->arguments, is_alike) &&
+        (!found || has_same_laws(*own, *op)))
+      found = own;
+  }
+  return found ? adopted_[op] = found : nullptr;
 }
 
-Exprs Stage::arbitrary_constants(const Expr& expr) const {
-  Exprs constants;
-  any_subterm(expr, [&](const Expr& part) {
-    if (is_arbitrary(part)) add_unique(constants, part);
-    return false;
-  });
-  return constants;
-}
-
-Expr Stage::generalised(const Expr& expr, const Exprs& kept) const {
-  Exprs seen;
-  return replace_subterms(expr, [&](const Expr& part) {
-    if ((!part.is_variable() && !is_arbitrary(part)) || contains(kept, part)) return Expr();
-    add_unique(seen, part);
-    return Expr::variable(Name(fmt::format(" g{}", std::ranges::find(seen, part) - seen.begin())),
-                          part.is_application() ? part.op()->result : part.sort());
-  });
-}
-
-Expr Stage::unfolded(const Expr& expr) const {
-  if (!expr.is_application() || expr.op()->builtin() != Builtin::None) return {};
-  const std::vector<const Axiom*> axioms = module_->theory().axioms(module_->signature().symbol_of(expr));
-  return axioms.size() == 1 && !axioms[0]->derived ? apply_definition(*axioms[0], expr) : Expr();
-}
-
-std::optional<Substitution> Stage::match(const Expr& pattern, const Expr& subject) {
-  if (pattern.is_application() && subject.is_application() && pattern.op()->name != subject.op()->name &&
-      !pattern.op()->identity)
-    return std::nullopt;
-  std::optional<Substitution> found;
-  engine_.match(*module_, pattern, subject, [&](const Substitution& match) {
-    found = match;
-    return true;
-  });
+std::vector<const Operator*> Stage::declared_by(const Module& block) {
+  std::vector<const Operator*> found;
+  for (const auto& op : block.own_operators()) {
+    if (op->arity() > 0 && adopt(op.get())) found.push_back(adopt(op.get()));
+  }
   return found;
 }
 
-Expr Stage::apply(Builtin builtin, Exprs args) const {
-  return Expr::application(module_->signature().builtin_operator(builtin), std::move(args));
-}
+Expr Stage::adopt(const Expr& term) { return adopt(term, nullptr, 0); }
 
-Expr Stage::equation(const Expr& left, const Expr& right) const {
-  if (is_truth_value(left) && !is_truth_value(right)) return equation(right, left);
-  if (has_builtin_head(right, Builtin::True)) return canonical(left);
-  return is_truth_value(right) ? apply(Builtin::Not, {canonical(left)}) : apply(Builtin::Equals, {left, right});
-}
+Expr Stage::adopt(const Expr& term, const Setting& setting) { return adopt(term, &setting, 0); }
 
-Expr Stage::canonical(const Expr& formula) const {
-  if (is_equality(formula) || has_builtin_head(formula, Builtin::Iff)) return equation(formula.arg(0), formula.arg(1));
-  if (!has_builtin_head(formula, Builtin::Implies) && !has_builtin_head(formula, Builtin::Not)) return formula;
+// `depth` counts the abbreviations that the term is inside of, which may go round in a circle.
+Expr Stage::adopt(const Expr& term, const Setting* setting, std::size_t depth) {
+  constexpr std::size_t kDeepest = 64;
+  budget::poll();
+  if (term.is_literal() && term.literal_kind() != LiteralKind::SortName) return term;
+  if (!term.is_application()) {
+    const Sort* sort = adopt(term.sort());
+    if (!sort) return {};
+    if (term.is_literal()) return Expr::sort_name(sort);
+    return Expr::variable(setting && term.is_backquoted() ? Name(term.name().view().substr(1)) : term.name(), sort);
+  }
+  const Operator* op = term.op();
+  const Axiom* abbreviation = nullptr;
+  for (const Scaffolding* scaffolding :
+       {setting ? &setting->scaffolding : nullptr, setting ? &setting->survey->scaffolding : nullptr}) {
+    if (scaffolding && scaffolding->constants.contains(op) &&
+        (op->scratch || !claimed_ || !adopt(op) || !constrained_.contains(adopt(op))))
+      return adopt(op->result) ? Expr::variable(op->name, adopt(op->result)) : Expr();
+    if (scaffolding && scaffolding->abbreviations.contains(op)) abbreviation = scaffolding->abbreviations.at(op);
+  }
+  if (abbreviation && claimed_ && !op->scratch && has(*abbreviation)) abbreviation = nullptr;
+  const Operator* own = abbreviation ? nullptr : adopt(op);
+  if (!own && !abbreviation && setting && setting->survey->abbreviations.contains(op))
+    abbreviation = setting->survey->abbreviations.at(op);
+  if (abbreviation && depth < kDeepest) {
+    Substitution values;
+    for (const Expr& parameter : abbreviation->lhs.args()) values.push_back({parameter, term.arg(values.size())});
+    return adopt(substitute(abbreviation->rhs, values), setting, depth + 1);
+  }
+  if (!own) return {};
   Exprs args;
-  for (const Expr& arg : formula.args()) args.push_back(canonical(arg));
-  return formula.with_args(std::move(args));
+  for (const Expr& arg : term.args()) {
+    if (!args.emplace_back(adopt(arg, setting, depth))) return {};
+  }
+  return own == op ? term.with_args(std::move(args)) : Expr::application(own, std::move(args));
 }
 
-Expr Stage::formula_of(const Axiom& axiom) const {
-  const Expr equal = equation(axiom.lhs, axiom.rhs);
-  return axiom.condition ? apply(Builtin::Implies, {canonical(axiom.condition), equal}) : equal;
+bool Stage::add_lacking(const Contribution& contribution, std::vector<const Axiom*>& found) {
+  for (const Axiom* axiom : contribution.axioms) {
+    if (!axiom->is_transition() && !has(*axiom)) found.push_back(axiom);
+  }
+  return std::ranges::all_of(contribution.operators, [&](const Operator* op) {
+    const Operator* own = adopt(op);
+    return !own || has_same_laws(*own, *op);
+  });
 }
 
-Answer::Status Stage::contradict(const Exprs& formulas, const Exprs& lemmas, Effort effort) {
-  const auto with_unknowns = [&](const Expr& formula) {
-    return replace_subterms(formula, [&](const Expr& part) {
-      if (!is_arbitrary(part)) return Expr();
-      return part.is_application() ? Expr::variable(Name("$" + part.op()->name.str()), part.op()->result)
-                                   : Expr::variable(Name("$" + part.name().str()), part.sort());
-    });
-  };
-  Question question{apply(Builtin::False)};
-  for (const Expr& formula : formulas) question.assumptions.push_back(with_unknowns(formula));
-  for (const Expr& lemma : lemmas) question.hypotheses.push_back({"lemma", with_unknowns(lemma), variables_of(lemma)});
-  if (!solver_) solver_ = std::make_unique<Solver>(module_, engine_, kernel::Hypotheses::ArePremises);
-  const Answer answer = ask(*solver_, question, effort);
-  has_unexamined_conditions_ |= answer.proved() && !answer.theorem;
-  return answer.status;
-}
-
-std::span<const SideCondition> Stage::provisos() const {
-  return solver_ ? solver_->provisos() : std::span<const SideCondition>();
+std::optional<std::vector<const Axiom*>> Stage::lacks(const Setting& setting) {
+  const auto [known, is_new] = lacking_.try_emplace(setting.survey, std::vector<const Axiom*>());
+  for (const Module* part : is_new ? setting.survey->parts : std::vector<const Module*>()) {
+    if (known->second && !enrolled_.contains(part) &&
+        !add_lacking(setting.survey->contributions.at(part), *known->second))
+      known->second.reset();
+  }
+  std::optional<std::vector<const Axiom*>> found = known->second;
+  return found && add_lacking(setting.own, *found) ? found : std::nullopt;
 }
 
 }  // namespace doppio::audit

@@ -1,74 +1,59 @@
-// A module in which the terms of many `open` blocks can be compared: what those blocks open, without their equations.
-// A block's fresh constants become backquoted ones, which are the same wherever they are spelt the same.
+// The module in which theorems are stated: a specification without the scaffolding of its proofs. The passages of any
+// block can be read on it, by the names of their operators, so a score may read its specification more than once.
 #pragma once
 
-#include "prove/cover/generators.h"
-#include "solve/solver.h"
+#include "prove/audit/survey.h"
 
 namespace doppio::audit {
 
 class Stage {
  public:
-  // `like` is a block, or a module outside any block.
-  Stage(const ModulePtr& like, Engine& engine);
-  // The same for two blocks exactly when they can share a stage.
-  static std::string key_of(const Module& like);
-
-  // Declares the block's functions. Every block has to be admitted before the solver is asked.
-  void admit(const Module& block);
-  // The term in this stage's own operators; null if one of them is missing here.
-  Expr adopt(const Expr& expr);
+  // The specification of one passage.
+  explicit Stage(const Setting& home);
+  // `claimed` as it is, with the new operators of `others` and their equations, but for those at the places `refused`.
+  Stage(const ModulePtr& claimed, std::span<const Setting* const> others, std::span<const Span> refused);
 
   [[nodiscard]] const ModulePtr& module() const { return module_; }
-  [[nodiscard]] Engine& engine() const { return engine_; }
-  Generators& generators() { return generators_; }
-  [[nodiscard]] SortId sort_of(const Expr& expr) const { return module_->signature().sort_of(expr); }
-  [[nodiscard]] bool same_kind(const Expr& a, const Expr& b) const;
+  [[nodiscard]] const std::string& title() const { return title_; }
+  [[nodiscard]] bool is_for_claim() const { return claimed_ != nullptr; }
+  [[nodiscard]] bool has_copies() const { return has_copies_; }
+  [[nodiscard]] bool has(const Axiom& axiom) const;
 
-  // A constant of which no axiom of the specification says anything.
-  [[nodiscard]] bool is_arbitrary(const Expr& expr) const;
-  [[nodiscard]] Exprs arbitrary_constants(const Expr& expr) const;
-  // With variables, numbered from the left, for the arbitrary constants other than `kept`.
-  [[nodiscard]] Expr generalised(const Expr& expr, const Exprs& kept = {}) const;
-  // One application of the equation that alone defines the head, for all arguments; null if there is no such one.
-  [[nodiscard]] Expr unfolded(const Expr& expr) const;
-  std::optional<Substitution> match(const Expr& pattern, const Expr& subject);
-  // Equations that give a new property of imported operators and define nothing: lemmas, or the assumptions of a case.
-  [[nodiscard]] const std::vector<const Axiom*>& imported_claims() const { return imported_claims_; }
-  // False if `other` adds an equation to the definition of an operator of this stage.
-  bool has_definitions_of(const Stage& other);
+  // Null if the stage lacks one of its operators.
+  Expr adopt(const Expr& term);
+  // The same, with abbreviations of the scaffolding written out, and a variable for each arbitrary constant.
+  Expr adopt(const Expr& term, const Setting& setting);
+  const Operator* adopt(const Operator* op);
+  // The functions of the stage that the block declares.
+  std::vector<const Operator*> declared_by(const Module& block);
 
-  [[nodiscard]] Expr apply(Builtin builtin, Exprs args = {}) const;
-  // `left = right`, in the one form that the audit uses for it: `p` for `p = true`, `not p` for `p = false`.
-  [[nodiscard]] Expr equation(const Expr& left, const Expr& right) const;
-  // With that form for the equalities and equivalences of its premises and conclusion.
-  [[nodiscard]] Expr canonical(const Expr& formula) const;
-  // Of an axiom whose parts are this stage's.
-  [[nodiscard]] Expr formula_of(const Axiom& axiom) const;
-
-  // Whether the formulas can hold together: `Proved` if they cannot. The variables of the lemmas are quantified.
-  Answer::Status contradict(const Exprs& formulas, const Exprs& lemmas, Effort effort);
-  // Those of the `Proved` answers of `contradict`.
-  [[nodiscard]] std::span<const SideCondition> provisos() const;
-  [[nodiscard]] bool has_unexamined_conditions() const { return has_unexamined_conditions_; }
+  // The equations of the setting's specification that the stage has not. Nothing if it has operators of the stage's
+  // with other attributes.
+  std::optional<std::vector<const Axiom*>> lacks(const Setting& setting);
 
  private:
-  const Sort* adopt(const Sort* sort) const;
-  [[nodiscard]] const Operator* namesake(const Operator& op) const;
-  void read_axioms();
+  void enrol(const Module& module);
+  void include(const Setting& setting, Module& importer);
+  ModulePtr include(const ModulePtr& part, const Survey& survey);
+  void copy(const Module& part, const Contribution& contribution, Module& into);
+  const Sort* adopt(const Sort* sort);
+  Expr adopt(const Expr& term, const Setting* setting, std::size_t depth);
+  bool add_lacking(const Contribution& contribution, std::vector<const Axiom*>& found);
 
-  Engine& engine_;
+  ModulePtr claimed_;
+  std::vector<Span> refused_;
+  std::string title_;
   ModulePtr module_;
-  Generators generators_;
+  bool has_copies_ = false;
+  HashMap<const Module*, ModulePtr> included_;
+  HashSet<const Module*> enrolled_;
+  HashMap<Name, std::vector<const Sort*>> sorts_;
+  HashMap<Name, std::vector<const Operator*>> operators_;
+  HashMap<const Sort*, const Sort*> copied_sorts_;
   HashMap<const Operator*, const Operator*> adopted_;
-  HashSet<const Operator*> constrained_;
-  std::vector<const Axiom*> imported_claims_;
-  std::vector<const Axiom*> about_imports_;  // The claims, and the equations that complete an imported definition.
-  std::unique_ptr<Solver> solver_;
-  bool has_unexamined_conditions_ = false;
+  HashSet<const Operator*> constrained_;  // The constants that the module of a claim speaks of.
+  HashSet<std::string> axioms_;           // Their spellings.
+  std::map<const Survey*, std::optional<std::vector<const Axiom*>>> lacking_;
 };
-
-// One application of `axiom` at the top of `expr`, if its left side is the head on different variables; else null.
-Expr apply_definition(const Axiom& axiom, const Expr& expr);
 
 }  // namespace doppio::audit

@@ -59,6 +59,7 @@ class Judge {
     solver_.bench().conditions.lemmas = lemmas_;
     const Replay found = replay(tools_, solver_, root_, index, sentence);
     const Question question{claim_of(solver_, root_, sentence), {}, lemmas_};
+    result_.is_by_hand &= found.is_by_hand;
     if (found.proof && found.proof->sequent().hypotheses.empty()) return conclude(question, *found.proof);
     assert(!found.gaps.empty());
     const Caveats earlier = result_.caveats;
@@ -68,6 +69,7 @@ class Judge {
     const Answer answer = found.fails_only_if_unlisted ? Answer() : solver_.ask(question, kSmallEffort);
     if (answer.proved()) {
       result_.caveats = earlier;
+      result_.is_by_hand = false;
       return with_provisos_kept(answer.theorem);
     }
     if (const std::optional<std::string> values = describe_refutation(tools_, solver_, answer)) {

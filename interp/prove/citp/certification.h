@@ -12,6 +12,7 @@ struct Certification {
   Reasons refuted;    // The side conditions that are false.
   Reasons obstacles;  // Other reasons why there is no theorem.
   Caveats caveats;
+  bool is_by_hand = true;  // The solver has only confirmed the steps of the tactics.
 
   [[nodiscard]] bool is_faulty() const;
   [[nodiscard]] Verdict verdict() const;

@@ -4,7 +4,7 @@
 
 #include <cassert>
 
-#include "prove/citp/inference.h"
+#include "prove/citp/division.h"
 #include "prove/citp/solving.h"
 #include "prove/questions.h"
 #include "solve/prover.h"
@@ -48,7 +48,8 @@ class Replayer {
       claim.variables.push_back({variable, terms_.leaf(Shape::Unknown, terms_[variable].leaf)});
     is_about_runs_ = sentence.is_transition() || searches({general});
     Judgement proof = follow(root, {index}, std::move(claim));
-    return {is_about_runs_ ? std::nullopt : std::optional(std::move(proof)), gaps_, gaps_.size() == listings_};
+    return {is_about_runs_ ? std::nullopt : std::optional(std::move(proof)), gaps_, gaps_.size() == listings_,
+            is_by_hand_};
   }
 
  private:
@@ -174,6 +175,7 @@ class Replayer {
       note(*goal.path().front(), Kind::Trusted,
            "the reductions, as the kernel has no rules for transitions and searches");
     } else if (std::optional<Judgement> proof = attempt(claim, goal.is_solved ? Effort() : kForReduction)) {
+      is_by_hand_ &= !goal.is_solved;
       return *proof;
     } else if (const std::optional<std::string> values = refute(claim)) {
       note(goal, Kind::Fault, "what it had to prove is false" + *values);
@@ -212,8 +214,10 @@ class Replayer {
     Claim ground = claim;
     ground.core = terms_.replace(stated, unknowns);
     if (has_fault_) return inference_.assume(general);
-    if (std::optional<Judgement> proof = attempt(ground, kSmallEffort))
+    if (std::optional<Judgement> proof = attempt(ground, kSmallEffort)) {
+      is_by_hand_ &= lemma.caveats.empty();
       return inference_.generalise(general, unknowns, *proof);
+    }
     for (const Caveat& caveat : lemma.caveats) note(goal, caveat.kind, caveat.text);
     const std::string text = text_of(goal, lemma.axiom);
     if (const std::optional<std::string> values = lemma.defines ? std::nullopt : refute(ground)) {
@@ -523,6 +527,7 @@ class Replayer {
   kernel::Kernel& kernel_ = solver_.bench().kernel;
   Inference inference_{reading_, kernel_};
   std::map<std::vector<Id>, Judgement> inductions_;
+  bool is_by_hand_ = true;
   Caveats gaps_;
   std::size_t listings_ = 0;  // How many of the gaps are about unlisted values.
   HashSet<std::string> noted_;

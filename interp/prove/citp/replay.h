@@ -15,6 +15,7 @@ struct Replay {
   std::optional<kernel::Judgement> proof;
   Caveats gaps;                 // The steps that were not confirmed. The proof may do without some.
   bool fails_only_if_unlisted;  // Each gap says that a loose sort has no unlisted values.
+  bool is_by_hand = true;       // No `SOLVE` was needed, and the solver has proved no lemma that was only assumed.
 };
 
 // For one of the sentences that `root` began with. `solver` is on the module of the proof.

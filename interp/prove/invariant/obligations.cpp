@@ -17,6 +17,8 @@ const Sort* state_argument(const SortOrder& sorts, const Operator* predicate, So
                                 quote(predicate->name.view()), quote(sorts.display_name(initial))));
 }
 
+}  // namespace
+
 System system_of(const Reading& reading, const VerifyRequest& request) {
   const SortOrder& sorts = reading.terms().sorts();
   const SortId initial = request.initial_state ? reading.terms().signature().sort_of(request.initial_state)
@@ -38,8 +40,6 @@ System system_of(const Reading& reading, const VerifyRequest& request) {
   throw Error(request.span, fmt::format("{} has no transition rules, and no actions", sort_name),
               "an action is an operator that takes a state and gives a new one");
 }
-
-}  // namespace
 
 Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowledge& knowledge)
     : terms_(bench.reading.terms()),

@@ -24,9 +24,11 @@ struct StepObligation {
   Replacements unknowns{};  // For those, and for the variables of the step.
 };
 
+// Throws an `Error` if the request describes no system.
+System system_of(const Reading& reading, const VerifyRequest& request);
+
 class Obligations {
  public:
-  // Throws an `Error` if the request describes no system.
   Obligations(Bench& bench, const VerifyRequest& request, const Knowledge& knowledge);
 
   [[nodiscard]] const System& system() const { return system_; }

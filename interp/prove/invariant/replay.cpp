@@ -120,8 +120,9 @@ Expr PlainRun::false_instance(const Expr& written, const Replacements& given) {
   Exprs instances;
   for (Replacements& values :
        assignments(finder_, terms, terms.leaves(formula, Shape::Variable), kElements, kMostInstances)) {
-    // What a model would have to choose, rewriting does not know.
-    if (terms[concrete_.evaluate(terms.replace(formula, values))].shape != Shape::Truth) continue;
+    // What a model would have to choose, rewriting does not know. It does know what becomes of the variables of a `:=`.
+    const Node& value = terms[concrete_.evaluate(terms.replace(formula, values))];
+    if (value.shape != Shape::Truth && !value.has_variables) continue;
     values.insert(values.end(), given.begin(), given.end());
     Substitution substitution;
     for (const Replacement& value : values)

@@ -33,8 +33,7 @@ class Analysis final : private SessionListener {
   };
 
   void on_diagnostic(const Diagnostic& diagnostic) override;
-  void on_reduction(const ModulePtr& /*module*/, const Expr& /*term*/, const Reduction& /*reduction*/,
-                    Span /*span*/) override {}
+  void on_reduction(const Subject& /*subject*/, const Reduction& /*reduction*/, bool /*with_transitions*/) override {}
   void on_outcome(const Outcome& /*outcome*/) override {}
 
   bool intercept(Reader& reader, const Token& keyword);

@@ -1,0 +1,42 @@
+// Whether a block is one for the case at hand, or what would have to be decided to tell.
+#pragma once
+
+#include "prove/audit/statements.h"
+
+namespace doppio::audit {
+
+// The conclusion of the block, read in this form, may be that of the goal's form `target`.
+struct Candidate {
+  const Block* block;
+  Form form;
+  std::size_t target;
+  bool presumes;  // What `==` took for granted is part of its case.
+};
+
+struct Situation {
+  Forms targets;         // Of the goal.
+  Id before = Id::None;  // With rules: the state that the premises of a block are about.
+  SortId opaque = SortId::Universal;
+  Ids known{};            // Literals that hold.
+  Replacements splits{};  // The constructor terms that some terms are.
+  Replacements solved{};  // Those of them that are about unknowns, which are put into all the rest.
+};
+
+struct Fit {
+  enum class Kind { None, Split, Decide, Whole };
+  Kind kind = Kind::None;
+  Replacements bindings{};
+  Id term = Id::None;  // To be split into constructors, or a literal that the block needs.
+  kernel::Induction::Expansion::Form form = kernel::Induction::Expansion::Form::Constructors;
+  Given::Kind need = Given::Kind::Equation;
+  bool is_existential = false;  // The literal has new constants, for which no split gives values.
+  bool has_goal = false;        // The conclusions are the same as they stand.
+  std::size_t progress = 0;     // How many of its literals hold.
+};
+
+Fit fit(Desk& desk, const Situation& situation, const Candidate& candidate);
+bool is_splittable(Desk& desk, const Situation& situation, Id term);
+// The formula of the block, with an unknown for each constant that has no binding.
+Id instance_of(Desk& desk, Id formula, const Replacements& bindings);
+
+}  // namespace doppio::audit
