@@ -240,6 +240,7 @@ Equations::Equations(const Values& values)
   }
   for (const Equation* axiom : axioms_)
     all_[axiom->index].standing = constrains_model(*axiom) ? Standing::Hypothesis : Standing::Consequence;
+  may_reduce_.emplace();
 }
 
 Equation& Equations::add(const Axiom& axiom) {
@@ -419,11 +420,14 @@ Id Equations::must_apply(const Equation& definition, Id call) const {
 }
 
 Id Equations::may_reduce(Id term) const {
+  if (may_reduce_ && may_reduce_->contains(term)) return may_reduce_->at(term);
   Ids ways;
   for (const Equation* definition : definitions(terms_[term].symbol)) {
     if (definition->standing == Standing::Definition) ways.push_back(may_apply(*definition, term));
   }
-  return terms_.any(std::move(ways));
+  const Id formula = terms_.any(std::move(ways));
+  if (may_reduce_) may_reduce_->emplace(term, formula);
+  return formula;
 }
 
 }  // namespace doppio::logic

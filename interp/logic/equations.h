@@ -79,6 +79,8 @@ class Equations {
   EquationList axioms_;
   std::vector<SortId> catch_all_sorts_;
   HashMap<const Axiom*, const Module*> owners_;
+  // Nested actions would otherwise take exponential time. It is empty until all equations have their standing.
+  mutable std::optional<HashMap<Id, Id>> may_reduce_;
 };
 
 // The same equation on variables that no other has.

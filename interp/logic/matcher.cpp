@@ -67,6 +67,7 @@ bool Matcher::match(Id pattern, Id subject, Visit visit) {
   if (wanted.shape == Shape::Variable) return match_variable(pattern, subject, visit);
   if (pattern == subject && !wanted.has_variables) return visit();
   budget::poll();
+  ++terms_.work.spent;
   const Node& given = terms_[subject];
   const bool same_head = wanted.shape == given.shape && wanted.symbol == given.symbol && !wanted.leaf;
   if (!collects(pattern) && !same_head) return match_other_head(pattern, subject, visit);

@@ -113,8 +113,8 @@ class TermPool {
 
   static Id truth(bool value) { return value ? Id::True : Id::False; }
 
-  // Each term that is built or looked up counts one, which measures all work on terms alike on every machine. Past the
-  // limit that throws `GiveUp`.
+  // Each term that is built, looked up or matched counts one, which measures all work on terms alike on every machine.
+  // Past the limit, building a term throws `GiveUp`.
   struct Work {
     std::uint64_t spent = 0;
     std::uint64_t limit = std::numeric_limits<std::uint64_t>::max();

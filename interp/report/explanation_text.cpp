@@ -189,7 +189,10 @@ std::string describe_stuck_goal(const Module& module, const Expr& term, const Re
   const Printer printer(module);
   std::string text = has_builtin_head(reduction.result, Builtin::False) ? "-- It gives false.\n" : "";
   Abstraction abstraction(module.signature(), reduction.result);
-  const std::vector<Abstraction::Assignment> cases = abstraction.failures(text.empty() ? kCasesShown + 1 : 0);
+  // A lone atom that is the goal itself makes no cases.
+  const bool has_cases = text.empty() && !(abstraction.atoms().size() == 1 && abstraction.atoms()[0] == term);
+  const std::vector<Abstraction::Assignment> cases = abstraction.failures(has_cases ? kCasesShown + 1 : 0);
+
   if (!cases.empty())
     text +=
         fmt::format("-- {} left, in which it would be false:\n", cases.size() == 1 ? "One case is" : "These cases are");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "logic/reading.h"
 #include "prove/score.h"
 #include "report/condition_text.h"
 #include "report/proof_printer.h"
@@ -42,30 +43,67 @@ class ScoreWriter {
   }
 
  private:
-  void write_module() {
+  // The module is written flat, but for the sorts whose values are listed. Those stay tight, for cases and inductions.
+  enum class Tier { Elements, Data, Rest };
+
+  Tier tier_of(const Sort* sort) {
+    return solver_.reading().values().is_closed(module_.signature().sorts().id(sort)) ? Tier::Data : Tier::Elements;
+  }
+
+  Tier tier_of(const Operator* op) {
+    const bool is_data = op->builtin() == Builtin::None && tier_of(op->result) == Tier::Data &&
+                         solver_.reading().vocabulary().is_constructor(module_.signature().symbol_of(op));
+    return is_data ? Tier::Data : Tier::Rest;
+  }
+
+  std::string declarations(Tier tier) {
     const Printer printer(module_);
-    text_ += fmt::format("mod* {} {{\n", name_);
+    std::string text;
     std::vector<const Operator*> operators;
     for (const Module* part : module_.closure()) {
       if (is_library(part)) {
-        if (!is_one_of(part->name.view(), {"TRUTH-VALUE", "TRUTH", "EQL", "BOOL", "RWL"}))
-          text_ += fmt::format("  pr({})\n", part->name.view());
+        if (tier == Tier::Elements && !is_one_of(part->name.view(), {"TRUTH-VALUE", "TRUTH", "EQL", "BOOL", "RWL"}))
+          text += fmt::format("  pr({})\n", part->name.view());
         continue;
       }
-      for (const auto& op : part->own_operators()) operators.push_back(op.get());
-    }
-    for (const Module* part : module_.closure()) {
-      if (is_library(part)) continue;
-      for (const auto& sort : part->own_sorts())
-        text_ += fmt::format("  {0}[{1}]{0}\n", sort->hidden ? "*" : "", printer.sort(sort.get()));
+      for (const auto& op : part->own_operators()) {
+        if (tier_of(op.get()) == tier) operators.push_back(op.get());
+      }
+      for (const auto& sort : part->own_sorts()) {
+        if (tier_of(sort.get()) == tier)
+          text += fmt::format("  {0}[{1}]{0}\n", sort->hidden ? "*" : "", printer.sort(sort.get()));
+      }
       for (const Subsort& order : part->own_subsorts()) {
-        text_ += fmt::format("  {0}[{1} < {2}]{0}\n", order.lower->hidden ? "*" : "", printer.sort(order.lower),
-                             printer.sort(order.upper));
+        if (std::max(tier_of(order.lower), tier_of(order.upper)) != tier) continue;
+        text += fmt::format("  {0}[{1} < {2}]{0}\n", order.lower->hidden ? "*" : "", printer.sort(order.lower),
+                            printer.sort(order.upper));
       }
     }
     std::stable_partition(operators.begin(), operators.end(), [](const Operator* op) { return op->arity() == 0; });
-    for (const Operator* op : operators) text_ += fmt::format("  {} .\n", printer.declaration(*op));
-    for (const Axiom& equation : score_equations(solver_)) text_ += fmt::format("  {} .\n", printer_.axiom(equation));
+    for (const Operator* op : operators) text += fmt::format("  {} .\n", printer.declaration(*op));
+    return text;
+  }
+
+  void write_module() {
+    std::vector<Axiom> equations = score_equations(solver_);
+    const auto is_about_data = [&](const Axiom& equation) {
+      const auto is_other = [&](const Expr& part) {
+        return part.is_application() && part.op()->builtin() == Builtin::None && tier_of(part.op()) != Tier::Data;
+      };
+      return tier_of(equation.lhs.op()) == Tier::Data && std::ranges::none_of(equations, [&](const Axiom& other) {
+               return other.lhs.is_application() && other.lhs.op()->name == equation.lhs.op()->name &&
+                      (any_subterm(other.lhs, is_other) || any_subterm(other.rhs, is_other) ||
+                       any_subterm(other.condition, is_other));
+             });
+    };
+    std::string data = declarations(Tier::Data);
+    std::string rest = declarations(Tier::Rest);
+    for (const Axiom& equation : equations)
+      (equation.lhs.is_application() && is_about_data(equation) ? data : rest) +=
+          fmt::format("  {} .\n", printer_.axiom(equation));
+    text_ += fmt::format("mod* {0}-ELEMENTS {{\n{1}}}\nmod! {0}-DATA {{\n  pr({0}-ELEMENTS)\n{2}}}\n", name_,
+                         declarations(Tier::Elements), data);
+    text_ += fmt::format("mod* {0} {{\n  pr({0}-DATA)\n{1}", name_, rest);
     // No reduction applies them. They say what the blocks are the steps of.
     for (const Axiom* rule : logic::rules_of(module_)) {
       Axiom plain = *rule;

@@ -89,11 +89,19 @@ void claim_command(Session& session, Reader& reader, const Token& keyword) {
   const std::optional<ModuleExpr> named = read_context(reader);
   const Tokens tokens = reader.until_period(keyword);
   claim.span = tokens.empty() ? keyword.span : keyword.span.through(tokens.back().span);
-  claim.module = session.workspace().context(named, claim.span);
-  if (claim.module->base())
-    throw Error(claim.span, "a claim is about a module, not about an `open` block",
-                "write `claim [NAME] in MODULE : ...`");
-  read_body(session, tokens, claim);
+  try {
+    claim.module = session.workspace().context(named, claim.span);
+    if (claim.module->base())
+      throw Error(claim.span, "a claim is about a module, not about an `open` block",
+                  "write `claim [NAME] in MODULE : ...`");
+    read_body(session, tokens, claim);
+  } catch (const Error&) {
+    // It keeps its place in the marks, as when a submission lacks what the task speaks of.
+    claim.kind = Claim::Kind::Unreadable;
+    claim.text = text_of(tokens);
+    if (session.listener) session.listener->on_claim(claim);
+    throw;
+  }
   claim.text = fmt::format("in {} : {}", claim.module->title, text_of(tokens));
   claim.sizes = audit::sizes_of(*claim.module);
   session.announce(fmt::format("-- claim [{}] is marked by `check`", claim.name));

@@ -60,7 +60,7 @@ void list_groups(Console& console) {
     }
     console.line(line);
   }
-  console.line("`? COMMAND` describes one, with an example. `? GROUP` and `? all` list their forms.");
+  console.line("`? COMMAND` describes one. `? GROUP` and `? all` list their forms.");
 }
 
 void help(Session& session, Reader& reader, const Token& /*keyword*/) {

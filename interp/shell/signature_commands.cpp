@@ -91,20 +91,25 @@ void check_equations(Session& session, Reader& reader, const Token& keyword, api
   session.console().line(fmt::format("-- the equations of {} {}{}.", module->title, mood, claim));
 }
 
-// `check [--by-hand] [--strict] [--with FILE]... FILE`, in a session of its own.
+bool is_check_option(std::string_view word) { return is_one_of(word, {"--with", "--then", "--by-hand", "--strict"}); }
+
+// `check [OPTION]... FILE`, in a session of its own.
 void check_file(Session& session, Reader& reader, const Token& keyword, Token word) {
   Score score;
+  std::vector<std::string> later;
   for (; word.view().starts_with("--"); word = read_path(reader)) {
     if (word.is("--with")) score.files.push_back(read_path(reader).text.str());
+    if (word.is("--then")) later.push_back(read_path(reader).text.str());
     score.is_by_hand |= word.is("--by-hand");
     score.is_strict |= word.is("--strict");
-    if (!is_one_of(word.view(), {"--with", "--by-hand", "--strict"}))
-      throw Error(word.span, "expected `--with FILE`, `--by-hand`, `--strict` or the name of a file");
+    if (!is_check_option(word.view()))
+      throw Error(word.span, "expected `--with FILE`, `--then FILE`, `--by-hand`, `--strict` or the name of a file");
   }
   if (session.listener) return session.warn(keyword.span, "a file that is being checked does not check another");
   score.first_own = score.files.size();
   score.files.push_back(score.name = word.text.str());
   score.end_of_own = score.files.size();
+  score.files.insert(score.files.end(), later.begin(), later.end());
   for (std::string& file : score.files) file = session.locate(file).value_or(file);
   const Limits limits = budget::limits();
   const auto restore = [&] {
@@ -123,7 +128,9 @@ void check_file(Session& session, Reader& reader, const Token& keyword, Token wo
 }
 
 void check(Session& session, Reader& reader, const Token& keyword) {
-  const Token topic = reader.line_continues() ? read_path(reader) : keyword;
+  // An option looks like a comment.
+  const bool has_option = reader.lexer().line_continues() && is_check_option(reader.lexer().peek().view());
+  const Token topic = has_option || reader.line_continues() ? read_path(reader) : keyword;
   const auto is_topic = [&](std::string_view name) {
     return topic.view().size() >= 3 && name.starts_with(topic.view());
   };
@@ -163,7 +170,7 @@ void run_automatic_checks(Session& session, const Module& module) {
 std::span<const Command> signature_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"check",
-       "check [--by-hand] [--strict] [--with FILE] FILE | check "
+       "check [--by-hand] [--strict] [--with FILE] [--then FILE] FILE | check "
        "definitions|cases|overlaps|regularity|sensible|compatibility [MODULE] | check laziness [OPERATOR]",
        "Checks a proof score, as `doppio check` does; lists the side conditions of proofs; checks that the equations "
        "leave no case out, or agree where they overlap; "

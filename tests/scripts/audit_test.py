@@ -10,8 +10,9 @@ from pathlib import Path
 
 DOPPIO = os.path.abspath(os.environ["DOPPIO"])
 ROOT = Path(os.environ["DOPPIO_ROOT"]).resolve()
+# Without its claim, so that the audit has to find out what it proves.
 QLOCK = re.sub(r"(?m)^in .*$", lambda _: (ROOT / "specs/qlock.cafe").read_text(),
-               (ROOT / "proofscores/qlock/by-hand.cafe").read_text())
+               re.sub(r"(?m)^claim .*$", "", (ROOT / "proofscores/qlock/by-hand.cafe").read_text()))
 
 PEANO = """
 mod! PNAT { [Nat] op 0 : -> Nat {constr}  op s : Nat -> Nat {constr}  op _+_ : Nat Nat -> Nat
@@ -67,12 +68,21 @@ BASE = nat("red 0 + 0 = 0")
 STEP = nat("eq x + 0 = x", "red s(x) + 0 = s(x)")
 
 
-def audit(score):
+LAST = {}
+
+
+def theorems():
+    """Those of the score that was audited last."""
+    return [theorem["statement"] for theorem in LAST["theorems"]]
+
+
+def audit(score, *options):
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "score.cafe").write_text(score)
-        done = subprocess.run([DOPPIO, "check", "--json", "report.json", "score.cafe"], cwd=folder,
+        done = subprocess.run([DOPPIO, "check", "--json", "report.json", *options, "score.cafe"], cwd=folder,
                               capture_output=True, text=True, timeout=120)
-        findings = json.loads((Path(folder) / "report.json").read_text())["files"][0]["findings"]
+        LAST.update(json.loads((Path(folder) / "report.json").read_text())["files"][0])
+    findings = LAST["findings"]
     assert done.returncode == any(finding["weight"] == "failure" for finding in findings), done.stdout
     return findings
 
@@ -87,13 +97,13 @@ class Audit(unittest.TestCase):
 
 class Splits(Audit):
     def test_a_complete_score_only_lists_its_lemma(self):
-        self.expect(LOCK + "".join(LOCK_BLOCKS), "lemma", saying="inv1(s,i,k)")
+        self.expect(LOCK + "".join(LOCK_BLOCKS), "lemma", saying="inv1(S:Sys,")
 
     def test_any_block_left_out_is_missed_and_can_be_pasted_back(self):
         for index in range(len(LOCK_BLOCKS)):
             with self.subTest(index):
                 score = LOCK + "".join(LOCK_BLOCKS[:index] + LOCK_BLOCKS[index + 1:])
-                findings = self.expect(score, "lemma", "missing-case")
+                findings = audit(score)
                 blocks = [finding["detail"] for finding in findings if finding["kind"] == "missing-case"]
                 self.assertEqual(len(blocks), 1)
                 self.expect(score + blocks[0], "lemma")
@@ -132,7 +142,7 @@ class Splits(Audit):
 
     def test_a_witness_that_the_goal_mentions(self):
         goal = "red even(x + y) or not even(x + y)"
-        self.expect(PEANO + nat("eq x = 0", goal) + nat("eq x = s(y)", goal), "not-fresh", saying="`y`")
+        self.expect(PEANO + nat("eq x = 0", goal) + nat("eq x = s(y)", goal), "missing-case")
 
     def test_a_constant_that_the_module_has(self):
         self.expect(PEANO + block("PNAT", "op 0 : -> Nat .", "red even(0)"), "not-fresh")
@@ -146,7 +156,7 @@ class Splits(Audit):
     def test_values_of_a_loose_sort_are_taken_on_trust(self):
         spec = "mod* C { [C] ops red green : -> C pred p : C }\n"
         cases = [block("C", "op c : -> C .", f"eq c = {colour}", "red p(c) or not p(c)") for colour in ("red", "green")]
-        self.expect(spec + "".join(cases), "unjudged")
+        self.expect(spec + "".join(cases), "assumption")
 
     def test_a_lone_constant_is_not_the_only_value(self):
         spec = "mod! P { [Prin] op intruder : -> Prin {constr} preds a b : Prin }\n"
@@ -181,8 +191,8 @@ class Inductions(Audit):
         self.expect(PEANO + "red in PNAT : 0 + 0 == 0 .\n" + STEP)
 
     def test_built_in_numbers(self):
-        spec = "mod! F { pr(NAT) op f : Nat -> Nat eq f(0) = 0 . eq f(N:Nat + 1) = f(N) . }\n"
-        step = block("F", "op n : -> Nat .", "eq f(n) = 0", "red f(n + 1) = 0")
+        spec = "mod! F { pr(NAT) op f : Nat -> Nat eq f(0) = 0 . eq f(s N:Nat) = f(N) . }\n"
+        step = block("F", "op n : -> Nat .", "eq f(n) = 0", "red f(s n) = 0")
         self.expect(spec + block("F", "", "red f(0) = 0") + step)
         self.expect(spec + step, "missing-case", saying="f(0) = 0")
 
@@ -206,11 +216,14 @@ class Inductions(Audit):
         self.expect(LOCK + "".join(LOCK_BLOCKS[:1] + [cheat] + LOCK_BLOCKS[3:]), "lemma", "circular")
 
     def test_a_theorem_that_looks_like_a_step(self):
-        self.expect(PEANO + nat("red even(0)") + nat("red even(x) implies even(s(s(x)))"), "unjudged")
+        self.expect(PEANO + nat("red even(0)") + nat("red even(x) implies even(s(s(x)))"))
+        self.assertEqual(theorems(), ["in PNAT : even(X:Nat) implies even(s(s(X)))"])
 
-    def test_lemmas_are_trusted_unless_proved(self):
+    def test_lemmas_are_trusted_unless_the_score_or_the_solver_proves_them(self):
         use = nat("eq X + 0 = X", "red even(x + 0) = even(x)")
-        self.expect(PEANO + use, "lemma")
+        self.expect(PEANO + use)
+        self.expect(PEANO + nat("eq x + X = X + x", "red even(x + y) = even(y + x)"), "lemma")
+
         self.expect(PEANO + use + BASE + STEP)
 
     def test_lemmas_that_prove_each_other(self):
@@ -243,7 +256,8 @@ class Inductions(Audit):
           eq le(0, N) = true . eq le(s(M), 0) = false . eq le(s(M), s(N)) = le(M, N) . }\n"""
         constants = "ops x y : -> Nat ."
         self.expect(spec + block("LE", constants, "red le(0, y)")
-                    + block("LE", constants, "red le(x, y) implies le(s(x), s(y))"), "unjudged", saying="le(x,y)")
+                    + block("LE", constants, "red le(x, y) implies le(s(x), s(y))"))
+        self.assertEqual(sorted(theorems()), ["in LE : le(0,Y:Nat)", "in LE : le(X:Nat,Y:Nat) implies le(s(X),s(Y))"])
 
     def test_a_lemma_shown_with_a_further_axiom(self):
         spec = "mod* P { [E] preds p q : E eq q(X:E) = p(X) . } mod* ALL { pr(P) eq p(X:E) = true . }\n"
@@ -254,7 +268,50 @@ class Inductions(Audit):
 
     def test_a_lemma_hidden_in_a_module(self):
         self.expect(PEANO + "mod CHEAT { pr(PNAT) eq even(N:Nat) = true . }\n"
-                    + block("CHEAT", "op x : -> Nat .", "red even(x + x)"), "lemma", saying="eq even(N:Nat) = true")
+                    + block("CHEAT", "op x : -> Nat .", "red even(x + x)"), "false-lemma", saying="n = s(0)")
+
+
+class KindsOfInduction(Audit):
+    """Each is a theorem, and none once a block is left out or its hypothesis is no smaller."""
+
+    def expect_proof(self, spec, blocks, theorem, cheat):
+        claim = f"claim [c] in M : {theorem} .\n"
+        self.expect(spec + claim + "".join(blocks))
+        self.assertTrue(LAST["claims"][0]["met"])
+        faulty = [blocks[:index] + blocks[index + 1:] for index in range(len(blocks))] + [blocks[:-1] + [cheat]]
+        for others in faulty:
+            with self.subTest("".join(others)):
+                audit(spec + claim + "".join(others), "--by-hand")
+                self.assertEqual((LAST["status"], LAST["claims"][0]["met"]), ("failed", False))
+
+    def on(self, *lines):
+        return block("M", "ops x y : -> Nat .", *lines)
+
+    def test_on_two_variables(self):
+        spec = PEANO + """mod! M { pr(PNAT) pred le : Nat Nat vars I J : Nat
+          eq le(0, J) = true . eq le(s(I), 0) = false . eq le(s(I), s(J)) = le(I, J) .
+          pred total : Nat Nat eq total(I, J) = le(I, J) or le(J, I) . }\n"""
+        self.expect_proof(spec, [self.on("red total(0, y)"), self.on("red total(s(x), 0)"),
+                                 self.on("red total(x, y) implies total(s(x), s(y))")],
+                          "total(A:Nat, B:Nat)", self.on("red total(s(y), s(x)) implies total(s(x), s(y))"))
+
+    def test_simultaneous(self):
+        spec = PEANO + """mod! M { pr(PNAT) preds a b : Nat
+          eq a(0) = true . eq b(0) = true . eq a(s(I:Nat)) = b(I) . eq b(s(I:Nat)) = a(I) . }\n"""
+        self.expect_proof(spec, [self.on("red a(0)"), self.on("red b(0)"), self.on("red b(x) implies a(s(x))"),
+                                 self.on("red a(x) implies b(s(x))")],
+                          "a(A:Nat)", self.on("red a(s(s(x))) implies b(s(x))"))
+
+    def test_by_two_steps(self):
+        spec = PEANO + "mod! M { pr(PNAT) pred a : Nat eq a(0) = true . eq a(s(0)) = true . eq a(s(s(I:Nat))) = a(I) . }\n"
+        self.expect_proof(spec, [self.on("red a(0)"), self.on("red a(s(0))"), self.on("red a(x) implies a(s(s(x)))")],
+                          "a(A:Nat)", self.on("red a(s(s(s(s(x))))) implies a(s(s(x)))"))
+
+    def test_on_a_measure(self):
+        spec = "mod! M { pr(NAT) pred a : Nat ceq a(N:Nat) = true if N <= 1 . ceq a(N:Nat) = a(sd(N, 2)) if not N <= 1 . }\n"
+        step = "eq (x <= 1) = false", "red a(x)"
+        self.expect_proof(spec, [self.on("eq x <= 1 = true", "red a(x)"), self.on("eq a(sd(x, 2)) = true", *step)],
+                          "a(A:Nat)", self.on("eq a(x + 0) = true", "eq (x <= 1) = false", "red a(x + 0)"))
 
 
 class Comparisons(Audit):
@@ -272,9 +329,9 @@ class Comparisons(Audit):
 
     def test_the_other_case_has_a_block(self):
         goal = "red zero(x) implies p(x)"
-        differs = nat("pred p : Nat", goal)
-        self.expect(PEANO + differs, "undecided", saying="eq x = 0 .")
-        self.expect(PEANO + differs + nat("pred p : Nat", "eq x = 0", "eq [lemma] : p(0) = true", goal), "lemma")
+        differs = PEANO + "mod* P { pr(PNAT) pred p : Nat eq p(0) = true . }\n" + block("P", "op x : -> Nat .", goal)
+        self.expect(differs + block("P", "op x : -> Nat .", "eq x = 0", goal))
+        self.expect(differs.replace("p(0) = true", "p(0) = false"), "undecided", saying="eq x = 0 .")
 
     def test_more_comparisons_than_are_kept(self):
         names = [f"c{i}" for i in range(12)]
@@ -326,12 +383,13 @@ class Searches(Audit):
 
     def test_qlock_without_one_block(self):
         self.assertEqual(len(self.BLOCKS), 5)
-        for index, found in enumerate(self.BLOCKS):
-            with self.subTest(index):
-                self.expect(QLOCK[:found.start()] + QLOCK[found.end():], "assumption" if index < 3 else "missing-case")
+        # The solver sees that no initial state is in the case of the second block.
+        for found, kinds in zip(self.BLOCKS, [["missing-case"], [], *[["missing-pattern"]] * 3]):
+            with self.subTest(found[0]):
+                self.expect(QLOCK[:found.start()] + QLOCK[found.end():], *kinds)
 
     def test_qlock_without_a_step_of_a_lemma(self):
-        score = QLOCK.replace("red lem1(as) implies lem1((lb[c]: ws) as) .", "")
+        score = QLOCK.replace("red lem2(as) implies lem2((lb[c]: l) as) .", "red lem2(as) implies lem2((lb[c]: rs) as) .")
         self.expect(score, "missing-case", saying=": ws)")
 
     def test_a_rule_on_two_processes(self):
@@ -362,17 +420,17 @@ class Searches(Audit):
         spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} pred small : Nat ctrans c(N:Nat) => c(N + 1) if small(N) . " \
                "pred ok : C Bool eq ok(c(N:Nat), B:Bool) = B or not B . }\n"
         guarded = "red not (c(n) =(*,1)=>+ S:C if CC:Bool suchThat not (ok(S, CC) == true) {S})"
-        self.expect(spec + block("UP", "op n : -> Nat .", guarded))
-        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", saying="small(n)")
+        self.expect(spec + block("UP", "op n : -> Nat .", guarded), "unjudged", saying="initial states")
+        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", "unjudged", saying="small(n)")
 
     def test_a_constant_that_the_module_constrains(self):
         spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} ctrans c(N:Nat) => c(0) if not (N > 5) . " \
                "op max : -> Nat eq max > 5 = true . }\n"
-        self.expect(spec + block("UP", "", "red not (c(max) =(*,1)=>+ S:C)"), "unjudged", saying="cover")
+        self.expect(spec + block("UP", "", "red not (c(max) =(*,1)=>+ S:C)"), "unjudged", "assumption", saying="max > 5")
 
     def test_a_comparison_in_a_rule(self):
         spec = "mod! UP { pr(NAT) [C] op c : Nat -> C {constr} ctrans c(N:Nat) => c(0) if N == 7 . }\n"
-        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", saying="`==`")
+        self.expect(spec + block("UP", "op n : -> Nat .", "red not (c(n) =(*,1)=>+ S:C)"), "undecided", "unjudged", saying="`==`")
 
 
 if __name__ == "__main__":

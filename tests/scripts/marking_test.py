@@ -110,7 +110,7 @@ class Claims(Marking):
         self.assert_status(SPEC + self.SIZE % "assuming M:Num + N:Num = N + M " + self.STEPS, "passed", "--by-hand")
         self.assert_status(SPEC + self.SIZE % "assuming N:Num + 0 = N " + self.STEPS, "failed", "--by-hand")
         helper, rest = part("mutex").split("}\n", 1)
-        only_mutex = "".join(re.findall(r"(?ms)^open [^\n]*\n(?:(?!^close).)*?mutex\([^\n]*\) \.\nclose\n", rest))
+        only_mutex = "".join(re.findall(r"(?ms)^open [^\n]*\n(?:(?!^close).)*?mutex\((?:(?!implies)[^\n])*\) \.\nclose\n", rest))
         claim = "claim [c] in GATE2 : mutex from init %s.\n"
         self.assert_status(SPEC + helper + "}\n" + claim % "assuming closed " + only_mutex, "passed", "--by-hand")
         self.assert_status(SPEC + helper + "}\n" + claim % "" + only_mutex, "failed", "--by-hand", saying="closed(")

@@ -201,7 +201,11 @@ class Developer {
     const Situation situation = situation_of(desk_, statement_, obligation);
     std::optional<Fit> best;
     std::uint32_t best_size = 0;
+    const bool has_kin = std::ranges::any_of(candidates, &Candidate::is_kin);
     for (const Candidate& candidate : candidates) {
+      if (has_kin && !candidate.is_kin && !contains(statement_.blocks, candidate.block) &&
+          !candidate.block->form.premises.empty())
+        continue;
       Fit found = fit(desk_, situation, candidate);
       const bool is_settled = found.kind == Fit::Kind::Whole || (found.has_goal && !statement_.expansions.empty());
       if (is_settled && candidate.block->passage->holds) return std::nullopt;

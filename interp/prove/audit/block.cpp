@@ -78,10 +78,10 @@ class PassageReader {
 
   // As `istep(s, k, i)` for `inv(s, i) implies inv(try(s, k), i)`.
   Id with_step_unfolded(Id formula) {
-    Form form = shapes_.forms(formula, Shapes::Depth::Written).back();
+    Form form = shapes_.innermost(formula);
     const Id body = shapes_.unfolded(form.conclusion);
     if (body == Id::None) return formula;
-    const Form step = shapes_.forms(shapes_.parts(body)[0], Shapes::Depth::Written).back();
+    const Form step = shapes_.innermost(shapes_.parts(body)[0]);
     const auto grows = [&](Id before, Id after) {
       return before == after || (shapes_.is_pattern(after) && contains(terms_[after].args, before));
     };
@@ -95,7 +95,7 @@ class PassageReader {
   }
 
   Block block_of(Id formula) {
-    const Form form = shapes_.forms(formula, Shapes::Depth::Written).back();
+    const Form form = shapes_.innermost(formula);
     Block block{&passage_, formula, form, form.conclusion, relevant_to(formula)};
     for (std::size_t i = 0; i < block.givens.size();) {
       if (!substitute_case(block, i)) ++i;
@@ -235,7 +235,7 @@ Id Shapes::joined(const Form& form) const {
 }
 
 Ids Shapes::parts(Id formula) const {
-  const Form last = forms(formula, Depth::Written).back();
+  const Form last = innermost(formula);
   if (terms_[last.conclusion].shape != Shape::And) return {formula};
   Ids found;
   for (const Id conjunct : terms_[last.conclusion].args) {

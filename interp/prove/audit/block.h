@@ -53,6 +53,8 @@ class Shapes {
   };
   // The whole formula comes first.
   [[nodiscard]] Forms forms(Id formula, Depth depth) const;
+  // With all the premises taken off that are written.
+  [[nodiscard]] Form innermost(Id formula) const { return forms(formula, Depth::Written).back(); }
   [[nodiscard]] Id joined(const Form& form) const;
   // Formulas that together say what `formula` does, none of which concludes a conjunction.
   [[nodiscard]] Ids parts(Id formula) const;

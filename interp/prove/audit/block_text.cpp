@@ -33,6 +33,20 @@ Ids hypotheses_of(Desk& desk, const Statement& statement, const Obligation& obli
   return found;
 }
 
+// One whose module has the operators of the statement; null if there is none.
+const Block* block_like(Desk& desk, const Statement& statement) {
+  if (!statement.used.empty()) return statement.used.front();
+  const auto mentions_it = [&](const Block& block) {
+    std::vector<Id> calls;
+    desk.terms.collect(
+        block.formula, [&](Id part) { return desk.terms.has_head(part, desk.terms[statement.conclusion].symbol); },
+        calls);
+    return !calls.empty() && block.passage->is_obligation();
+  };
+  const auto found = std::ranges::find_if(desk.blocks, mentions_it);
+  return found == desk.blocks.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 MissingBlock write_block(Desk& desk, const Statement& statement, const Obligation& obligation,
@@ -63,8 +77,10 @@ MissingBlock write_block(Desk& desk, const Statement& statement, const Obligatio
     if (given.is_quantified && given.rule.left != Id::None && contains(model->block->passage->axioms, given.source))
       lemmas.push_back({of_model(given.rule.left), of_model(given.rule.right), of_model(given.rule.condition)});
   }
+  const Ids own_premises = desk.shapes.innermost(claim.conclusion).premises;
   for (const Id premise : model && !model->block->passage->search ? model->block->form.premises : Ids()) {
-    if (!contains(claim.premises, of_model(premise))) claim.premises.insert(claim.premises.begin(), of_model(premise));
+    if (!contains(claim.premises, of_model(premise)) && !contains(own_premises, of_model(premise)))
+      claim.premises.insert(claim.premises.begin(), of_model(premise));
   }
 
   Ids all{desk.shapes.joined(claim)};
@@ -77,7 +93,7 @@ MissingBlock write_block(Desk& desk, const Statement& statement, const Obligatio
   std::ranges::copy(terms.leaves(whole, Shape::Variable), std::back_inserter(leaves));
   Substitution names = desk.readable(leaves);
   const Printer printer(*desk.stage.module());
-  const Block* like = model ? model->block : statement.used.empty() ? nullptr : statement.used.front();
+  const Block* like = model ? model->block : block_like(desk, statement);
   const Module* opened = like ? like->passage->module->base().get() : nullptr;
   MissingBlock block{{}, {}, fmt::format("open {} .\n", opened ? opened->title : desk.stage.title())};
   for (const Operator* op : opened ? desk.stage.declared_by(*like->passage->module) : std::vector<const Operator*>())

@@ -37,7 +37,7 @@ struct Decision {
   bool is_denial = false;  // Of what `by` needs, where no other block needs the denial.
   Given::Kind need = Given::Kind::Equation;
   bool is_existential = false;
-  bool is_on_constructors = false;
+
   std::optional<Attempt> by{};
 };
 
@@ -71,12 +71,12 @@ class Tree {
     while (true) {
       std::vector<Fit> fits;
       std::erase_if(candidates, [&](const Candidate& candidate) {
-        if (fits.emplace_back(fit(desk_, branch.situation, candidate)).kind != Fit::Kind::None) return false;
+        if (is_of_use(fits.emplace_back(fit(desk_, branch.situation, candidate)), candidate)) return false;
         fits.pop_back();
         return true;
       });
       if (candidates.empty()) return close_without_block(branch);
-      const std::size_t next = choose(fits);
+      const std::size_t next = choose(fits, candidates);
       const Attempt attempt{candidates[next], fits[next].bindings};
       if (fits[next].kind == Fit::Kind::Whole) {
         if (std::optional<Judgement> proof = close(branch, attempt)) return proof;
@@ -105,12 +105,24 @@ class Tree {
       if (const Id side = is_case || fits[next].need != Given::Kind::Equation ? Id::None : enumerated_in(term, branch);
           side != Id::None)
         return split(branch, candidates, side, attempt);
-      return decide(branch, candidates, {term, !is_case, fits[next].need, fits[next].is_existential, false, attempt});
+      return decide(branch, candidates, {term, !is_case, fits[next].need, fits[next].is_existential, attempt});
     }
   }
 
  private:
   static bool is_presumption(Given::Kind need) { return need == Given::Kind::Presumed || need == Given::Kind::Meant; }
+
+  // A block that fits only with a call in the place of a constant is about something else, and its cases mislead.
+  bool is_of_use(const Fit& found, const Candidate& candidate) {
+    if (found.kind == Fit::Kind::None) return false;
+    const auto is_call = [&](const Replacement& pair) {
+      const Node& value = terms_[pair.to];
+      return value.shape == Shape::Application && !value.args.empty() && !desk_.shapes.is_pattern(pair.to) &&
+             pair.to != obligation_.after && terms_.occurs(pair.from, candidate.form.conclusion);
+    };
+    return found.kind == Fit::Kind::Whole || statement_.origin != Origin::Claim || statement_.is_by_runs ||
+           std::ranges::none_of(found.bindings, is_call);
+  }
 
   bool has_opposite(const std::vector<Fit>& fits, Id literal) {
     const Id denial = terms_.negate(literal);
@@ -119,14 +131,15 @@ class Tree {
   }
 
   // The block that has come furthest, and of those one that another block takes the other case of.
-  std::size_t choose(const std::vector<Fit>& fits) {
+  std::size_t choose(const std::vector<Fit>& fits, const std::vector<Candidate>& candidates) {
     HashSet<Id> needed;
     for (const Fit& each : fits) {
       if (each.kind == Fit::Kind::Decide) needed.insert(each.term);
     }
     const auto merit = [&](const Fit& each) {
       const bool is_case = each.kind == Fit::Kind::Decide && needed.contains(terms_.negate(each.term));
-      return std::tuple(each.kind == Fit::Kind::Whole, each.has_goal, each.progress, is_case, each.kind);
+      const bool is_kin = candidates[static_cast<std::size_t>(&each - fits.data())].is_kin;
+      return std::tuple(each.kind == Fit::Kind::Whole, is_kin, each.has_goal, each.progress, is_case, each.kind);
     };
     return static_cast<std::size_t>(std::ranges::max_element(fits, {}, merit) - fits.begin());
   }
@@ -136,9 +149,12 @@ class Tree {
     const Node& node = terms_[literal];
     for (std::size_t side = 0; node.shape == Shape::Same && side < 2; ++side) {
       const Id other = node.args[1 - side];
+      // A split may have found only its subsort so far.
+      const Id value = replacement_for(branch.situation.splits, node.args[side]);
+      const Id term = value == Id::None ? node.args[side] : value;
       if (desk_.values.is_rigid(other) && desk_.values.is_built(other) && terms_[other].args.empty() &&
-          is_splittable(desk_, branch.situation, node.args[side]))
-        return node.args[side];
+          is_splittable(desk_, branch.situation, term))
+        return term;
     }
     return Id::None;
   }
@@ -168,7 +184,7 @@ class Tree {
       const Id value = desk_.on_unknowns(pattern, parts);
       for (const Replacement& part : parts) named.push_back(part.to);
       Branch part = branch;
-      part.path.push_back({.literal = terms_.same(term, value), .is_on_constructors = true, .by = by});
+      part.path.push_back({.literal = terms_.same(term, value), .by = by});
       if (terms_[term].shape == Shape::Unknown) substitute(part, {{term, value}});
       part.situation.splits.push_back({term, value});
       part.situation.known.push_back(terms_.same(term, value));
@@ -333,14 +349,26 @@ class Tree {
     return kernel_.cut(absurd, desk_.inference.assume(obligation_.goal));
   }
 
-  // By hand, the premises of the goal only rule out what a block has split off, and no block for its whole case.
+  // By hand, a premise of the goal rules a case out only if the block beside that case has the premise as equations.
+  bool is_restated(const Branch& branch, Id premise) {
+    if (branch.path.empty() || !branch.path.back().is_denial) return false;
+    const Attempt& by = *branch.path.back().by;
+    solve::Problem problem{premise, facts_of(branch, false)};
+    problem.assumptions.pop_back();
+    for (const Given& given : by.candidate.block->givens) {
+      if (!given.is_quantified) problem.assumptions.push_back(instance_of(desk_, given.formula, by.bindings));
+    }
+    return desk_.prove(problem, {.cases = 1, .induction = false}, prover_).has_value();
+  }
+
   std::optional<Judgement> close_impossible(const Branch& branch) {
     if (branch.path.empty() && (desk_.options.by_hand || obligation_.condition == Id::None)) return std::nullopt;
-    const bool is_split_off = !branch.path.empty() && !branch.path.back().is_on_constructors;
-    const bool is_lenient = is_split_off || !desk_.options.by_hand;
-    solve::Problem problem{Id::False, facts_of(branch, is_lenient || obligation_.before != Id::None)};
-    const Ids premises = desk_.shapes.forms(obligation_.goal, Shapes::Depth::Written).back().premises;
-    if (is_lenient) problem.assumptions.insert(problem.assumptions.end(), premises.begin(), premises.end());
+
+    solve::Problem problem{Id::False, facts_of(branch, !desk_.options.by_hand || obligation_.before != Id::None)};
+    const Ids premises = desk_.shapes.innermost(obligation_.goal).premises;
+    for (const Id premise : premises) {
+      if (!desk_.options.by_hand || is_restated(branch, premise)) problem.assumptions.push_back(premise);
+    }
     std::optional<Judgement> absurd = desk_.prove(problem, kForPlainCase, prover_);
     if (!absurd && !desk_.options.by_hand && !lemma_denial(branch))
       desk_.search_aside(kWorkForCase, [&] { absurd = desk_.prove(problem, kForCase, prover_); });
@@ -363,8 +391,13 @@ class Tree {
     return found == branch.path.rend() ? nullptr : &*found;
   }
 
-  static const Decision* lemma_denial(const Branch& branch) {
-    return denial(branch, [](const Decision& decision) { return decision.need == Given::Kind::Premise; });
+  // A lemma gets no lemmas of its own from inside the definition of what a block is about.
+  const Decision* lemma_denial(const Branch& branch) {
+    return denial(branch, [&](const Decision& decision) {
+      const Candidate& by = decision.by->candidate;
+      return decision.need == Given::Kind::Premise &&
+             (statement_.origin != Origin::Lemma || by.form.premises.size() <= by.block->form.premises.size());
+    });
   }
 
   std::optional<Judgement> close_without_block(const Branch& branch) {
@@ -453,11 +486,13 @@ class Tree {
       return proof;
     const bool is_excused = decision.need == Given::Kind::Meant && statement_.method != Method::Induction;
     const bool fails = !is_excused && refute(branch, obligation_.goal, &*decision.by);
-    return add_gap(fails ? FindingKind::Undecided : FindingKind::Assumption,
-                   decision.by->candidate.block->passage->span,
-                   fmt::format("this `true` rests on `==` taking {} for false, and no block has the other case",
-                               desk_.quoted(decision.literal)),
-                   missing_block(branch).text);
+    return add_gap(
+        fails ? FindingKind::Undecided : FindingKind::Assumption, decision.by->candidate.block->passage->span,
+        fmt::format(
+            fmt::runtime(fails ? "this `true` rests on `==` taking {} for false, and no block has the other case"
+                               : "that {} is false, as `==` has taken it to be"),
+            desk_.quoted(decision.literal)),
+        missing_block(branch).text);
   }
 
   // The blocks go through the named values of a loose sort, or take a term of one apart.
@@ -467,8 +502,12 @@ class Tree {
       const Node& atom = terms_[terms_.negate(decision.literal)];
       if (decision.is_existential || atom.shape != Shape::Same) return decision.is_existential;
       const auto is_name = [&](Id side) { return terms_[side].is_ground() && terms_[side].args.empty(); };
-      return is_name(atom.args[0]) != is_name(atom.args[1]) && desk_.values.is_open(terms_[atom.args[0]].sort) &&
-             ++denied[atom.args[is_name(atom.args[0]) ? 1 : 0]] > 1;
+      if (is_name(atom.args[0]) == is_name(atom.args[1])) return false;
+      const Id name = atom.args[is_name(atom.args[0]) ? 0 : 1];
+      const Id named = atom.args[is_name(atom.args[0]) ? 1 : 0];
+      // A constant such as `nil` may have a subsort to itself.
+      return desk_.values.is_open(terms_[name].sort) &&
+             (terms_[name].sort != terms_[named].sort || ++denied[named] > 1);
     });
   }
 
@@ -509,7 +548,9 @@ class Tree {
   // Not an equality between two calls, as an instance of a lemma is.
   bool is_case_like(Id literal) {
     const Node& atom = terms_[terms_[literal].shape == Shape::Not ? terms_.negate(literal) : literal];
-    return atom.shape != Shape::Iff && !atom.is_connective();
+    const auto is_call = [&](Id side) { return !terms_[side].args.empty() && !desk_.values.is_built(side); };
+    return atom.shape == Shape::Same ? !std::ranges::all_of(atom.args, is_call)
+                                     : atom.shape != Shape::Iff && !atom.is_connective();
   }
 
   Desk& desk_;
@@ -569,15 +610,21 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
           found.push_back({&block, forms[form], target, desk.options.by_hand});
       }
     }
+    const auto is_statement = [&](const Form& form) {
+      Replacements values;
+      return solve::match(desk.values, statement.formula, desk.as_unknowns(form.conclusion), values);
+    };
+    if (found.size() > count && written_count > 1 && std::ranges::any_of(forms, is_statement)) {
+      for (Candidate& candidate : std::span(found).subspan(count)) candidate.is_kin = true;
+    }
     const auto assumes_it = [&](const Given& given) {
       Replacements values;
       return given.is_quantified && given.is_needed && desk.shapes.constants(given.formula).empty() &&
-             solve::match(desk.values, statement.conclusion,
-                          desk.shapes.forms(given.formula, Shapes::Depth::Written).back().conclusion, values) &&
+             solve::match(desk.values, statement.conclusion, desk.shapes.innermost(given.formula).conclusion, values) &&
              statements.supply(given.formula, {}, is_itself) &&
              !statements.supply(given.formula, {}, [&](const Statement& source, const Replacements&) {
-               return source.is_given() ||
-                      (source.origin == Origin::Score && &source != &statement && source.method != Method::Cases);
+               return source.is_given() || (source.origin == Origin::Score && &source != &statement &&
+                                            source.method != Method::Cases && !contains(statement.assumed_by, &source));
              });
     };
     if (found.size() == count || std::ranges::none_of(block.givens, assumes_it)) continue;

@@ -6,7 +6,7 @@
 namespace doppio::audit {
 
 struct Claim {
-  enum class Kind { Formula, Invariant, Temporal, Reduction };
+  enum class Kind { Formula, Invariant, Temporal, Reduction, Unreadable };
   std::string name;
   Span span;
   ModulePtr module;

@@ -159,8 +159,9 @@ void check_states(Desk& desk, Statement& statement) {
     if (use.source->runs == statement.runs && state != Id::None &&
         (state == obligation.before || state == obligation.after))
       return;
+    const Id now = obligation.before == Id::None ? obligation.after : obligation.before;
     const bool is_circular = statement.runs && contains(circle_of(statement), use.source) && state != Id::None &&
-                             obligation.before != Id::None && desk.terms.occurs(obligation.before, state);
+                             now != Id::None && desk.terms.occurs(now, state);
     add_unique(
         statement.gaps,
         Finding{is_circular ? FindingKind::Circular : FindingKind::Unjudged, SourcePlace::of(use.span),
@@ -261,14 +262,17 @@ bool is_firm(Statement& statement) {
 
 Conclusion conclude(Desk& desk, Statement& statement) {
   return with_side_conditions(desk, [&] {
-    kernel::Implication implication{statement.written};
+    // Side conditions quote the statement.
+    const std::vector<Id> variables = desk.terms.leaves(statement.formula, Shape::Variable);
+    const Substitution names = desk.readable(variables);
+    kernel::Implication implication{substitute(statement.written, names)};
     for (const Statement* other : closure_of(std::array{&statement})) {
       if (other->origin == Origin::Allowed)
         implication.hypotheses.push_back({"an allowed lemma", other->written, variables_of(other->written)});
     }
     Replacements namesakes;
-    for (const Id variable : desk.terms.leaves(statement.formula, Shape::Variable))
-      namesakes.push_back({variable, desk.as_unknowns(variable)});
+    for (const Id variable : variables)
+      namesakes.push_back({variable, desk.terms.leaf(Shape::Unknown, names[namesakes.size()].value)});
     return desk.bench.kernel.state(std::move(implication), desk.inference.specialise(judge(desk, statement), namesakes),
                                    kernel::Hypotheses::NeedModel);
   });

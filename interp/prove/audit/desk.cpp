@@ -104,10 +104,10 @@ std::optional<Desk::Refutation> Desk::refute(Id goal, std::span<const Id> hypoth
   std::optional<Refutation> found;
   search_aside(kWorkForModel, [&] { found = refute_by_model(goal, hypotheses); });
   const auto is_quantified = [&](Id hypothesis) { return terms[hypothesis].has_variables; };
-  if (!found && std::ranges::none_of(hypotheses, is_quantified))
-    search_aside(kWorkForModel, [&] {
-      found = refute_by_running(shapes.joined({{hypotheses.begin(), hypotheses.end()}, goal}));
-    });
+  if ((found && found->is_concrete) || std::ranges::any_of(hypotheses, is_quantified)) return found;
+  search_aside(kWorkForModel, [&] {
+    if (auto run = refute_by_running(shapes.joined({{hypotheses.begin(), hypotheses.end()}, goal}))) found = run;
+  });
   return found;
 }
 

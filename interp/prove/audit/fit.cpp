@@ -20,9 +20,11 @@ class Fitter {
         target_(situation.targets[candidate.target]) {}
 
   Fit run() {
-    match(candidate_.form.conclusion, target_.conclusion, [&] {
-      has_goal_ = equalities_.empty();
-      return match_state();
+    match_state([&] {
+      return match(candidate_.form.conclusion, target_.conclusion, [&] {
+        const ScopedValue has_goal(has_goal_, equalities_.empty());
+        return collect_needs();
+      });
     });
     return std::move(best_);
   }
@@ -175,12 +177,12 @@ class Fitter {
   }
 
   // The first premise about a state is taken to be about the one before the step.
-  bool match_state() {
+  bool match_state(Visit visit) {
     for (const Id premise : candidate_.form.premises) {
       const ScopedValue earlier(before_, state_in(premise));
-      if (before_ != Id::None) return match(before_, situation_.before, [&] { return collect_needs(); });
+      if (before_ != Id::None) return match(before_, situation_.before, visit);
     }
-    return collect_needs();
+    return visit();
   }
 
   bool collect_needs() {
@@ -265,29 +267,35 @@ class Fitter {
 
   // Nothing if the literal cannot give its constants values.
   std::optional<bool> bind_by(Id literal, Given::Kind need, Visit visit) {
+    if (const std::optional<bool> ended = bind_by_any(literal, target_.premises, visit)) return ended;
     const Node& node = terms_[literal];
     for (std::size_t side = 0; node.shape == Shape::Same && side < 2; ++side) {
       const Id pattern = node.args[side];
       const Id subject = node.args[1 - side];
       if (terms_[subject].has_variables || (terms_[pattern].shape != Shape::Variable && !values_.is_built(pattern)))
         continue;
-      const bool may_match =
-          values_.is_built(value_of(subject)) || is_splittable(desk_, situation_, subject) ||
-          (terms_[pattern].shape == Shape::Variable && values_.membership(subject, terms_[pattern].sort) == Id::True);
-      if (!may_match) continue;
+      const bool is_name = terms_[pattern].shape == Shape::Variable;
+      const bool is_known =
+          value_of(subject) != subject ||
+          (is_name ? values_.membership(subject, terms_[pattern].sort) == Id::True : values_.is_built(subject));
+      if (!is_known && (!is_splittable(desk_, situation_, subject) ||
+                        (is_name && !values_.may_have_sort(subject, terms_[pattern].sort))))
+        continue;
       const ScopedValue inside(is_in_literal_, true);
       return match(pattern, subject, [&] {
         const ScopedValue further(progress_, progress_ + 1);
         return visit();
       });
     }
-    for (const Ids* known : {&situation_.known, &target_.premises}) {
-      for (const Id fact : need == Given::Kind::Premise ? *known : Ids()) {
-        Replacements wider = bindings_;
-        if (!solve::match(values_, literal, fact, wider)) continue;
-        const ScopedValue bound(bindings_, std::move(wider));
-        return visit();
-      }
+    return need == Given::Kind::Premise ? bind_by_any(literal, situation_.known, visit) : std::nullopt;
+  }
+
+  std::optional<bool> bind_by_any(Id literal, const Ids& facts, Visit visit) {
+    for (const Id fact : facts) {
+      Replacements wider = bindings_;
+      if (!solve::match(values_, literal, fact, wider)) continue;
+      const ScopedValue bound(bindings_, std::move(wider));
+      return visit();
     }
     return std::nullopt;
   }

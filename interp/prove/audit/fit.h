@@ -10,7 +10,8 @@ struct Candidate {
   const Block* block;
   Form form;
   std::size_t target;
-  bool presumes;  // What `==` took for granted is part of its case.
+  bool presumes;        // What `==` took for granted is part of its case.
+  bool is_kin = false;  // It has the premises of the statement too.
 };
 
 struct Situation {

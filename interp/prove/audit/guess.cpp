@@ -62,8 +62,12 @@ class Guesser {
         concluded_.insert(terms_[block.form.conclusion].symbol);
     }
     find_invariants_of_rules();
+    // A hypothesis with premises of its own says best what is being proved.
     for (const Block& block : desk_.blocks) {
-      if (!block.passage->search && !is_covered(block)) find_induction(block);
+      if (!block.passage->search) find_induction(block, true);
+    }
+    for (const Block& block : desk_.blocks) {
+      if (!block.passage->search && !is_covered(block)) find_induction(block, false);
     }
     std::vector<Group> groups;
     for (Statement* statement : inductive_) {
@@ -196,7 +200,20 @@ class Guesser {
            });
   }
 
-  void find_induction(const Block& block) {
+  // Whether the block ends in an instance of the hypothesis, premises and all, which no statement has yet.
+  bool is_new_implication(Id hypothesis, const Block& block) {
+    const auto has_instance = [&](Id general, Id special) {
+      Replacements values;
+      return solve::match(desk_.values, general, desk_.as_unknowns(special), values);
+    };
+    return terms_[hypothesis].shape == Shape::Or &&
+           std::ranges::any_of(desk_.shapes.forms(block.formula, Shapes::Depth::Written),
+                               [&](const Form& form) { return has_instance(hypothesis, form.conclusion); }) &&
+           std::ranges::none_of(inductive_,
+                                [&](const Statement* known) { return has_instance(known->formula, hypothesis); });
+  }
+
+  void find_induction(const Block& block, bool wants_implication) {
     std::vector<std::pair<Id, bool>> hypotheses;
     for (const Id premise : block.form.premises) hypotheses.emplace_back(premise, false);
     for (const Given& given : block.givens) {
@@ -206,7 +223,8 @@ class Guesser {
     const Id goal = desk_.as_unknowns(block.form.conclusion);
     for (const auto& [hypothesis, is_equation] : hypotheses) {
       for (const Id part : desk_.shapes.parts(hypothesis)) {
-        const Form form = desk_.shapes.forms(part, Shapes::Depth::Written).back();
+        if (wants_implication && !is_new_implication(part, block)) continue;
+        const Form form = desk_.shapes.innermost(part);
         Replacements values;
         if (terms_[form.conclusion].leaf || !solve::match(desk_.values, form.conclusion, goal, values)) continue;
         if (is_by_measure(form)) {
@@ -218,15 +236,20 @@ class Guesser {
         };
         const auto step = std::ranges::find_if(values, grows);
         if (step == values.end()) continue;
-        const bool is_sure = is_equation || is_usual(values, step->from);
+        // Two hidden states that take a step together may be a coinduction.
+        const bool is_paired =
+            terms_.sorts().is_hidden(terms_[step->from].sort) && std::ranges::count_if(values, grows) > 1;
+        const bool is_sure = (is_equation && !is_paired) || is_usual(values, step->from);
         Statement& statement = add_inductive(part, block, step->from, is_sure ? Method::Induction : Method::Perhaps);
         // A lone implication that only looks like a step is a theorem by itself.
-        if (is_equation || statement.runs || has_base(statement, block) || (is_sure && !is_false(statement))) return;
+        const bool is_induction = is_sure ? is_equation || has_base(statement, block) || !is_false(statement)
+                                          : (is_equation || has_base(statement, block)) && !is_false(statement);
+        if (statement.runs || is_induction) return;
         take_back();
       }
     }
     for (const auto& [hypothesis, is_equation] : hypotheses) {
-      if (find_unusual_induction(block, hypothesis, is_equation)) return;
+      if (!wants_implication && find_unusual_induction(block, hypothesis, is_equation)) return;
     }
   }
 
@@ -285,7 +308,7 @@ class Guesser {
   // The hypothesis is about a call, as `p(filter(l))` or `p(p n)` are, or it is that of another statement.
   bool find_unusual_induction(const Block& block, Id hypothesis, bool is_equation) {
     const Id goal = block.form.conclusion;
-    const Id smaller = desk_.shapes.forms(hypothesis, Shapes::Depth::Written).back().conclusion;
+    const Id smaller = desk_.shapes.innermost(hypothesis).conclusion;
     Replacements pairs;
     Id general = terms_.is_boolean(smaller) ? generalise(smaller, goal, pairs) : Id::None;
     const auto descends = [&](const Replacement& pair) {
@@ -307,7 +330,7 @@ class Guesser {
     }
     Statement& statement = add_inductive(general, block, Id::None, Method::Perhaps);
     if (statement.runs && statement.runs->has_actions() && !is_equation) statement.method = Method::Induction;
-    if (has_base(statement, block)) return true;
+    if (has_base(statement, block) && (statement.runs || !is_false(statement))) return true;
     take_back();
     return false;
   }
@@ -362,7 +385,7 @@ class Guesser {
     }
     Form form{{}, group.core};
     Ids conditions;
-    const Ids own = desk_.shapes.forms(group.core, Shapes::Depth::Written).back().premises;
+    const Ids own = desk_.shapes.innermost(group.core).premises;
     for (const Id hypothesis : ground_hypotheses(*model->block)) {
       const Id general = terms_.replace(desk_.as_unknowns(hypothesis), back);
       const auto has_it = [&](const Case& each) {

@@ -109,7 +109,7 @@ std::vector<Statement*> Hearing::settle(Statement& statement) {
 void Hearing::account_for(const Statement& statement, bool with_notes) {
   constexpr std::size_t kMostExamined = 20;
   accounted_.insert(statement.used.begin(), statement.used.end());
-  const bool has_premises = !desk_.shapes.forms(statement.formula, Shapes::Depth::Written).back().premises.empty();
+  const bool has_premises = !desk_.shapes.innermost(statement.formula).premises.empty();
   if (statement.origin == Origin::Lemma || statement.is_given() || (has_premises && statement.method == Method::Cases))
     return;
   std::size_t examined = 0;
@@ -136,8 +136,15 @@ std::vector<Statement*> Hearing::take_up(FunctionRef<bool(const Passage&)> is_ow
   std::vector<const Block*> pending;
   for (const Block& block : desk_.blocks) {
     const Passage& written = block.passage->search ? *block.passage->search : *block.passage;
-    if (written.is_obligation() && !block.is_example && is_own(written) && !record_.accounted.contains(&written))
+    if (!written.is_obligation() || block.is_example || !is_own(written) || record_.accounted.contains(&written))
+      continue;
+    if (contains(block.form.premises, Id::False)) {
+      accounted_.insert(&block);
+      record_.report.findings.push_back(
+          {FindingKind::Contradictory, SourcePlace::of(written.span), "a premise is `false`"});
+    } else {
       pending.push_back(&block);
+    }
   }
   std::vector<Statement*> roots;
   const auto take = [&](Statement& statement) {
@@ -189,10 +196,14 @@ void Hearing::add_theorems(std::span<Statement* const> statements, const Conclus
   for (const SideCondition& proviso : conclusion.theorem->provisos()) add_unique(result.open, proviso);
   for (Statement* statement : statements) {
     const std::vector<Statement*> closure = closure_of(std::array{statement});
-    const bool assumes = std::ranges::count(closure, Origin::Allowed, &Statement::origin) > 0;
+
     if (statement->origin == Origin::Claim || statement->used.empty()) continue;
-    Established theorem{SourcePlace::of(statement->used[0]->passage->span), describe(desk_, *statement),
-                        !is_outright || assumes};
+    Established theorem{SourcePlace::of(statement->used[0]->passage->span), describe(desk_, *statement), !is_outright};
+    std::string_view separator = " assuming ";
+    for (const Statement* other : closure) {
+      if (other->origin == Origin::Allowed)
+        theorem.statement += std::string(std::exchange(separator, ", ")) + desk_.text(other->formula);
+    }
     std::vector<Established>& listed = record_.report.theorems;
     if (std::ranges::find(listed, theorem.statement, &Established::statement) == listed.end())
       listed.push_back(std::move(theorem));

@@ -60,6 +60,7 @@ class Marker {
       : record_(record), claim_(claim), desk_(desk) {}
 
   bool run() {
+    if (claim_.kind == Claim::Kind::Unreadable) return false;
     if (sizes_of(*claim_.module) != claim_.sizes) return fail("its module has been added to since it was made");
     if (claim_.kind == Claim::Kind::Reduction)
       return claim_.result.empty() || fail("the reduction gives something else", claim_.result);
@@ -88,8 +89,33 @@ class Marker {
   }
 
   [[nodiscard]] bool counts(const Outcome& outcome) const {
-    return outcome.subject.module && (outcome.subject.is_by_hand || !record_.options.by_hand) &&
-           spelling_of(*outcome.subject.module) == spelling_of(*claim_.module);
+    // No block or diagram can refute a temporal formula.
+    const bool has_no_other_way = claim_.kind == Claim::Kind::Temporal && claim_.is_to_refute;
+    return is_about_module(outcome) && (outcome.subject.is_by_hand || !record_.options.by_hand || has_no_other_way);
+  }
+
+  [[nodiscard]] bool is_about_module(const Outcome& outcome) const {
+    return outcome.subject.module && spelling_of(*outcome.subject.module) == spelling_of(*claim_.module);
+  }
+
+  // Where the score has no block for the claim, a command was meant to prove it.
+  bool blame_command() {
+    const auto is_meant = [&](const Outcome& outcome) {
+      return outcome.subject.module && outcome.subject.module->includes(claim_.module.get()) &&
+             outcome.subject.path_formula.empty() && outcome.subject.predicates.empty() == !system_;
+    };
+    for (const Outcome& outcome : record_.outcomes) {
+      if (!is_meant(outcome) || is_established(outcome.verdict)) continue;
+      return !fail(
+          fmt::format("no block is about it, and the command at {} has not proved it", location_of(outcome.span)));
+    }
+    const auto is_barred = [&](const Outcome& outcome) { return is_meant(outcome) && !outcome.subject.is_by_hand; };
+    const auto barred = std::ranges::find_if(record_.outcomes, is_barred);
+    if (record_.options.by_hand && barred != record_.outcomes.end()) {
+      record_.report.findings.push_back({FindingKind::Warning, SourcePlace::of(barred->span),
+                                         "with `--by-hand`, what this command proves does not count for a claim"});
+    }
+    return false;
   }
 
   bool is_checked() {
@@ -144,6 +170,8 @@ class Marker {
       if (!desk.options.by_hand && !is_firm(*root)) derive_from_score(statements, *root);
     }
     const Hearing::Result result = hearing.conclude(roots);
+    const auto has_block = [](const Statement* root) { return !root->used.empty() || root->is_complete(); };
+    if (std::ranges::none_of(roots, has_block) && blame_command()) return false;
     std::vector<Finding>& findings = record_.report.findings;
     const bool has_cause =
         std::ranges::any_of(result.gaps, [](const Finding& gap) { return gap.weight() == Weight::Failure; });
@@ -254,7 +282,8 @@ class Marker {
       return true;
     }
     return fail("no block shows values for which it is false",
-                fmt::format("open {} .\n  -- Put values in the place of the variables.\n  red not ({}) .\nclose\n",
+                fmt::format("open {} .\n  -- Put values in the place of the variables, and compare them with `==`.\n  "
+                            "red not ({}) .\nclose\n",
                             claim_.module->title, desk_->text(formulas()[0])));
   }
 

@@ -4,9 +4,9 @@
 
 #include "prove/audit/passage.h"
 #include "prove/audit/score_report.h"
-#include "prove/audit/search_watch.h"
 #include "prove/audit/survey.h"
 #include "prove/cover/state_cover.h"
+#include "prove/search_watch.h"
 
 namespace doppio::audit {
 

@@ -3,10 +3,29 @@
 #include <fmt/core.h>
 
 #include "logic/matcher.h"
+#include "support/budget.h"
 
 namespace doppio::audit {
 
 using namespace logic;
+
+namespace {
+
+// `to_expr` regroups connectives for a reader, which would mix the premises up with the conclusion.
+Expr as_it_stands(TermPool& terms, Id formula) {
+  budget::poll();
+  const Shape shape = terms[formula].shape;
+  const Builtin connective = shape == Shape::Or    ? Builtin::OrElse
+                             : shape == Shape::And ? Builtin::AndAlso
+                                                   : Builtin::Not;
+  if ((shape != Shape::Or && shape != Shape::And && shape != Shape::Not) || terms[formula].args.size() > 2)
+    return terms.to_expr(formula);
+  Exprs args;
+  for (const Id arg : terms[formula].args) args.push_back(as_it_stands(terms, arg));
+  return Expr::application(terms.signature().builtin_operator(connective), std::move(args));
+}
+
+}  // namespace
 
 Runs::Runs(solve::Bench& bench, System own_system)
     : system(std::move(own_system)),
@@ -43,11 +62,11 @@ Runs* Statements::runs_of(SortId sort) {
 }
 
 void Statements::restate(Statement& statement, Id formula) {
-  // Writing a formula out may regroup it, and the kernel is given it as written.
-  statement.written = terms_.to_expr(formula);
+  // Writing a formula out may regroup its atoms, and the kernel is given it as written.
+  statement.written = as_it_stands(terms_, formula);
   statement.formula = terms_.intern(statement.written, Shape::Variable);
   statement.forms = desk_.shapes.forms(statement.formula, Shapes::Depth::Conjuncts);
-  statement.conclusion = desk_.shapes.forms(statement.formula, Shapes::Depth::Written).back().conclusion;
+  statement.conclusion = desk_.shapes.innermost(statement.formula).conclusion;
 }
 
 Statement& Statements::add(Id formula, Statement::Origin origin, Span span, Id state) {

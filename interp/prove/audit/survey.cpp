@@ -78,7 +78,7 @@ class Divider {
   }
   [[nodiscard]] bool is_arbitrary(const Operator* op) const { return may_be_arbitrary(op) && !firm_.contains(op); }
 
-  // An abbreviation of a search, or of a term with an arbitrary constant.
+  // An abbreviation of a search, or of a term with an arbitrary constant, or a named state among such states.
   bool is_scaffolding(const Operator* op) {
     if (!survey_.abbreviations.contains(op) || firm_.contains(op)) return false;
     if (const auto [known, is_new] = is_scaffolding_.try_emplace(op, false); !is_new) return known->second;
@@ -86,7 +86,13 @@ class Divider {
       return part.is_application() &&
              (part.op()->builtin() == Builtin::Search || is_arbitrary(part.op()) || is_scaffolding(part.op()));
     });
-    return is_scaffolding_[op] = found;
+    const auto is_like_it = [&](const auto& other) {
+      return other->arity() == 0 && other->result == op->result && survey_.abbreviations.contains(other.get()) &&
+             any_subterm(survey_.abbreviations.at(other.get())->rhs,
+                         [&](const Expr& part) { return part.is_application() && is_arbitrary(part.op()); });
+    };
+    return is_scaffolding_[op] =
+               found || (op->arity() == 0 && std::ranges::any_of(owner(op)->own_operators(), is_like_it));
   }
 
   // The specification needs all that the term mentions.

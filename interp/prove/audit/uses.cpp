@@ -43,7 +43,7 @@ Id Supplier::number_in(const Replacements& values, Id formula) {
   for (const Replacement& value : values) {
     if (terms_[value.to].shape == Shape::Variable) back.push_back({value.to, value.from});
   }
-  for (const Id premise : desk_.shapes.forms(formula, Shapes::Depth::Written).back().premises) {
+  for (const Id premise : desk_.shapes.innermost(formula).premises) {
     if (terms_.builtin(premise) != Builtin::Less) continue;
     const Id number = terms_.replace(terms_[premise].args[0], back);
     if (terms_[number].has_variables && terms_.replace(number, obligation_.values) == terms_[premise].args[1])
@@ -94,7 +94,7 @@ std::optional<Statements::Instance> Supplier::find(Id formula, const Situation& 
 // A part of what an abbreviation stands for may be a lemma with a proof of its own. So may the statement for other
 // constants, unless it is being proved by induction.
 bool Supplier::is_circular(Id formula, const Situation& situation) {
-  const Id assumed = desk_.shapes.forms(formula, Shapes::Depth::Written).back().conclusion;
+  const Id assumed = desk_.shapes.innermost(formula).conclusion;
   Replacements values;
   if (!solve::match(desk_.values, statement_.conclusion, assumed, values)) return false;
   const auto is_at_hand = [&](const Replacement& value) {

@@ -16,36 +16,30 @@ using Kind = SideCondition::Kind;
 void keep_doubts(const Goal& goal, Caveats& caveats) {
   budget::poll();
   for (const Trace* trace : {&goal.trace, &goal.step.trace}) {
+    if (trace->is_on_pattern) add_unique(caveats, cover_caveat());
     for (const std::string& doubt : trace->doubts)
       add_unique(caveats, Caveat{Caveat::Kind::Doubt, "goal " + goal.name + ": " + doubt});
   }
   for (const auto& subgoal : goal.step.subgoals) keep_doubts(*subgoal, caveats);
 }
 
-// Nobody asked for a search, and the solver's effort does not count the ways to match a collection. So unless the user
-// has set a time limit, there is one that grows with the tree.
-class Patience {
- public:
-  explicit Patience(std::size_t goals) {
-    constexpr double kSeconds = 2;
-    constexpr double kSecondsForGoal = 0.02;
-    if (usual_.seconds > 0) return;
-    budget::begin_command();
-    budget::set_limits({kSeconds + kSecondsForGoal * static_cast<double>(goals), usual_.bytes});
-  }
-  ~Patience() { budget::set_limits(usual_); }
-  Patience(const Patience&) = delete;
-  Patience& operator=(const Patience&) = delete;
-
- private:
-  Limits usual_ = budget::limits();
-};
+// Nobody asked for a search, so its work is limited, to an amount that grows with the tree.
+constexpr std::uint64_t kWorkForProof = 15'000'000;
+constexpr std::uint64_t kWorkForGoal = 200'000;
 
 std::size_t count_goals(const Goal& goal) {
   budget::poll();
   std::size_t count = 1;
   for (const auto& subgoal : goal.step.subgoals) count += count_goals(*subgoal);
   return count;
+}
+
+// Whether a step takes a value apart, or leaves a goal to the solver.
+bool names_parts(const Goal& goal) {
+  budget::poll();
+  return goal.is_solved || !goal.step.names.empty() || goal.step.subgoals.size() > 2 ||
+         std::ranges::any_of(goal.step.subgoals,
+                             [](const auto& each) { return !each->constants.empty() || names_parts(*each); });
 }
 
 class Judge {
@@ -106,11 +100,23 @@ class Judge {
     return {};
   }
 
+  // The declared sort of a call matters to a proof only where that goes through the values of the sort.
+  bool is_only_ill_sorted(const Reason& given, const Expr& claim) {
+    if (std::get<ConditionStatus>(given).condition.kind != Kind::Sorts || names_parts(root_)) return false;
+    solve::Normaliser concrete(solver_.prover(), solve::Normaliser::Mode::Concrete);
+    return !solve::PlainRun(concrete).false_instance(claim);
+  }
+
   TheoremPtr conclude(const Question& question, const kernel::Judgement& proof) {
     solve::Bench& bench = solver_.bench();
     bench.conditions.lemmas = lemmas_;
     const kernel::Draft draft = bench.kernel.state(question, proof, kernel::Hypotheses::NeedModel);
     Reasons reasons = find_false_equation(draft);
+    if (!reasons.empty() && is_only_ill_sorted(reasons[0], question.goal)) {
+      result_.obstacles.push_back(reasons[0]);
+      keep_doubts(root_, result_.caveats);
+      return nullptr;
+    }
     if (reasons.empty()) {
       Expr violation;
       const solve::SideConditions::Outcome outcome = bench.conditions.conclude(draft, [&] {
@@ -165,7 +171,6 @@ Certification Certifier::certify(const Tools& tools, const Goal& root, const Axi
   // Work that is cut short leaves nothing behind.
   std::unique_ptr<Solver> solver = std::move(solver_);
   try {
-    const Patience patience(count_goals(root));
     const bool is_new = std::exchange(revisions_, revisions) != revisions || !solver;
     if (is_new) solver = std::make_unique<Solver>(module, tools.engine);
     const std::vector<Hypothesis> known = lemmas(solver->reading());
@@ -173,6 +178,9 @@ Certification Certifier::certify(const Tools& tools, const Goal& root, const Axi
     const auto count = static_cast<std::size_t>(
         std::ranges::count_if(known, [](const Hypothesis& lemma) { return lemma.proof->provisos().empty(); }));
     if (std::exchange(lemma_count_, count) != count && !is_new) solver = std::make_unique<Solver>(module, tools.engine);
+    const std::uint64_t work = kWorkForProof + kWorkForGoal * count_goals(root);
+    solver->bench().conditions.allowance = work;
+    const auto allowed = solver->reading().terms().allow(work);
     Judge judge(tools, root, *solver, known, result);
     for (std::size_t index = 0; index < sentences.size(); ++index)
       result.theorems[index] = judge.prove(index, sentences[index]);

@@ -2,6 +2,7 @@
 
 #include <gmpxx.h>
 
+#include "prove/search_watch.h"
 #include "support/budget.h"
 #include "term/expr_theory.h"
 
@@ -77,15 +78,40 @@ Expr Evaluator::normal(const Expr& term, bool with_transitions) {
   // If the engine kept only the first doubts, dispelling those says nothing of the rest.
   const bool all_listed = tools_.engine.machine().wants_doubts();
   const Printer printer(*module_);
+  const bool is_on_pattern = !reduction.doubts.empty() && searches_from_pattern(term);
+  trace.is_on_pattern |= is_on_pattern;
   for (const Doubt& doubt : reduction.doubts) {
+    if (is_on_pattern &&
+        (doubt.kind != Doubt::Kind::Comparison || (doubt.term.args().empty() && doubt.other.args().empty())))
+      continue;
     if (!all_listed || !is_dispelled(doubt)) add_unique(trace.doubts, tools_.describe_doubt(printer, doubt));
   }
   if (has_match(term) && !is_true(reduction.result)) {
     add_unique(trace.doubts,
                "a `:=` in " + quote(printer.term(term)) + " may have been taken for false, which is not known");
   }
-  trace.add({{}, std::move(observer.fired)});
+  trace.add({.doubts = {}, .fired = std::move(observer.fired)});
   return reduction.result;
+}
+
+bool Evaluator::searches_from_pattern(const Expr& term) const {
+  Exprs patterns;
+  const auto is_doubtful = [&](const SeenSearch& search) {
+    return search.denies_steps &&
+           (!search.undecided.empty() || !search.target.is_variable() || !contains(patterns, search.start));
+  };
+  const auto watch = [&](Override override) {
+    return watch_searches(tools_.engine, *module_, term, override, is_doubtful);
+  };
+  const std::vector<SeenSearch> seen = watch(Override::None).searches;
+  if (seen.empty() || !std::ranges::all_of(seen, &SeenSearch::is_one_step)) return false;
+  for (const Axiom* rule : logic::rules_of(*module_)) {
+    for (const SeenSearch& search : seen)
+      tools_.engine.match(*module_, rule->lhs, search.start,
+                          [&](const Substitution&) { return add_unique(patterns, search.start), true; });
+  }
+  return std::ranges::none_of(seen, is_doubtful) ||
+         (watch(Override::Opposite).holds && watch(Override::Undecided).holds);
 }
 
 bool Evaluator::is_dispelled(const Doubt& doubt) const {

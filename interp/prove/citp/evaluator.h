@@ -45,6 +45,9 @@ class Evaluator {
   Trace trace;
 
  private:
+  // Whether its searches take one step, and each whose failure matters is for any successor of a state that fits the
+  // left side of a rule, with no condition undecided.
+  [[nodiscard]] bool searches_from_pattern(const Expr& term) const;
   // Whether two terms that `==` took to differ are known to, as by an assumption.
   [[nodiscard]] bool is_dispelled(const Doubt& doubt) const;
 

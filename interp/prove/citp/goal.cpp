@@ -22,7 +22,14 @@ void append(Caveats& caveats, const Caveats& more) {
 
 void Trace::add(const Trace& more) {
   for (const std::string& doubt : more.doubts) add_unique(doubts, doubt);
+  is_on_pattern |= more.is_on_pattern;
   for (const Axiom* axiom : more.fired) add_unique(fired, axiom);
+}
+
+Caveat cover_caveat() {
+  return {Caveat::Kind::Trusted,
+          "that the state patterns of the goals cover the left sides of the rules: a search "
+          "takes their constants as they stand, and different names for different values"};
 }
 
 Goal& Step::add(Goal& parent) {

@@ -29,10 +29,14 @@ inline bool has_kind(const Caveats& caveats, Caveat::Kind kind) {
 // What some reductions rest on.
 struct Trace {
   std::vector<std::string> doubts;  // What they took for false without knowing.
+  bool is_on_pattern = false;  // They searched one step from a state pattern, which is right if the patterns cover.
   std::vector<const Axiom*> fired;
 
   void add(const Trace& more);
 };
+
+// What a trace that is on a pattern takes on trust.
+Caveat cover_caveat();
 
 // Something that a goal assumes because it is meant to follow from the rest.
 struct Lemma {

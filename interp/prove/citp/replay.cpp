@@ -160,8 +160,10 @@ class Replayer {
     for (const Goal* goal : leaf.path()) {
       if (!doubted_.insert(goal).second) continue;
       for (const Trace* trace : {&goal->trace, &goal->step.trace}) {
+        if (trace->is_on_pattern) add_unique(gaps_, cover_caveat());
         for (const std::string& doubt : trace->doubts) note(*goal, Kind::Doubt, doubt);
-        for (const Axiom* equation : trace->doubts.empty() ? trace->fired : std::vector<const Axiom*>()) {
+        for (const Axiom* equation :
+             trace->doubts.empty() && !trace->is_on_pattern ? trace->fired : std::vector<const Axiom*>()) {
           if (may_be_catch_all(solver_, equation))
             note(*goal, Kind::Doubt, text_of(*goal, *equation) + " was used where an equation before it may apply");
         }

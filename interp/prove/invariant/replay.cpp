@@ -99,6 +99,15 @@ bool check(Bench& bench, const System* system, const Counterexample& counterexam
   return instance.reduces_to(substitute(counterexample.violated, values), Builtin::False);
 }
 
+// Whether an equation that the term may lead to has `:=` in its result.
+bool may_come_to_match(const Equations& equations, Id term) {
+  return std::ranges::any_of(equations.reach(std::array{term}), [&](SymbolId symbol) {
+    return std::ranges::any_of(equations.definitions(symbol), [](const Equation* equation) {
+      return any_subterm(equation->axiom.rhs, [](const Expr& part) { return has_builtin_head(part, Builtin::Match); });
+    });
+  });
+}
+
 }  // namespace
 
 bool replays(Bench& bench, const System* system, const Counterexample& counterexample) {
@@ -121,8 +130,11 @@ Expr PlainRun::false_instance(const Expr& written, const Replacements& given) {
   for (Replacements& values :
        assignments(finder_, terms, terms.leaves(formula, Shape::Variable), kElements, kMostInstances)) {
     // What a model would have to choose, rewriting does not know. It does know what becomes of the variables of a `:=`.
-    const Node& value = terms[concrete_.evaluate(terms.replace(formula, values))];
-    if (value.shape != Shape::Truth && !value.has_variables) continue;
+    const Id value = concrete_.evaluate(terms.replace(formula, values));
+
+    if (terms[value].shape != Shape::Truth && !terms[value].has_variables &&
+        !may_come_to_match(concrete_.prover().reading().equations(), value))
+      continue;
     values.insert(values.end(), given.begin(), given.end());
     Substitution substitution;
     for (const Replacement& value : values)

@@ -3,7 +3,7 @@
 
 #include "rewrite/engine.h"
 
-namespace doppio::audit {
+namespace doppio {
 
 struct SeenSearch {
   Expr start;      // In normal form.
@@ -30,4 +30,4 @@ enum class Override { None, Opposite, Undecided };
 WatchedReduction watch_searches(Engine& engine, const Module& module, const Expr& term, Override override,
                                 FunctionRef<bool(const SeenSearch&)> is_doubtful);
 
-}  // namespace doppio::audit
+}  // namespace doppio

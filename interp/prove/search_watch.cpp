@@ -1,11 +1,11 @@
-#include "prove/audit/search_watch.h"
+#include "prove/search_watch.h"
 
 #include <set>
 
 #include "explore/search_form.h"
 #include "term/convert.h"
 
-namespace doppio::audit {
+namespace doppio {
 namespace {
 
 class Watch final : public SearchHandler {
@@ -94,4 +94,4 @@ WatchedReduction watch_searches(Engine& engine, const Module& module, const Expr
   return std::move(watch.seen);
 }
 
-}  // namespace doppio::audit
+}  // namespace doppio
