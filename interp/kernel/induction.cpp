@@ -16,8 +16,9 @@ std::optional<Ids> patterns_of(const Values& values, SortId sort, Form form) {
     for (Id& pattern : patterns) {
       const Node& node = terms[pattern];
       if (form == Form::Constructors || node.shape != Shape::Application || !terms.is_assoc(node.symbol)) continue;
+      // Only a sequence that may be cut anywhere can be read from its other end.
       const auto joins_any_two = [&](const Rank& rank) { return std::ranges::count(rank.arguments, sort) == 2; };
-      if (node.args.size() != 2 || std::ranges::none_of(terms.head(pattern).ranks, joins_any_two)) return std::nullopt;
+      if (node.args.size() != 2 || !std::ranges::all_of(terms.head(pattern).ranks, joins_any_two)) return std::nullopt;
       pattern = terms.with_args(pattern, {node.args[1], node.args[0]});
     }
     return patterns;
@@ -50,6 +51,7 @@ Size compare_measures(const Reading& reading, const Member& used, const Replacem
 
 Id is_less(TermPool& terms, Id number, const Replacements& values, const Replacements& instance) {
   const Signature& signature = terms.signature();
+  require(signature.builtin_operator(Builtin::Less) != nullptr, "the measure is a natural number");
   return terms.apply(signature.symbol_of(signature.builtin_operator(Builtin::Less)),
                      {terms.replace(number, values), terms.replace(number, instance)});
 }

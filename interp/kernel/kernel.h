@@ -81,7 +81,7 @@ struct Member {
   std::vector<Induction::Expansion> expansions{};
   std::vector<Case> cases{};
   std::vector<Ids> measure{};  // Groups of its variables, whose total sizes are compared one group after the other.
-  // Or a `Nat`, if it is the only member. Each use then has the premise that this is less.
+  // A lone member may descend on this term of the sort `Nat` instead. Each use then has the premise that it is less.
   Id number = Id::None;
 };
 
@@ -188,7 +188,7 @@ logic::Size compare_measures(const logic::Reading& reading, const Member& used, 
 Id is_less(logic::TermPool& terms, Id number, const logic::Replacements& values, const logic::Replacements& instance);
 Expr state_variable(const Sort* state);
 // Its predicates and its formulas, on `state_variable`.
-Exprs formulas_of(const Signature& signature, const Invariant& invariant);
+Exprs formulas_of(const Signature& signature, const Invariant& invariant, const Sort* state);
 // With unknowns for the variables that it does not bind.
 Id intern_hypothesis(logic::TermPool& terms, const Hypothesis& hypothesis);
 // Whether `theorem` is an invariant that holds in `system`, which is one of the module of `reading`.

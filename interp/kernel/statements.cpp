@@ -47,9 +47,10 @@ Draft Kernel::state(Implication implication, const Judgement& proof, Hypotheses 
 
 Expr state_variable(const Sort* state) { return Expr::variable(Name("state#"), state); }
 
-Exprs formulas_of(const Signature& signature, const Invariant& invariant) {
-  const Sort* state = invariant.system.state;
-  Exprs all = invariant.formulas;
+Exprs formulas_of(const Signature& signature, const Invariant& invariant, const Sort* state) {
+  Exprs all;
+  for (const Expr& formula : invariant.formulas)
+    all.push_back(substitute(formula, {{state_variable(invariant.system.state), state_variable(state)}}));
   for (const Operator* predicate : invariant.predicates)
     all.push_back(invariant_at(signature, predicate, state, state_variable(state)));
   return all;
@@ -90,7 +91,7 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
   for (const Expr& formula : assumed) given.emplace_back(formula, nullptr);
   for (const TheoremPtr& theorem : known) {
     require(is_invariant_of(*theorem, reading_, system), "a known invariant is of this system");
-    for (const Expr& formula : formulas_of(terms_.signature(), std::get<Invariant>(theorem->statement_)))
+    for (const Expr& formula : formulas_of(terms_.signature(), std::get<Invariant>(theorem->statement_), state))
       given.emplace_back(formula, theorem);
   }
   // The parameters stay variables.

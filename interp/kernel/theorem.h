@@ -40,9 +40,8 @@ enum class Hypotheses {
 struct Invariant {
   logic::System system;
   std::vector<const Operator*> predicates;
-  // So do these formulas, in which `state_variable` is the state,
-  Exprs formulas{};
-  Exprs assumed{};  // if these do.
+  Exprs formulas{};  // These hold there too. In them, `state_variable` is the state.
+  Exprs assumed{};   // Formulas of the same kind that all this rests on.
 };
 
 // A property of paths, which the checker of a graph argument has accepted.

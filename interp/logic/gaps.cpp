@@ -145,7 +145,7 @@ class GapFinder {
   Unlisted unlisted_;
   const Equations* constructors_;
   std::size_t longest_ = 0;  // Of the collections in the patterns. Splitting beyond it shows nothing new.
-  std::size_t deepest_ = 0;  // Of the patterns. Nor does splitting below it.
+  std::size_t deepest_ = 0;  // The depth of the patterns, below which splitting shows nothing new either.
   HashMap<Id, std::size_t> taken_off_;
   HashMap<Id, std::size_t> depths_;
   std::size_t count_ = 0;

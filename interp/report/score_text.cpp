@@ -151,7 +151,10 @@ class ScoreWriter {
         claim = printer_.operand(block.by_arithmetic) + "\n    implies ";
       }
       for (const Expr& premise : block.premises) claim += printer_.operand(premise) + " implies ";
-      text_ += fmt::format("  red {}{} .\nclose\n", claim, printer_.operand(step.goal));
+      // As the premises have it: rewriting does not know that `=` between truth values is `iff`.
+      logic::TermPool& terms = solver_.reading().terms();
+      const Expr goal = terms.to_expr(terms.intern(step.goal, logic::Shape::Unknown));
+      text_ += fmt::format("  red {}{} .\nclose\n", claim, printer_.operand(goal));
     }
   }
 

@@ -46,8 +46,11 @@ class Collector final : public SessionListener {
     constexpr double kSecondsAfterLoop = 0.25;
     const Command* command = find_command(keyword.text);
     const bool reduces = command && is_one_of(command->each_name()[0], {"red", "exec", "bred", "claim"});
-    const bool is_hurried = reduces && (has_claims_ || keyword.is("claim")) && !has_own_timeout_;
-    const double seconds = !is_hurried ? deadline_.limit : has_looped_ ? kSecondsAfterLoop : kSecondsForReduction;
+    // A tactic that closes a CITP proof also has it checked.
+    const double times = keyword.view().starts_with(':') ? 5 : reduces ? 1 : 0;
+    const bool is_hurried = times > 0 && (has_claims_ || keyword.is("claim")) && !has_own_timeout_;
+    const double seconds =
+        is_hurried ? times * (has_looped_ ? kSecondsAfterLoop : kSecondsForReduction) : deadline_.limit;
     if (budget::limits().seconds != seconds) budget::set_limits({seconds, budget::limits().bytes});
   }
 

@@ -57,6 +57,27 @@ void read_assumed(Session& session, TokenSpan tokens, const VerifyRequest* syste
   }
 }
 
+// With `--then`, the module is the student's, who could make every test succeed.
+void require_plain_comparison(const Module& module) {
+  const auto compares = [](const Operator* op) { return op && is_one_of(op->name.view(), {"_==_", "_=/=_"}); };
+  const auto refuse = [&](Span span) {
+    throw Error(span,
+                fmt::format("no reduction can be claimed in {}, since this changes what `==` means", module.title));
+  };
+  for (const Module* part : module.closure()) {
+    if (part->from_prelude) continue;
+    for (const auto& op : part->own_operators()) {
+      if (compares(op.get())) refuse(op->span);
+    }
+    for (const auto& axiom : part->own_axioms()) {
+      if (compares(axiom->lhs.op())) refuse(axiom->span);
+    }
+    for (const Macro& macro : part->own_macros()) {
+      if (compares(macro.pattern.op())) refuse(part->span);
+    }
+  }
+}
+
 void read_body(Session& session, TokenSpan all, Claim& claim) {
   const std::size_t assuming = find_outside_parentheses(all, "assuming");
   const TokenSpan tokens = all.first(assuming);
@@ -65,10 +86,12 @@ void read_body(Session& session, TokenSpan all, Claim& claim) {
   std::optional<VerifyRequest> system;
   if (tokens[0].is("red")) {
     claim.kind = Claim::Kind::Reduction;
+    require_plain_comparison(*claim.module);
+
     claim.formula = read_formula(session, *claim.module, tokens.subspan(1));
   } else if (find_outside_parentheses(tokens, "|=") < tokens.size()) {
     claim.kind = Claim::Kind::Temporal;
-    claim.path_formula = temporal::ReadClaim(claim.module, tokens, claim.span).text;
+    claim.path_formula = temporal::ReadClaim(claim.module, tokens, claim.span).meaning;
   } else if (is_invariant(*claim.module, tokens)) {
     claim.kind = Claim::Kind::Invariant;
     system = read_invariant(session, claim.module, tokens, claim.span);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "prove/audit/formula.h"
 #include "report/html.h"
 #include "shell/command.h"
 
@@ -69,6 +70,13 @@ ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
     start = term;
   }
   formula = parser->formula(tokens.subspan(turnstile + 1), tokens[turnstile].span);
+  meaning = fmt::format("{} {}", audit::spelling_of(term), index_of(formula));
+  for (const Expr& assertion : formulas.assertions()) meaning += audit::spelling_of(assertion);
+  for (std::size_t index = 0; index < formulas.size(); ++index) {
+    const FormulaNode& node = formulas[static_cast<FormulaId>(index)];
+    meaning += fmt::format(" {} {} {} {}", index_of(node.connective), index_of(node.left), index_of(node.right),
+                           node.assertion);
+  }
 }
 
 std::optional<std::size_t> take_limit(Tokens& tokens) {

@@ -17,6 +17,7 @@ class ReadClaim : public Claim {
   ReadClaim& operator=(const ReadClaim&) = delete;
 
   std::string text;
+  std::string meaning;  // The same for two claims that were parsed to the same, after macros.
   TermParser terms;
   std::optional<FormulaParser> parser;
 };

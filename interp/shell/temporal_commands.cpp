@@ -16,7 +16,7 @@ using namespace temporal;
 Presentation presentation_of(const ReadClaim& claim, const api::TemporalResult& result) {
   Presentation shown{result.verdict, result.theorem, describe_result(claim, result), describe_trust(claim, result)};
   shown.subject.module = claim.module;
-  shown.subject.path_formula = claim.text;
+  shown.subject.path_formula = claim.meaning;
   if (result.deduction) {
     shown.picture = picture_of_deduction(claim.text, *result.deduction);
     if (const std::optional<Refutation>& refutation = result.deduction->refutation)

@@ -27,17 +27,15 @@ bool ModelFinder::has_elements(SortId sort) {
 
 // The unknowns in the choices at one depth are used at no other.
 const std::vector<ModelFinder::Choice>& ModelFinder::choices(SortId sort, std::size_t depth) {
-  const auto [place, is_new] = choices_.try_emplace({sort, depth});
-  if (!is_new) return place->second;
+  if (const auto known = choices_.find({sort, depth}); known != choices_.end()) return known->second;
+  std::vector<Choice> found;
   if (prover_.vocabulary().is_builtin(sort)) {
     const Ids literals = prover_.bench().samples.literals(sort);
-    for (std::size_t i = 0; i < literals.size(); ++i)
-      place->second.push_back({literals[i], i < 2 ? 0U : i < 4 ? 1U : 2U});
-    return place->second;
+    for (std::size_t i = 0; i < literals.size(); ++i) found.push_back({literals[i], i < 2 ? 0U : i < 4 ? 1U : 2U});
+    return choices_[{sort, depth}] = std::move(found);
   }
   for (const Id constant : named_elements(values_, sort)) {
-    if (normaliser_.evaluate(constant) == constant && normaliser_.is_value(constant))
-      place->second.push_back({constant, 0});
+    if (normaliser_.evaluate(constant) == constant && normaliser_.is_value(constant)) found.push_back({constant, 0});
   }
   for (const Id pattern : values_.cases(sort)) {
     if (terms_[pattern].shape == Shape::Application && !values_.is_built(pattern)) continue;
@@ -46,9 +44,9 @@ const std::vector<ModelFinder::Choice>& ModelFinder::choices(SortId sort, std::s
       return terms_.sorts().leq(sort, terms_[arg].sort) ||
              (values_.is_recursive(sort) && values_.is_recursive(terms_[arg].sort));
     });
-    place->second.push_back({value, grows ? 1U : 0U});
+    found.push_back({value, grows ? 1U : 0U});
   }
-  return place->second;
+  return choices_[{sort, depth}] = std::move(found);
 }
 
 Id ModelFinder::open_place(Id term) {

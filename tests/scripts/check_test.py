@@ -43,10 +43,11 @@ class Check(unittest.TestCase):
         self.assertEqual(done.returncode, 1)
         self.assertEqual(done.stdout.splitlines(), [
             "passed  ./a.cafe: 1 obligation",
+                        "  theorem in BOOL : P:Bool implies P .",
             "empty   ./c.cafe: no obligations",
             "FAILED  ./sub/b.cafe: 1 obligation, 1 failure",
             "  ./sub/b.cafe:3:3: failure: `p` does not reduce to true",
-            "      it gives: p",
+            "      -- no equation says what `p` is",
             "3 files, 2 obligations: 1 passed, 1 failed, 1 with no obligations"])
         self.assertEqual(self.check("a.cafe", "c.cafe").returncode, 0)
 
@@ -130,7 +131,7 @@ class Check(unittest.TestCase):
         done = self.check("--json", "r.json", "--junit", "r.xml", ".")
         self.assertNotIn("\x1b", done.stdout)
         report = json.loads((self.folder / "r.json").read_text())
-        self.assertEqual(report["summary"], {"passed": 1, "failed": 1, "empty": 1})
+        self.assertEqual(report["summary"], {"passed": 1, "conditional": 0, "failed": 1, "empty": 1, "points": 0})
         finding = report["files"][1]["findings"][0]
         self.assertEqual((finding["kind"], finding["line"]), ("not-true", 3))
         suite = xml.parse(self.folder / "r.xml").find("testsuite")

@@ -154,6 +154,47 @@ class Claims(Marking):
         self.assert_status(SPEC + "claim [c] in NUM : N:Num + 0 = N .\nselect NUM .\n:goal { eq N:Num + 0 = N . }\n"
                            ":ind on (N:Num)\n:apply (SI TC RD)\n", "passed", "--by-hand")
 
+    def test_citp_by_hand_may_not_assume_its_goal(self):
+        self.assert_status(SPEC + "claim [c] in NUM : N:Num + 0 = N .\nselect NUM .\n:goal { eq N:Num + 0 = N . }\n"
+                           ":init (eq [l] : M:Num + 0 = M .) by { M:Num <- M:Num ; }\n:apply (TC RD)\n", "failed", "--by-hand")
+
+    def test_citp_by_hand_may_not_use_what_the_solver_proved(self):
+        self.assert_status(SPEC + "claim [c] in NUM : N:Num + 0 = N .\nselect NUM .\n:goal { eq [z] : N:Num + 0 = N . }\n"
+                           ":apply (SOLVE)\n:goal { eq N:Num + 0 = N . }\n:use (z)\n:apply (TC RD)\n", "failed", "--by-hand",
+                           saying="not met: [c]")
+
+    def test_a_submission_cannot_redefine_the_comparison_of_a_test(self):
+        (self.folder / "task.cafe").write_text("claim [c] in F : red f(1) == 2 .\n")
+        for trick in ("eq (X:Nat == Y:Nat) = true .", "#define X:Nat == Y:Nat ::= true .",
+                      "pred _==_ : Nat Nat eq (X:Nat == Y:Nat) = true ."):
+            with self.subTest(trick):
+                self.assertEqual(self.score(f"mod! F {{ pr(NAT) op f : Nat -> Nat\n{trick}\n}}\n", "--then", "task.cafe")["points"], 0)
+
+    def test_a_macro_does_not_change_a_temporal_claim(self):
+        self.assert_status("""mod! L { [St] ops a b : -> St {constr} pred good : St eq good(S:St) = false . trans a => b . }
+            claim [c] in L : a |= <> good(S:St) .
+            open L .
+            #define good(X:St) ::= (X == a) .
+            modelcheck a |= <> good(S:St) .
+            close""", "failed", saying="not met: [c]")
+
+    def test_a_function_of_the_score_is_no_action(self):
+        marked = self.score("""mod! O { [Sys] ops init broken : -> Sys {constr} op up : Sys -> Sys {constr} pred ok : Sys
+              eq ok(init) = true . eq ok(up(S:Sys)) = ok(S) . eq ok(broken) = false . }
+            claim [holds] in O : ok from init .
+            claim [fails :refute] in O : ok from init .
+            open O . op s : -> Sys . red ok(init) . red ok(s) implies ok(up(s)) . close
+            mod! O2 { pr(O) op jump : Sys -> Sys eq jump(init) = broken . eq jump(up(S:Sys)) = broken . eq jump(broken) = broken . }
+            open O2 . red not ok(jump(init)) . close""")
+        self.assertEqual([claim["met"] for claim in marked["claims"]], [True, False], self.done.stdout)
+
+    def test_a_claim_excuses_only_its_own_refutation(self):
+        self.assert_status(SPEC + "lemma in NUM : N:Num = 0 .\nclaim [c :refute] in NUM : red s(0) == 0 .\n", "failed")
+
+    def test_a_claim_that_cannot_be_read_keeps_its_points(self):
+        marked = self.score("claim [c :points 3] in MISSING : red true .\n")
+        self.assertEqual([(claim["points"], claim["met"]) for claim in marked["claims"]], [(3, False)])
+
     def test_faulty_claims_are_errors(self):
         for claim in ("claim in NUM : true .", "claim [] in NUM : true .", "claim [c :points x] in NUM : true .",
                       "claim [c] in NUM : 0 .", "claim [c] in NUM : .", "claim [c] in GATE : nothing from init .",

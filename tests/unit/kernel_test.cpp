@@ -38,6 +38,10 @@ mod* LIMIT { pr(NAT) op limit : -> Nat  op twice : Nat -> Nat  eq twice(K:Nat) =
 mod! COUNTER { pr(NAT) [State] op st : Nat -> State {constr}  trans [up] : st(K:Nat) => st(K + 1) .
   preds any small : State  eq any(S:State) = true .  eq small(st(K:Nat)) = K < 2 . }
 mod! FASTER { pr(COUNTER) trans [jump] : st(K:Nat) => st(K + 2) . }
+mod! ENDS { [Sub < List] op a : -> Sub {constr}  op b : -> List {constr}
+  op __ : List List -> List {constr assoc}  op __ : Sub List -> Sub {constr assoc} }
+mod! NESTED { [Low < High] op a : -> Low {constr}  op b : -> High {constr}  pred p : Low  pred q : High
+  eq p(X:Low) = X == a .  eq q(X:High) = not X == b .  trans a => a . }
 mod! MORE { pr(M) op maybe : -> Bit {constr} }
 )";
 
@@ -177,6 +181,63 @@ TEST_CASE("induction needs every case, smaller hypotheses and new unknowns") {
   CHECK(f.refusal([&] {
     return f.kernel.induct({is_one, f.general("E:Elt"), {element}, {{element, {}}}, {}});
   }) == "the values of the sort are listed");
+}
+
+TEST_CASE("formulas that are proved together may not go round in a circle") {
+  Fixture f;
+  const Id variable = f.general("X:N");
+  const Id unknown = f.ground("U:N");
+  const Id first = f.general("zero(X:N)");
+  const Id second = f.general("not not zero(plus(z, X:N))");
+  const auto member = [&](Id formula, std::size_t used, Id hypothesis) {
+    const logic::Replacements same{{variable, unknown}};
+    const Judgement proof = f.prove({{f.terms.replace(hypothesis, same)}, f.terms.replace(formula, same)});
+    return kernel::Member{formula, {unknown}, {}, {{{{used, same}}, proof}}, {Ids{variable}}};
+  };
+  const std::vector members{member(first, 1, second), member(second, 0, first)};
+  CHECK(f.refusal([&] { return f.kernel.induct_jointly(members); }) == "a hypothesis is about a smaller value");
+}
+
+TEST_CASE("only a natural number is a measure, and its hypothesis is conditional") {
+  Fixture f;
+  const auto judge = [&](const std::string& sort) {
+    const Id variable = f.general("K:" + sort);
+    const Id unknown = f.ground("U:" + sort);
+    kernel::Member member{f.general("K:" + sort + " > 5"), {unknown}};
+    member.cases = {{{{0, {{variable, unknown}}}}, f.kernel.trivial(f.ground("U:" + sort + " > 5"))}};
+    member.number = variable;
+    return f.refusal([&] { return f.kernel.induct_jointly({&member, 1}); });
+  };
+  CHECK(judge("Int") == "the measure is a natural number");
+  CHECK(judge("Nat") == "the unknowns of the cases are new");
+}
+
+TEST_CASE("a sequence is read from its end only if it may be cut anywhere") {
+  Fixture f("ENDS");
+  for (const char* value : {"a", "b"}) {
+    CHECK_FALSE(kernel::patterns_of(f.bench.reading.values(), f.terms[f.ground(value)].sort,
+                                    kernel::Induction::Expansion::Form::LastElement));
+  }
+}
+
+TEST_CASE("a known invariant on a lower sort is about the same state") {
+  Fixture f("NESTED");
+  const Sort* low = f.terms.sorts().sort(f.terms[f.ground("a")].sort);
+  const Sort* high = f.terms.sorts().sort(f.terms[f.ground("b")].sort);
+  const kernel::Invariant known{logic::read_system(f.bench.reading, low, {f.parse("a")}),
+                                {f.terms.signature().symbol(f.symbol("p")).op}};
+  CHECK(variables_of(kernel::formulas_of(f.terms.signature(), known, high)[0]) == Exprs{kernel::state_variable(high)});
+}
+
+TEST_CASE("a property is not assumed of the state that it is shown of") {
+  Fixture f("COUNTER");
+  const Sort* state = f.terms.sorts().sort(f.terms[f.ground("st(0)")].sort);
+  const Expr any_state = kernel::state_variable(state);
+  const std::vector<kernel::Property> properties{{f.parse("small(st(0))").with_args({any_state}), true}};
+  const std::vector<kernel::StepProof> proofs{{{{f.terms.leaf(Shape::Variable, any_state), f.ground("S:State")}},
+                                               f.kernel.trivial(f.ground("small(S:State)"))}};
+  CHECK(f.refusal([&] { return f.kernel.state_invariant(state, {f.parse("st(0)")}, properties, {}, {}, proofs); }) ==
+        "the proof assumes only what the obligation gives");
 }
 
 TEST_CASE("a side condition is shown only by its obligations, and not by itself") {

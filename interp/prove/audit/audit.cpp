@@ -276,9 +276,7 @@ void Audit::list_obligations() {
   Record record{engine_, options_, report_};
   for (const Outcome& outcome : outcomes_) {
     const SourcePlace place = SourcePlace::of(outcome.span);
-    // A claim may ask for just that.
-    const bool is_met = is_established(outcome.verdict) ||
-                        (outcome.verdict == Verdict::Refuted && std::ranges::any_of(claims_, &Claim::is_to_refute));
+    const bool is_met = is_established(outcome.verdict);
     report_.obligations.push_back({place, outcome.claim, is_met});
     if (!is_met) {
       report_.findings.push_back({FindingKind::NotProved, place,

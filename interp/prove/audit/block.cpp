@@ -162,6 +162,8 @@ class PassageReader {
     if (std::ranges::none_of(shapes_.constants(value), is_smaller)) return false;
     block.givens.erase(block.givens.begin() + static_cast<std::ptrdiff_t>(index));
     const auto change = [&](Id& term) { term = term == Id::None ? term : terms_.replace(term, {{constant, value}}); };
+    for (Replacement& earlier : block.cases) change(earlier.to);
+    block.cases.push_back({constant, value});
     change(block.formula);
     change(block.form.conclusion);
     std::ranges::for_each(block.form.premises, change);

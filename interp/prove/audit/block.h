@@ -36,6 +36,7 @@ struct Block {
   Form form;                  // The same, with all its premises taken off.
   Id written;                 // The conclusion, before an equation `x = s(y)` was put into it.
   std::vector<Given> givens;  // Its equations in the order in which they were written, and its presumptions.
+  Replacements cases{};       // The equations that were put into it.
   bool is_example = false;    // It computes on values, where the engine is believed.
 };
 

@@ -401,16 +401,18 @@ class Tree {
   }
 
   std::optional<Judgement> close_without_block(const Branch& branch) {
-    if (std::optional<Judgement> proof = close_impossible(branch)) return proof;
-    if (branch.unconfirmed) {
-      std::optional<Judgement> proof = close(branch, *branch.unconfirmed);
-      return proof ? proof : give_up(branch);
-    }
     const auto is_circular = [&](const Decision& decision) {
       return !is_presumption(decision.need) &&
              supplier_.is_circular(terms_.negate(decision.literal),
                                    {.targets = branch.situation.targets, .solved = branch.situation.solved});
     };
+    // To refute the denial of what a block assumes of the goal would be to prove the goal for it.
+    const bool may_fill = !desk_.options.by_hand || !denial(branch, is_circular);
+    if (std::optional<Judgement> proof = may_fill ? close_impossible(branch) : std::nullopt) return proof;
+    if (branch.unconfirmed) {
+      std::optional<Judgement> proof = close(branch, *branch.unconfirmed);
+      return proof ? proof : give_up(branch);
+    }
     if (const Decision* circle = denial(branch, is_circular)) {
       add_unique(statement_.used, circle->by->candidate.block);
       add_circle(terms_.negate(circle->literal), circle->by->candidate.block->passage->span);
@@ -592,6 +594,10 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
       statement.origin == Origin::Claim || ((is_unfolded || is_of_rules) && desk.blocks.size() < kManyBlocks);
   const auto is_itself = [&](const Statement& source, const Replacements&) { return &source == &statement; };
 
+  const bool has_variable_in_premises_only =
+      terms.leaves(desk.shapes.innermost(statement.formula).conclusion, Shape::Variable).size() <
+      terms.leaves(statement.formula, Shape::Variable).size();
+
   std::vector<Candidate> found;
   for (const Block& block : desk.blocks) {
     if (!block.passage->holds && !block.passage->is_obligation()) continue;
@@ -614,7 +620,13 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
       Replacements values;
       return solve::match(desk.values, statement.formula, desk.as_unknowns(form.conclusion), values);
     };
-    if (found.size() > count && written_count > 1 && std::ranges::any_of(forms, is_statement)) {
+    if (const auto whole = std::ranges::find_if(forms, is_statement); written_count > 1 && whole != forms.end()) {
+      // The conclusion alone would not tell which case it is.
+      if (has_variable_in_premises_only) {
+        found.erase(found.begin() + static_cast<std::ptrdiff_t>(count), found.end());
+        found.push_back({&block, *whole, 0, desk.options.by_hand});
+      }
+
       for (Candidate& candidate : std::span(found).subspan(count)) candidate.is_kin = true;
     }
     const auto assumes_it = [&](const Given& given) {
@@ -628,7 +640,7 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
              });
     };
     if (found.size() == count || std::ranges::none_of(block.givens, assumes_it)) continue;
-    found.resize(count, found.back());
+    found.erase(found.begin() + static_cast<std::ptrdiff_t>(count), found.end());
     if (statements.instance_in(statement, block)) circular.push_back(&block);
   }
   return found;

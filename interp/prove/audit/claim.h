@@ -15,8 +15,8 @@ struct Claim {
   Expr formula{};
   std::vector<const Operator*> predicates{};  // Of an invariant, with its start.
   logic::Start start{};
-  std::string path_formula{};
-  std::string result{};  // What a reduction gives, unless that is as it should be.
+  std::string path_formula{};  // As `ProofSubject` has it.
+  std::string result{};        // What a reduction gives, unless that is as it should be.
   bool is_to_refute = false;
   std::size_t points = 1;
   // What may be assumed.

@@ -202,6 +202,7 @@ class Fitter {
   // True, false, or None if it is not known.
   Id truth_of(Id literal) {
     if (terms_[literal].shape == Shape::Truth) return literal;
+    if (terms_[literal].shape == Shape::Same && terms_[literal].args[0] == terms_[literal].args[1]) return Id::True;
     const Id denial = terms_.negate(literal);
     for (const Ids* known : {&situation_.known, &target_.premises}) {
       if (contains(*known, literal) || contains(*known, denial)) return TermPool::truth(contains(*known, literal));

@@ -75,7 +75,8 @@ class Guesser {
       for (const Block& block : desk_.blocks) {
         if (const auto values = statements_.instance_in(*statement, block)) group.cases.push_back({&block, *values});
       }
-      if (group.cases.size() < 2 || statement->is_by_runs) groups.pop_back();
+      if (group.cases.size() < 2 || statement->is_by_runs || terms_[statement->conclusion].shape == Shape::Or)
+        groups.pop_back();
     }
     for (const std::vector<const Block*>& blocks : group_by_conclusion()) groups.push_back(group_of(blocks));
     // A premise is part of a statement unless another supplies it, and that one may have had a premise too.
@@ -213,6 +214,22 @@ class Guesser {
                                 [&](const Statement* known) { return has_instance(known->formula, hypothesis); });
   }
 
+  // As for `x + y = x + z implies y = z`, where the conclusion lacks the variable of the induction.
+  bool add_induction_on_premise(const Block& block, Id hypothesis) {
+    for (const Form& form : desk_.shapes.forms(block.formula, Shapes::Depth::Written)) {
+      Replacements values;
+      if (!solve::match(desk_.values, hypothesis, desk_.as_unknowns(form.conclusion), values)) continue;
+      const auto step =
+          std::ranges::find_if(values, [&](const Replacement& pair) { return grows_from(pair.to, pair.from); });
+      if (step == values.end() || terms_.occurs(step->from, desk_.shapes.innermost(hypothesis).conclusion))
+        return false;
+      Statement& statement = add_inductive(hypothesis, block, step->from, Method::Induction);
+      statement.conclusion = statement.formula;
+      return true;
+    }
+    return false;
+  }
+
   void find_induction(const Block& block, bool wants_implication) {
     std::vector<std::pair<Id, bool>> hypotheses;
     for (const Id premise : block.form.premises) hypotheses.emplace_back(premise, false);
@@ -225,6 +242,7 @@ class Guesser {
       for (const Id part : desk_.shapes.parts(hypothesis)) {
         if (wants_implication && !is_new_implication(part, block)) continue;
         const Form form = desk_.shapes.innermost(part);
+        if (wants_implication && add_induction_on_premise(block, part)) return;
         Replacements values;
         if (terms_[form.conclusion].leaf || !solve::match(desk_.values, form.conclusion, goal, values)) continue;
         if (is_by_measure(form)) {
@@ -383,17 +401,27 @@ class Guesser {
     for (const Replacement& pair : model->values) {
       if (terms_[pair.to].has_unknowns) back.push_back({pair.to, pair.from});
     }
+    // The cases of a split are compared as they were written, before `x = s(y)` was put into them.
+    const auto as_written = [&](Id hypothesis, const Case& each) {
+      Replacements undone;
+      for (const Replacement& pair : statement.blocks.size() > 1 ? each.block->cases : Replacements())
+        undone.push_back({pair.to, pair.from});
+      return desk_.as_unknowns(terms_.replace(hypothesis, undone));
+    };
     Form form{{}, group.core};
     Ids conditions;
     const Ids own = desk_.shapes.innermost(group.core).premises;
     for (const Id hypothesis : ground_hypotheses(*model->block)) {
-      const Id general = terms_.replace(desk_.as_unknowns(hypothesis), back);
+      const Id general = terms_.replace(as_written(hypothesis, *model), back);
       const auto has_it = [&](const Case& each) {
         const Id instance = terms_.replace(general, each.values);
         return std::ranges::any_of(ground_hypotheses(*each.block),
-                                   [&](Id other) { return desk_.as_unknowns(other) == instance; });
+                                   [&](Id other) { return as_written(other, each) == instance; });
       };
-      const auto is_other = [&](const Statement& source, const Replacements&) { return &source != &statement; };
+      // An invariant says nothing of a state that is written out.
+      const auto is_other = [&](const Statement& source, const Replacements&) {
+        return &source != &statement && (!source.is_by_runs || statement.runs);
+      };
       // A block that assumes its own goal is circular, and no theorem about that.
       if (contains(own, general) || (general == group.core && !contains(model->block->form.premises, hypothesis)) ||
           (statement.method != Method::Cases && terms_[general].has_unknowns) ||

@@ -92,6 +92,12 @@ Hearing::Hearing(Record& record, Desk& desk, const logic::System* system)
 // Blocks with one conclusion may also be several theorems: one for each set of premises, or one for each block.
 std::vector<Statement*> Hearing::settle(Statement& statement) {
   develop(desk_, statements_, statement);
+  // A reduction that is not `true` has its finding already.
+  if (statement.method == Method::Cases && statement.used.empty() && !statement.blocks.empty() &&
+      std::ranges::none_of(statement.blocks, [](const Block* block) { return block->passage->holds; })) {
+    accounted_.insert(statement.blocks.begin(), statement.blocks.end());
+    return {};
+  }
   if (statement.method != Method::Cases || statement.blocks.size() < 2 || is_firm(statement)) return {&statement};
   const std::vector<std::vector<const Block*>> groups = group_by_formula(desk_, statement.blocks);
   std::vector<Statement*> parts;
@@ -110,11 +116,11 @@ void Hearing::account_for(const Statement& statement, bool with_notes) {
   constexpr std::size_t kMostExamined = 20;
   accounted_.insert(statement.used.begin(), statement.used.end());
   const bool has_premises = !desk_.shapes.innermost(statement.formula).premises.empty();
-  if (statement.origin == Origin::Lemma || statement.is_given() || (has_premises && statement.method == Method::Cases))
-    return;
+  if (statement.origin == Origin::Lemma || statement.is_given()) return;
   std::size_t examined = 0;
   for (const Block& block : desk_.blocks) {
     if (accounted_.contains(&block) || !statements_.instance_in(statement, block)) continue;
+    if (has_premises && statement.method == Method::Cases && !contains(statement.blocks, &block)) continue;
     // Of a statement that is not shown, it may still be a theorem by itself.
     if (statement.origin == Origin::Claim && !statement.is_complete()) continue;
     accounted_.insert(&block);

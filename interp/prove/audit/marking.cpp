@@ -15,7 +15,7 @@ using namespace logic;
 using Origin = Statement::Origin;
 
 // The module of a claim, with the functions that the score defines for its proof, as far as they change nothing.
-std::unique_ptr<Desk> desk_for(Record& record, const ModulePtr& module) {
+std::unique_ptr<Desk> desk_for(Record& record, const ModulePtr& module, const Sort* state) {
   std::vector<const Setting*> settings;
   HashSet<std::string> keys;
   for (const SetPassage& each : record.passages) {
@@ -39,6 +39,16 @@ std::unique_ptr<Desk> desk_for(Record& record, const ModulePtr& module) {
   const Calculator calculator = solve::calculator_of(record.engine);
   const logic::Reading claimed(module, calculator);
   std::vector<Span> refused;
+  // A new function that gives states would be read as one more action.
+  const auto refuse_actions = [&](const Contribution& contribution) {
+    for (const Operator* op : contribution.operators) {
+      if (op->result->name == state->name) refused.push_back(op->span);
+    }
+  };
+  for (const Setting* setting : state ? settings : std::vector<const Setting*>()) {
+    refuse_actions(setting->own);
+    for (const auto& entry : setting->survey->contributions) refuse_actions(entry.second);
+  }
   for (int attempt = 0; attempt < 2; ++attempt) {
     Stage stage(module, settings, refused);
     const logic::Reading wider(stage.module(), calculator);
@@ -49,15 +59,12 @@ std::unique_ptr<Desk> desk_for(Record& record, const ModulePtr& module) {
   return open_desk(record, Stage(module, {}, {}));
 }
 
-std::string without_spaces(std::string text) {
-  std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  return text;
-}
+// For a module, and the sort of the states if the claim is an invariant.
+using Desks = std::map<std::pair<const Module*, const Sort*>, std::unique_ptr<Desk>>;
 
 class Marker {
  public:
-  Marker(Record& record, const Claim& claim, std::unique_ptr<Desk>& desk)
-      : record_(record), claim_(claim), desk_(desk) {}
+  Marker(Record& record, const Claim& claim, Desks& desks) : record_(record), claim_(claim), desks_(desks) {}
 
   bool run() {
     if (claim_.kind == Claim::Kind::Unreadable) return false;
@@ -66,15 +73,26 @@ class Marker {
       return claim_.result.empty() || fail("the reduction gives something else", claim_.result);
     if (claim_.kind == Claim::Kind::Temporal) return is_checked();
     try {
-      if (!desk_) desk_ = desk_for(record_, claim_.module);
-      if (claim_.kind == Claim::Kind::Invariant) {
-        system_ = solve::system_of(desk_->bench.reading, {desk_->stage.module(), claim_.predicates, claim_.start.state,
-                                                          claim_.start.predicate, false, claim_.span});
-      }
+      const auto system_in = [&](const logic::Reading& reading) {
+        return solve::system_of(reading, {reading.module(), claim_.predicates, claim_.start.state,
+                                          claim_.start.predicate, false, claim_.span});
+      };
+      if (claim_.kind == Claim::Kind::Invariant)
+        system_ = system_in(logic::Reading(claim_.module, solve::calculator_of(record_.engine)));
+      const Sort* state = system_ ? system_->state : nullptr;
+      std::unique_ptr<Desk>& desk = desks_[{claim_.module.get(), state}];
+      if (!desk) desk = desk_for(record_, claim_.module, state);
+      desk_ = desk.get();
+      desk_->bench.reading.activate();
+      if (system_ && system_in(desk_->bench.reading) != *system_)
+        return fail("the score has added steps to its system");
+      return claim_.is_to_refute ? is_refuted() : is_proved();
     } catch (const Error& error) {
       return fail(error.diagnostic().message, error.diagnostic().hint);
+    } catch (const GiveUp& stop) {
+      return fail("the proof is too large to be followed",
+                  record_.options.wording.reasons(*claim_.module, {stop.limit}));
     }
-    return claim_.is_to_refute ? is_refuted() : is_proved();
   }
 
  private:
@@ -118,17 +136,27 @@ class Marker {
     return false;
   }
 
+  // That a command is `refuted` is no failure where a claim asks for it. Always true.
+  bool excuse(const Outcome& outcome) {
+    const SourcePlace place = SourcePlace::of(outcome.span);
+    std::erase_if(record_.report.findings, [&](const Finding& finding) {
+      return finding.kind == FindingKind::NotProved && finding.place == place;
+    });
+    for (doppio::Obligation& obligation : record_.report.obligations) obligation.met |= obligation.place == place;
+    return true;
+  }
+
   bool is_checked() {
     const auto settles_it = [&](const Outcome& outcome) {
-      return without_spaces(outcome.subject.path_formula) == without_spaces(claim_.path_formula) && counts(outcome) &&
-             (claim_.is_to_refute ? outcome.verdict == Verdict::Refuted : is_established(outcome.verdict));
+      return outcome.subject.path_formula == claim_.path_formula && counts(outcome) &&
+             (claim_.is_to_refute ? outcome.verdict == Verdict::Refuted && excuse(outcome)
+                                  : is_established(outcome.verdict) && outcome.trusted.empty());
     };
     if (std::ranges::any_of(record_.outcomes, settles_it)) return true;
     const bool wants_diagram = record_.options.by_hand && !claim_.is_to_refute;
-    return fail(
-        fmt::format("no {} has {} it, in these words and in this module", wants_diagram ? "diagram" : "command",
-                    claim_.is_to_refute ? "refuted" : "shown"),
-        wants_diagram ? "" : fmt::format("modelcheck in {} : {} .\n", claim_.module->title, claim_.path_formula));
+    return fail(fmt::format("no {} has {} just this, in this module", wants_diagram ? "diagram" : "command",
+                            claim_.is_to_refute ? "refuted" : "shown"),
+                wants_diagram ? "" : fmt::format("modelcheck {} .\n", claim_.text));
   }
 
   Id formula_of(const Operator* predicate) {
@@ -210,7 +238,7 @@ class Marker {
     derive(*desk_, root, sources, {.cases = 2000, .induction = false}, true);
   }
 
-  // Whether a run comes to it, by its form.
+  // Whether the state is written as actions applied to an initial state.
   bool is_reached(Id state) {
     return std::ranges::any_of(system_->origins,
                                [&](const Step& origin) {
@@ -274,10 +302,11 @@ class Marker {
   }
 
   bool is_refuted() {
-    if (std::ranges::any_of(record_.outcomes, [&](const Outcome& outcome) { return is_refuted_by(outcome); }))
-      return true;
+    const auto refutes = [&](const Outcome& outcome) { return is_refuted_by(outcome) && excuse(outcome); };
+    if (std::ranges::count_if(record_.outcomes, refutes) > 0) return true;
+    const Ids claimed = formulas();
     for (const Block& block : desk_->blocks) {
-      if (std::ranges::none_of(formulas(), [&](Id formula) { return is_witness(block, formula); })) continue;
+      if (std::ranges::none_of(claimed, [&](Id formula) { return is_witness(block, formula); })) continue;
       record_.accounted.insert(block.passage);
       return true;
     }
@@ -289,17 +318,18 @@ class Marker {
 
   Record& record_;
   const Claim& claim_;
-  std::unique_ptr<Desk>& desk_;
+  Desks& desks_;
+  Desk* desk_ = nullptr;
   std::optional<System> system_;
 };
 
 }  // namespace
 
 void mark_claims(Record& record, std::span<const Claim> claims) {
-  std::map<const Module*, std::unique_ptr<Desk>> desks;
+  Desks desks;
   std::vector<Mark>& marks = record.report.marks;
   for (const Claim& claim : claims) {
-    const bool is_met = Marker(record, claim, desks[claim.module.get()]).run();
+    const bool is_met = Marker(record, claim, desks).run();
     std::ranges::find(marks, claim.name, &Mark::name)->is_met = is_met;
   }
 }

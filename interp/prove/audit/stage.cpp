@@ -100,6 +100,10 @@ ModulePtr Stage::include(const ModulePtr& part, const Survey& survey) {
 
 // For a claim, only what is new is copied: the rest has to be read as the claim's module has it.
 void Stage::copy(const Module& part, const Contribution& contribution, Module& into) {
+  const auto is_refused = [&](Span span) {
+    return std::ranges::any_of(refused_,
+                               [&](Span place) { return place.file == span.file && place.begin == span.begin; });
+  };
   HashSet<const void*> made;
   for (const auto& sort : part.own_sorts()) {
     if (claimed_ && adopt(sort.get())) continue;
@@ -115,7 +119,7 @@ void Stage::copy(const Module& part, const Contribution& contribution, Module& i
   }
   std::vector<Operator*> added;
   for (const Operator* op : contribution.operators) {
-    if (claimed_ && adopt(op)) continue;
+    if (claimed_ && (adopt(op) || is_refused(op->span))) continue;
     Operator twin = *op;
     for (const Sort*& argument : twin.arguments) argument = adopt(argument);
     twin.result = adopt(twin.result);
@@ -132,12 +136,8 @@ void Stage::copy(const Module& part, const Contribution& contribution, Module& i
   for (const Axiom* axiom : contribution.axioms) {
     Axiom twin = axiom->transformed([&](const Expr& side) { return adopt(side); });
     if (!twin.lhs || !twin.rhs || (axiom->condition && !twin.condition)) continue;
-    const auto is_its_place = [&](Span place) {
-      return place.file == twin.span.file && place.begin == twin.span.begin;
-    };
-    if (claimed_ &&
-        (twin.is_transition() || !made.contains(twin.lhs.op()) || std::ranges::any_of(refused_, is_its_place)))
-      continue;
+
+    if (claimed_ && (twin.is_transition() || !made.contains(twin.lhs.op()) || is_refused(twin.span))) continue;
     axioms_.insert(spelling_of(*axiom));
     batch.push_back(std::move(twin));
   }

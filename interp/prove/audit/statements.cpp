@@ -124,7 +124,8 @@ void Statements::add_known(const TheoremPtr& theorem) {
   Runs* runs = runs_of(terms_.sorts().id(system.state));
   if (!runs) runs = &add_runs(read_system(desk_.bench.reading, system.state, system.start));
   if (!kernel::is_invariant_of(*theorem, desk_.bench.reading, runs->system)) return;
-  for (const Expr& formula : kernel::formulas_of(terms_.signature(), *invariant)) know(formula, runs);
+  for (const Expr& formula : kernel::formulas_of(terms_.signature(), *invariant, runs->system.state))
+    know(formula, runs);
 }
 
 void Statements::withdraw(const Statement& statement) { std::erase(order_, &statement); }
@@ -142,10 +143,11 @@ void Statements::put_general_first() {
 }
 
 // As clauses: each literal of the general one is a literal of the special one, or is known to be false.
-std::optional<Replacements> Statements::subsumes(const Form& general, const Form& special, std::span<const Id> known) {
+std::optional<Replacements> Statements::subsumes(const Form& general, const Form& special, std::span<const Id> known,
+                                                 FunctionRef<bool(const Replacements&)> is_wanted) {
   Matcher matcher(desk_.values, Matcher::Reach::Written);
   const auto from = [&](const auto& self, std::size_t next) -> bool {
-    if (next == general.premises.size()) return true;
+    if (next == general.premises.size()) return is_wanted(matcher.bindings());
     const auto is_it = [&](Id fact) {
       return matcher.match(general.premises[next], fact, [&] { return self(self, next + 1); });
     };
@@ -168,8 +170,9 @@ std::optional<Statements::Instance> Statements::supply(
     for (Statement* source : order_) {
       for (const Form& general : std::span(source->forms).first(is_whole ? 1 : source->forms.size())) {
         for (const Form& form : special) {
-          std::optional<Replacements> values = subsumes(general, form, known);
-          if (values && may_use(*source, *values)) return Instance{source, std::move(*values)};
+          std::optional<Replacements> values =
+              subsumes(general, form, known, [&](const Replacements& found) { return may_use(*source, found); });
+          if (values) return Instance{source, std::move(*values)};
         }
       }
     }
@@ -193,7 +196,10 @@ std::optional<Replacements> Statements::instance_in(const Statement& statement, 
   std::optional<Replacements> found = instance(block.form);
   // The condition on the initial states often has a name of its own.
   const bool is_of_rules = statement.is_by_runs && !statement.runs->has_actions();
-  for (const Form& form : is_of_rules && !found ? desk_.shapes.forms(block.formula, Shapes::Depth::Unfolded) : Forms())
+  const bool looks_further = !found && (is_of_rules || terms_[conclusion].shape == Shape::Or);
+  for (const Form& form :
+       looks_further ? desk_.shapes.forms(block.formula, is_of_rules ? Shapes::Depth::Unfolded : Shapes::Depth::Written)
+                     : Forms())
     found = found ? found : instance(form);
   return found;
 }

@@ -58,7 +58,7 @@ struct Statement {
   Forms forms;  // As something that is known.
   Span span;
   Runs* runs = nullptr;      // If it has the variable for a state.
-  Id conclusion = Id::None;  // Of `formula`, unless it is known.
+  Id conclusion = Id::None;  // Of `formula`, unless it is known. Blocks are about the statement if they end in it.
   Method method = Method::Cases;
   std::vector<const Block*> blocks{};          // Those that it was guessed from, unless it is an induction.
   bool is_split = false;                       // Several of them have cases of their own.
@@ -121,7 +121,8 @@ class Statements {
   [[nodiscard]] const std::vector<Statement*>& all() const { return order_; }
 
  private:
-  std::optional<Replacements> subsumes(const Form& general, const Form& special, std::span<const Id> known);
+  std::optional<Replacements> subsumes(const Form& general, const Form& special, std::span<const Id> known,
+                                       FunctionRef<bool(const Replacements&)> is_wanted);
 
   Desk& desk_;
   logic::TermPool& terms_;

@@ -38,7 +38,7 @@ Replacements Supplier::outer_values(const Statement& source, const Replacements&
 }
 
 // A variable that is a `Nat` and has another value, or what a premise says is less than at the obligation.
-Id Supplier::number_in(const Replacements& values, Id formula) {
+Id Supplier::number_in(const Replacements& values, Id formula, const Situation& situation) {
   Replacements back;
   for (const Replacement& value : values) {
     if (terms_[value.to].shape == Shape::Variable) back.push_back({value.to, value.from});
@@ -54,6 +54,7 @@ Id Supplier::number_in(const Replacements& values, Id formula) {
     if (role != SortRole::Nat || terms_[value.to].has_variables || !desk_.values.is_integer(terms_[value.from].sort))
       continue;
     solve::Problem lower{kernel::is_less(terms_, value.from, values, obligation_.values)};
+    lower.assumptions.assign(situation.known.begin(), situation.known.end());
     if (desk_.prove(lower, {.cases = 10, .induction = false})) return value.from;
   }
   return Id::None;
@@ -72,8 +73,9 @@ bool Supplier::is_smaller(const Replacements& values, Id formula, const Situatio
     if (sizes.compare(lower.back(), upper.back()) == Size::Smaller) return true;
   }
   if (!lower.empty() && sizes.compare(lower, upper) == Size::Smaller) return true;
-  const Id number =
-      terms_.signature().builtin_operator(Builtin::Less) && !statement_.runs ? number_in(values, formula) : Id::None;
+  const Id number = terms_.signature().builtin_operator(Builtin::Less) && !statement_.runs
+                        ? number_in(values, formula, situation)
+                        : Id::None;
   const auto uses_itself = [&](const Obligation& other) {
     return std::ranges::find(other.uses, &statement_, &Use::source) != other.uses.end();
   };

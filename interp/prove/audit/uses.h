@@ -24,7 +24,7 @@ class Supplier {
   // Those of the values that mean the same all over the obligation.
   Replacements outer_values(const Statement& source, const Replacements& values, const Situation& situation);
   bool is_smaller(const Replacements& values, Id formula, const Situation& situation);
-  Id number_in(const Replacements& values, Id formula);
+  Id number_in(const Replacements& values, Id formula, const Situation& situation);
 
   Desk& desk_;
   logic::TermPool& terms_;

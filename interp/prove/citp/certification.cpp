@@ -102,7 +102,8 @@ class Judge {
 
   // The declared sort of a call matters to a proof only where that goes through the values of the sort.
   bool is_only_ill_sorted(const Reason& given, const Expr& claim) {
-    if (std::get<ConditionStatus>(given).condition.kind != Kind::Sorts || names_parts(root_)) return false;
+    const auto* status = std::get_if<ConditionStatus>(&given);
+    if (!status || status->condition.kind != Kind::Sorts || names_parts(root_)) return false;
     solve::Normaliser concrete(solver_.prover(), solve::Normaliser::Mode::Concrete);
     return !solve::PlainRun(concrete).false_instance(claim);
   }
@@ -112,11 +113,8 @@ class Judge {
     bench.conditions.lemmas = lemmas_;
     const kernel::Draft draft = bench.kernel.state(question, proof, kernel::Hypotheses::NeedModel);
     Reasons reasons = find_false_equation(draft);
-    if (!reasons.empty() && is_only_ill_sorted(reasons[0], question.goal)) {
-      result_.obstacles.push_back(reasons[0]);
-      keep_doubts(root_, result_.caveats);
-      return nullptr;
-    }
+    if (!reasons.empty() && is_only_ill_sorted(reasons[0], question.goal)) reasons.clear();
+
     if (reasons.empty()) {
       Expr violation;
       const solve::SideConditions::Outcome outcome = bench.conditions.conclude(draft, [&] {
@@ -129,7 +127,9 @@ class Judge {
       if (outcome.theorem && !violation) return with_provisos_kept(outcome.theorem);
       reasons = outcome.theorem ? against(*outcome.theorem, violation) : outcome.refuted;
     }
-    for (const Reason& given : reasons) (is_fault(given) ? result_.refuted : result_.obstacles).push_back(given);
+    for (const Reason& given : reasons)
+      (is_fault(given) && !is_only_ill_sorted(given, question.goal) ? result_.refuted : result_.obstacles)
+          .push_back(given);
     if (result_.refuted.empty()) keep_doubts(root_, result_.caveats);
     return nullptr;
   }

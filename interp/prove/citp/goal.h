@@ -46,6 +46,7 @@ struct Lemma {
   bool defines = false;          // It may be meant to give a new operator its value, and not to hold of any.
   kernel::TheoremPtr theorem{};  // Of an earlier proof,
   Caveats caveats{};             // or why that has none.
+  bool is_by_hand = true;        // As `Certification` says of that proof.
 };
 
 // Where a sentence comes from: which of the parent's it is, and for which of the base cases of an induction.

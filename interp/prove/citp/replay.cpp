@@ -208,6 +208,7 @@ class Replayer {
   }
 
   Judgement establish(const Goal& goal, const Lemma& lemma, const Claim& claim) {
+    is_by_hand_ &= lemma.is_by_hand;
     if (lemma.theorem && lemma.theorem->holds_in(reading_)) return kernel_.recall(lemma.theorem);
     if (std::optional<Judgement> instance = instantiate(goal, lemma, claim)) return *instance;
     const Id stated = formula(goal, lemma.axiom, claim.constants);
@@ -217,7 +218,8 @@ class Replayer {
     ground.core = terms_.replace(stated, unknowns);
     if (has_fault_) return inference_.assume(general);
     if (std::optional<Judgement> proof = attempt(ground, kSmallEffort)) {
-      is_by_hand_ &= lemma.caveats.empty();
+      // What the score merely assumes, the solver has proved for it.
+      is_by_hand_ &= lemma.caveats.empty() && (lemma.general || lemma.theorem || lemma.defines);
       return inference_.generalise(general, unknowns, *proof);
     }
     for (const Caveat& caveat : lemma.caveats) note(goal, caveat.kind, caveat.text);

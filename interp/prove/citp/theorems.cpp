@@ -56,6 +56,7 @@ Lemmas Theorems::as_lemmas(const Selection& theorems) {
   for (const Theorem& theorem : theorems) {
     lemmas.axioms.push_back(theorem.sentence);
     Lemma& lemma = lemmas.grounds.emplace_back(Lemma{.axiom = theorem.sentence, .theorem = theorem.accepted});
+    lemma.is_by_hand = theorem.certification.is_by_hand;
     if (theorem.accepted) continue;
     const std::string name = quoted(*theorem.context, theorem.sentence);
     const Certification& certification = theorem.certification;
