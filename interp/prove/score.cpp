@@ -35,7 +35,7 @@ ScoreBlock block_of(Prover& prover, const Case& path, const CaseTree& leaf, cons
   const Id residue = normaliser.evaluate(terms.implies(terms.make(Shape::And, premises), intern(goal)));
   ScoreBlock block{path, {}, to_case(terms, free_steps), {}, {}};
   Ids numeric;
-  for (const Rule& rule : state.rules) {
+  for (const GroundRule& rule : state.rules) {
     block.equations.push_back({terms.to_expr(rule.left), terms.to_expr(rule.right)});
     if (const Id formula = terms.same(rule.left, rule.right); prover.bench().kernel.arithmetic().occurs_in(formula))
       numeric.push_back(formula);

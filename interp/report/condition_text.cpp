@@ -12,10 +12,10 @@ namespace {
 
 using Kind = SideCondition::Kind;
 
-std::string code(std::string_view text) { return fmt::format("`{}`", text); }
+std::string in_backquotes(std::string_view text) { return fmt::format("`{}`", text); }
 
 std::string axiom_text(const SideCondition& condition, std::size_t index) {
-  return code(Printer(*condition.module).axiom(condition.axioms[index]));
+  return in_backquotes(Printer(*condition.module).axiom(condition.axioms[index]));
 }
 
 std::string describe_law(const SideCondition& condition) {
@@ -24,9 +24,11 @@ std::string describe_law(const SideCondition& condition) {
   const Signature& signature = condition.module->signature();
   const Symbol& symbol = signature.symbol(signature.symbol_of(condition.op));
   if (condition.kind == Kind::Agreement)
-    return fmt::format("{} agrees with the built-in {}", axiom_text(condition, 0), code(condition.op->name.view()));
+    return fmt::format("{} agrees with the built-in {}", axiom_text(condition, 0),
+                       in_backquotes(condition.op->name.view()));
   if (symbol.attributes.assoc || symbol.is_comm() || symbol.identity())
-    return fmt::format("{} respects the attributes of {}", axiom_text(condition, 0), code(condition.op->name.view()));
+    return fmt::format("{} respects the attributes of {}", axiom_text(condition, 0),
+                       in_backquotes(condition.op->name.view()));
   return fmt::format("{} gives one result, however it matches", axiom_text(condition, 0));
 }
 
@@ -92,21 +94,21 @@ ReasonText describe_status(const ConditionStatus& status) {
 
 std::string describe_condition(const SideCondition& condition) {
   ProofPrinter printer(*condition.module);
-  const std::string op = condition.op ? code(condition.op->name.view()) : "";
-  const std::string sort = condition.sort ? code(condition.sort->name.view()) : "";
+  const std::string op = condition.op ? in_backquotes(condition.op->name.view()) : "";
+  const std::string sort = condition.sort ? in_backquotes(condition.sort->name.view()) : "";
   switch (condition.kind) {
     case Kind::Termination: return fmt::format("the equations of {} terminate", op);
     case Kind::Agreement:
     case Kind::Law: return describe_law(condition);
     case Kind::Totality: return fmt::format("{} is defined on all values", op);
-    case Kind::Definedness: return fmt::format("the call {} is defined", code(printer.term(condition.term)));
+    case Kind::Definedness: return fmt::format("the call {} is defined", in_backquotes(printer.term(condition.term)));
     case Kind::Decision:
       return fmt::format("the equations decide {}, on which the choice of an equation depends",
-                         code(printer.term(condition.term)));
+                         in_backquotes(printer.term(condition.term)));
     case Kind::Sorts:
-      return fmt::format("{} gives a value of the sort {}",
-                         condition.axioms.empty() ? code(printer.term(condition.term)) : axiom_text(condition, 0),
-                         sort);
+      return fmt::format(
+          "{} gives a value of the sort {}",
+          condition.axioms.empty() ? in_backquotes(printer.term(condition.term)) : axiom_text(condition, 0), sort);
     case Kind::Consequence: return fmt::format("{} follows from the definitions", axiom_text(condition, 0));
     case Kind::Model: return describe_model(condition);
     case Kind::Strategy: return fmt::format("the `strat:` of {} leaves nothing unevaluated that is looked at", op);
@@ -128,7 +130,7 @@ std::string describe_proviso(const SideCondition& condition) {
 std::string describe_witness(const SideCondition& condition, const ConditionWitness& witness) {
   if (!witness.term) return condition.kind == Kind::Model ? "there is none" : "";
   ProofPrinter printer(*condition.module);
-  const auto text = [&](const Expr& term) { return code(printer.term(term)); };
+  const auto text = [&](const Expr& term) { return in_backquotes(printer.term(term)); };
   const std::string values = witness.values.empty() ? "" : " if " + describe_values(printer, witness.values);
   switch (condition.kind) {
     case Kind::Termination:
@@ -163,7 +165,7 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                         [](const ConditionStatus& status) { return describe_status(status); },
                         [](const reason::OpenSort& open) -> ReasonText {
                           return {fmt::format("{} may have other values than its constructors give, so it is not split",
-                                              code(open.sort->name.view())),
+                                              in_backquotes(open.sort->name.view())),
                                   "if it has none, declare it in a `mod!`, with `{constr}` on its constructors"};
                         },
                         [](const reason::Refused& refused) -> ReasonText {
@@ -173,7 +175,7 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                         },
                         [](const reason::UnlistedPlaces& unlisted) -> ReasonText {
                           return {fmt::format("the places where the rule {} can apply cannot be listed",
-                                              code(logic::rule_name(unlisted.rule))),
+                                              in_backquotes(logic::rule_name(unlisted.rule))),
                                   "let its left side be a whole state, or a part at a fixed depth, of constructors"};
                         },
                         [](const reason::Unconfirmed&) -> ReasonText {
@@ -181,8 +183,9 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                                   "`check definitions` shows where the equations leave room for two readings"};
                         },
                         [&](const reason::MayBreak& doubt) -> ReasonText {
-                          const std::string axiom = doubt.axiom ? code(Printer(module).axiom(*doubt.axiom))
-                                                                : "the attributes of " + code(doubt.op->name.view());
+                          const std::string axiom = doubt.axiom
+                                                        ? in_backquotes(Printer(module).axiom(*doubt.axiom))
+                                                        : "the attributes of " + in_backquotes(doubt.op->name.view());
                           return {"a counterexample was found, but it may break " + axiom,
                                   "if the claim follows from that, prove the steps between with `lemma`"};
                         },
@@ -192,7 +195,7 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                         },
                         [&](const reason::RunsToFalse& run) -> ReasonText {
                           return {fmt::format("{} reduces to false, so one of the following cannot hold",
-                                              code(ProofPrinter(module).term(run.instance))),
+                                              in_backquotes(ProofPrinter(module).term(run.instance))),
                                   {}};
                         },
                         [](const reason::NothingInferred&) -> ReasonText {

@@ -50,7 +50,7 @@ void binspect(Session& session, Reader& reader, const Token& keyword) {
   inspect_boolean(session, subject.module, subject.term, subject.span, keyword.is("bgrind"));
 }
 
-void show(Session& session, Reader& reader, const Token& keyword) {
+void show_abstraction(Session& session, Reader& reader, const Token& keyword) {
   const Tokens words = reader.line();
   const std::string shape = text_of(words);
   if (!is_one_of(shape, {"", "tree", "grind"})) throw Error(span_of(words), "expected `tree`, `grind` or nothing");
@@ -165,7 +165,7 @@ std::span<const Command> boolean_commands() {
       {"binspect", "binspect [in MODULE :] TERM .", "Reduces a Boolean term, and names the atoms of the result.",
        binspect},
       {"bgrind", "bgrind [in MODULE :] TERM .", "Reduces a Boolean term, and prints an atom on each line.", binspect},
-      {"bshow :bshow", "bshow [tree|grind]", "Prints the inspected term again.", show},
+      {"bshow :bshow", "bshow [tree|grind]", "Prints the inspected term again.", show_abstraction},
       {"bresolve :bresolve", "bresolve [NUMBER] [all]",
        "Lists the smallest assignments to atoms that make the inspected term true, or all up to a size.", resolve},
       {"bguess :bguess bg :bg", "bguess imply|and|or [with PREDICATE]",

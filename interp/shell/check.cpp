@@ -52,7 +52,7 @@ struct Shard {
   std::size_t count = 1;
 };
 
-struct Request {
+struct CheckRequest {
   std::vector<std::string> paths;
   std::vector<std::string> preloaded;
   std::vector<std::string> postloaded;
@@ -87,7 +87,7 @@ Shard parse_shard(std::string_view text) {
   return shard;
 }
 
-Request parse_request(int argc, char** argv) {
+CheckRequest parse_request(int argc, char** argv) {
   enum Flag : int {
     kPath = 1,
     kWith = 256,
@@ -124,7 +124,7 @@ Request parse_request(int argc, char** argv) {
       {"help", no_argument, nullptr, kHelp},
       {},
   });
-  Request request;
+  CheckRequest request;
   for (int flag = 0; (flag = getopt_long(argc, argv, "-:j:", kFlags.data(), nullptr)) != -1;) {
     switch (flag) {
       case kPath: request.paths.emplace_back(optarg); break;
@@ -175,7 +175,7 @@ std::vector<std::string> files_under(const std::string& path) {
   return files;
 }
 
-std::vector<Score> list_scores(const Request& request) {
+std::vector<Score> list_scores(const CheckRequest& request) {
   HashSet<std::string> seen;
   const auto expand = [&](const std::vector<std::string>& paths) {
     std::vector<std::string> files;
@@ -229,7 +229,7 @@ std::size_t default_jobs() {
   return std::clamp<std::size_t>(memory_available() / budget::limits().bytes, 1, processors_available());
 }
 
-ExitStatus run(const Request& request, Console& console) {
+ExitStatus run(const CheckRequest& request, Console& console) {
   const std::vector<Score> scores = list_scores(request);
   require_writable(request.csv);
   require_writable(request.json);
@@ -259,7 +259,7 @@ ExitStatus run(const Request& request, Console& console) {
 ExitStatus run_check(int argc, char** argv) {
   StandardConsole console;
   try {
-    const Request request = parse_request(argc, argv);
+    const CheckRequest request = parse_request(argc, argv);
     if (!request.help) return run(request, console);
     console.write(kUsage);
     console.flush();

@@ -449,7 +449,7 @@ void reset(Session& session, Reader& /*reader*/, const Token& /*keyword*/) {
   session.console().line("** !! Discarding the current proof...");
 }
 
-void show(Session& session, Reader& reader, const Token& keyword) {
+void show_goals(Session& session, Reader& reader, const Token& keyword) {
   const Tokens words = reader.line();
   if (words.empty() ||
       !is_one_of(words[0].view(), {"proof", "goal", "unproved", "unp", "discharged", "proved", "def", "defs"})) {
@@ -519,8 +519,8 @@ std::span<const Command> citp_commands() {
        "Gives an operator equational attributes in the goal.", add_theory},
       {":order", ":order (CONSTRUCTOR, ...)", "Sets the order of the cases of SI and `:ctf`.", set_order},
       {":show :sh :describe :desc", ":show {proof | goal [GOAL] | unproved | discharged | def} | :describe proof",
-       "Shows the proof or a part of it.", citp::show},
-      {":set", ":set(FLAG, {on | off | show})", "Sets or shows a flag of CITP; `all` names them all.", set_flag},
+       "Shows the proof or a part of it.", citp::show_goals},
+      {":set", ":set(FLAG, {on | off | show_goals})", "Sets or shows a flag of CITP; `all` names them all.", set_flag},
       {":verbose :spoiler :normalize", ":verbose {on | off} | :spoiler {on | off} | :normalize {on | off}",
        "Whether new goals are shown; are tried with RD; whether `:init` reduces its instance.", switch_flag},
       {":reset", ":reset", "Discards the proof.", citp::reset},

@@ -315,7 +315,7 @@ void look_up(Session& session, Reader& reader, const Token& keyword) {
                              : text);
 }
 
-void inspect(Session& session, Reader& reader, const Token& keyword) {
+void inspect_module(Session& session, Reader& reader, const Token& keyword) {
   const Tokens tokens = reader.line();
   if (tokens.empty()) {
     const FocusInModule current = current_focus(session, keyword.span);
@@ -341,7 +341,8 @@ std::span<const Command> show_commands() {
       {"describe desc", "describe [TOPIC] [MODULE]", "Like `show`, with what the module imports.", show},
       {"names name", "names [MODULE]", "Lists what the module names, and where each is declared.", names},
       {"look", "look up [in MODULE :] NAME", "Says what a name means, and where it is declared.", look_up},
-      {"inspect inspect-term", "inspect [TERM] .", "Draws a term as a tree, with the sort of each part.", inspect},
+      {"inspect inspect-term", "inspect [TERM] .", "Draws a term as a tree, with the sort of each part.",
+       inspect_module},
   });
   return kCommands;
 }

@@ -268,7 +268,7 @@ std::optional<Closure> CaseSearch::split(const Branch& branch, Id term) {
 
 std::optional<Closure> CaseSearch::close_by_arithmetic(const CaseState& state) {
   std::vector<Fact> facts = state.facts;
-  for (const Rule& rule : state.rules) {
+  for (const GroundRule& rule : state.rules) {
     facts.push_back({terms_.same(rule.left, rule.right), rule.origin, Fact::Source::Decision, rule.proof});
   }
   std::vector<Id> formulas;

@@ -95,13 +95,13 @@ Replacement orient(const Values& values, Id literal) {
 
 void CaseState::load(Normaliser& normaliser) const {
   normaliser.retract_all();
-  for (const Rule& rule : rules) normaliser.assume(rule.left, {rule.right, rule.proof});
+  for (const GroundRule& rule : rules) normaliser.assume(rule.left, {rule.right, rule.proof});
 }
 
 void CaseState::add_rule(Normaliser& normaliser, const Fact& literal) {
   TermPool& terms = normaliser.terms();
   const Replacement added = orient(normaliser.values(), literal.formula);
-  std::erase_if(rules, [&](const Rule& rule) {
+  std::erase_if(rules, [&](const GroundRule& rule) {
     if (!terms.occurs(added.from, rule.left) && !terms.occurs(added.from, rule.right)) return false;
     const Id formula = terms.same(rule.left, rule.right);
     facts.push_back(
@@ -184,7 +184,7 @@ std::optional<Fact> CaseState::settle_decisions(Normaliser& normaliser) {
 
 std::vector<Id> CaseState::literals(TermPool& terms, bool with_given) const {
   std::vector<Id> all;
-  for (const Rule& rule : rules) all.push_back(terms.same(rule.left, rule.right));
+  for (const GroundRule& rule : rules) all.push_back(terms.same(rule.left, rule.right));
   for (const Fact& fact : facts) {
     if (with_given || fact.source != Fact::Source::Given) all.push_back(fact.formula);
   }
@@ -193,7 +193,7 @@ std::vector<Id> CaseState::literals(TermPool& terms, bool with_given) const {
 
 std::vector<Id> CaseState::formulas(TermPool& terms) const {
   std::vector<Id> all;
-  for (const Rule& rule : rules) {
+  for (const GroundRule& rule : rules) {
     if (terms[rule.left].shape != Shape::Unknown) all.push_back(terms.same(rule.left, rule.right));
   }
   for (const Fact& fact : facts) add_unique(all, fact.formula);

@@ -14,7 +14,7 @@ struct Fact {
   StepId proof;
 };
 
-struct Rule {
+struct GroundRule {
   Id left;
   Id right;
   Id origin;
@@ -41,7 +41,7 @@ class CaseState {
   // All the rules as formulas, and the facts that are not just given, or else all facts.
   std::vector<Id> literals(TermPool& terms, bool with_given) const;
 
-  std::vector<Rule> rules;
+  std::vector<GroundRule> rules;
   std::vector<Fact> facts;
 
  private:

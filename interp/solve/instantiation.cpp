@@ -9,7 +9,7 @@ Instantiator::Instantiator(Normaliser& normaliser, const CaseState& state, Reach
     : normaliser_(normaliser), terms_(normaliser.terms()), reach_(reach) {
   std::vector<Id> all;
   const auto any = [](Id) { return true; };
-  for (const Rule& rule : state.rules) {
+  for (const GroundRule& rule : state.rules) {
     terms_.collect(rule.left, any, all);
     terms_.collect(rule.right, any, all);
   }
@@ -17,7 +17,7 @@ Instantiator::Instantiator(Normaliser& normaliser, const CaseState& state, Reach
   for (const Id term : all) {
     if (terms_[term].shape == Shape::Application && !normaliser.values().is_built(term)) calls_.push_back(term);
     if (!terms_.is_boolean(term) && terms_[term].shape != Shape::If &&
-        std::ranges::find(state.rules, term, &Rule::left) == state.rules.end()) {
+        std::ranges::find(state.rules, term, &GroundRule::left) == state.rules.end()) {
       values_.push_back(term);
     }
   }

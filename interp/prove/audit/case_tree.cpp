@@ -62,6 +62,7 @@ class Tree {
 
   std::optional<Judgement> prove(Branch branch, std::vector<Candidate> candidates) {
     budget::poll();
+    if (desk_.is_exhausted()) throw GiveUp{Limit::Work};
     if (nodes_left_ == 0 || --nodes_left_ == 0) {
       add_gap(FindingKind::Unjudged, statement_.span,
               fmt::format("that the blocks for {} leave no case out: they are not laid out as a tree",

@@ -43,6 +43,12 @@ std::uint64_t Desk::work_for_conditions() const {
   return (kWorkForConditions + kWorkForEachBlock * blocks.size()) * patience(stage, options);
 }
 
+bool Desk::is_exhausted() const {
+  constexpr std::uint64_t kWorkForAnyScore = 20'000'000;
+  constexpr std::uint64_t kWorkForAnyBlock = 500'000;
+  return terms.work.spent > (kWorkForAnyScore + kWorkForAnyBlock * blocks.size()) * patience(stage, options);
+}
+
 void Desk::search_aside(std::uint64_t most, FunctionRef<void()> search) {
   if (work_aside_ == 0) return;
   const std::uint64_t before = terms.work.spent;

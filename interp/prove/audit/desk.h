@@ -37,6 +37,8 @@ class Desk {
   // Runs a search that the score has not asked for: for a counterexample, or for the proof of a lemma. These share one
   // allowance, so that a score with many of them takes no longer than one with few.
   void search_aside(std::uint64_t most, FunctionRef<void()> search);
+  // Whether the blocks have taken far more work than their number warrants.
+  [[nodiscard]] bool is_exhausted() const;
   // For the side conditions of all the theorems.
   [[nodiscard]] std::uint64_t work_for_conditions() const;
 

@@ -260,8 +260,9 @@ class Guesser {
         const bool is_sure = (is_equation && !is_paired) || is_usual(values, step->from);
         Statement& statement = add_inductive(part, block, step->from, is_sure ? Method::Induction : Method::Perhaps);
         // A lone implication that only looks like a step is a theorem by itself.
-        const bool is_induction = is_sure ? is_equation || has_base(statement, block) || !is_false(statement)
-                                          : (is_equation || has_base(statement, block)) && !is_false(statement);
+        const bool is_induction =
+            is_sure ? is_equation || has_base(statement, block) || !is_false(statement)
+                    : is_paired || ((is_equation || has_base(statement, block)) && !is_false(statement));
         if (statement.runs || is_induction) return;
         take_back();
       }

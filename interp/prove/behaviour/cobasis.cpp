@@ -10,7 +10,7 @@ namespace doppio {
 namespace {
 
 constexpr std::size_t kMostMethodsSearched = 10;
-constexpr std::uint64_t kRewriteLimit = 10'000;
+constexpr std::uint64_t kRewritesForContext = 10'000;
 
 class CobasisSearch {
  public:
@@ -117,7 +117,8 @@ class CobasisSearch {
   // The normal form; if that rests on a doubt, what one unconditional equation gives. Null if there is neither.
   Expr simplified(const Expr& term) {
     try {
-      const Reduction reduction = engine_.reduce(module_, term, {.behavioural = true, .rewrite_limit = kRewriteLimit});
+      const Reduction reduction =
+          engine_.reduce(module_, term, {.behavioural = true, .rewrite_limit = kRewritesForContext});
       if (reduction.doubts.empty()) return reduction.result;
     } catch (const Stopped& stopped) {
       if (stopped.reason() != StopReason::Steps) throw;

@@ -10,8 +10,6 @@
 namespace doppio::citp {
 namespace {
 
-using Kind = SideCondition::Kind;
-
 // For a proof that has no theorem to dispel them.
 void keep_doubts(const Goal& goal, Caveats& caveats) {
   budget::poll();
@@ -85,16 +83,18 @@ class Judge {
   bool is_fault(const Reason& given) {
     const auto* status = std::get_if<ConditionStatus>(&given);
     if (!status) return std::holds_alternative<reason::RunsToFalse>(given);
-    return status->status == ConditionStatus::Status::Refuted && status->condition.kind != Kind::Search &&
-           status->witness.values.empty() && !has_unlisted_value(solver_, status->witness.term);
+    return status->status == ConditionStatus::Status::Refuted &&
+           status->condition.kind != SideCondition::Kind::Search && status->witness.values.empty() &&
+           !has_unlisted_value(solver_, status->witness.term);
   }
 
   // One false equation settles the matter, and spares deciding all the other conditions.
   Reasons find_false_equation(const kernel::Draft& draft) {
     solve::Bench& bench = solver_.bench();
     for (const logic::ConditionId id : bench.kernel.needs(draft).unshown) {
-      const Kind kind = bench.reading.conditions()[id].subject.kind;
-      if ((kind != Kind::Sorts && kind != Kind::Law) || bench.conditions.show(id)) continue;
+      const SideCondition::Kind kind = bench.reading.conditions()[id].subject.kind;
+      if ((kind != SideCondition::Kind::Sorts && kind != SideCondition::Kind::Law) || bench.conditions.show(id))
+        continue;
       if (const Reason status = bench.conditions.status(id); is_fault(status)) return {status};
     }
     return {};
@@ -103,7 +103,7 @@ class Judge {
   // The declared sort of a call matters to a proof only where that goes through the values of the sort.
   bool is_only_ill_sorted(const Reason& given, const Expr& claim) {
     const auto* status = std::get_if<ConditionStatus>(&given);
-    if (!status || status->condition.kind != Kind::Sorts || names_parts(root_)) return false;
+    if (!status || status->condition.kind != SideCondition::Kind::Sorts || names_parts(root_)) return false;
     solve::Normaliser concrete(solver_.prover(), solve::Normaliser::Mode::Concrete);
     return !solve::PlainRun(concrete).false_instance(claim);
   }
