@@ -63,6 +63,7 @@ add_library(doppio-core STATIC ${SOURCES} ${PROJECT_BINARY_DIR}/prelude_files.cp
 if(DOPPIO_SANITIZE)
   # This build is made whole and seldom, so each folder is one unit. Its files must not use one name for two things.
   set_target_properties(doppio-core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    target_compile_options(doppio-core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # It takes them for headers.
   foreach(path IN LISTS SOURCES)
     cmake_path(GET path PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/interp)

@@ -140,7 +140,7 @@ class Kernel {
   // For each predicate, the proofs of the origins and then of the steps. They may assume the `known` invariants.
   [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
                                       const std::vector<const Operator*>& predicates, std::span<const TheoremPtr> known,
-                                      std::span<const StepProof> proofs) const;
+                                      std::span<const StepProof> proofs, const Exprs& assumed = {}) const;
   // The same for formulas. After a step, each may also assume the earlier ones. One that `follows` has one proof.
   [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
                                       std::span<const Property> properties, const Exprs& assumed,

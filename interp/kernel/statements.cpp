@@ -57,11 +57,12 @@ Exprs formulas_of(const Signature& signature, const Invariant& invariant, const 
 }
 
 Draft Kernel::state_invariant(const Sort* state, const Start& start, const std::vector<const Operator*>& predicates,
-                              std::span<const TheoremPtr> known, std::span<const StepProof> proofs) const {
+                              std::span<const TheoremPtr> known, std::span<const StepProof> proofs,
+                              const Exprs& assumed) const {
   std::vector<Property> properties;
   for (const Operator* predicate : predicates)
     properties.push_back({invariant_at(terms_.signature(), predicate, state, state_variable(state))});
-  Draft draft = state_invariant(state, start, properties, {}, known, proofs);
+  Draft draft = state_invariant(state, start, properties, assumed, known, proofs);
   auto& invariant = std::get<Invariant>(draft.statement_);
   invariant.formulas.clear();
   invariant.predicates = predicates;

@@ -25,6 +25,8 @@ constexpr std::string_view verdict_name(Verdict verdict) {
 
 // The only way to a verdict that says yes. `takes_on_trust` is whether it also rests on what is no side condition.
 inline Verdict verdict_of(const kernel::Theorem& theorem, bool takes_on_trust = false) {
+  const auto* invariant = std::get_if<kernel::Invariant>(&theorem.statement());
+  takes_on_trust |= invariant && !invariant->assumed.empty();
   return theorem.provisos().empty() && !takes_on_trust ? Verdict::Proved : Verdict::Conditional;
 }
 constexpr bool is_established(Verdict verdict) { return verdict == Verdict::Proved || verdict == Verdict::Conditional; }

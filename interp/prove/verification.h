@@ -27,19 +27,27 @@ struct OpenStep {
   Case assumptions;
 };
 
+// How one invariant has fared with each step.
+struct StepRow {
+  std::string invariant;
+  std::vector<std::pair<std::string, bool>> steps{};  // Each with whether it was proved.
+};
+
 struct Verification {
   std::string claim;
   Verdict verdict = Verdict::Unknown;
   ModulePtr module;  // The one that was asked about, with the lemmas that were inferred.
   std::vector<ProvedStep> steps{};
   std::vector<InductiveLemma> lemmas{};
-  std::vector<Axiom> inferred{};    // The equations that define the predicates that `infer` added.
-  std::vector<Axiom> candidates{};  // Lemmas that might help, if it is not inductive.
-  std::vector<std::string> used{};  // The earlier lemmas and invariants that it rests on.
-  TheoremPtr theorem{};             // If it is proved or conditional.
+  std::vector<Axiom> inferred{};           // The equations that define the predicates that `infer` added.
+  std::vector<Axiom> candidates{};         // Lemmas that might help, if it is not inductive.
+  std::vector<std::string> used{};         // The earlier lemmas and invariants that it rests on.
+  std::vector<const Operator*> assumed{};  // Those of the request that it rests on.
+  TheoremPtr theorem{};                    // If it is proved or conditional.
   // The partial operators into a sort of an induction. Their undefined calls are no values, so it has no case for them.
   std::vector<const Operator*> partial{};
   std::vector<OpenStep> open_steps{};
+  std::vector<StepRow> table{};  // Of `verify`, as far as it came.
   std::optional<Counterexample> counterexample{};
   Reasons reasons{};
   std::vector<std::shared_ptr<const Verification>> earlier{};  // The proofs of `used`.

@@ -19,6 +19,10 @@ constexpr std::uint64_t kWorkOfShortRun = 40'000;
 constexpr std::uint64_t kWorkOfUnrolling = 12'000'000;
 constexpr std::size_t kDepthOfUnrolling = 6;
 constexpr std::size_t kMostOpenSteps = 4;
+constexpr Effort kForSurvey{.cases = 500, .induction = false};
+constexpr std::uint64_t kWorkOfHunt = 40'000'000;  // In units of `TermPool::Work`.
+constexpr std::uint64_t kWorkOfConditions = 80'000'000;
+
 constexpr std::size_t kStatesToRun = 100;
 
 class Verifier {
@@ -40,7 +44,11 @@ class Verifier {
     for (; next_ < goals.size() * obligations_.count() && failures_.size() < most_failures; ++next_) {
       const Claim& goal = goals[next_ / obligations_.count()];
       StepObligation obligation = obligations_.make(next_ % obligations_.count(), goal, goals);
-      Attempt attempt = obligations_.prover().prove(obligation.problem, {});
+      // Once there is no proof, the other steps only have to show where the work lies.
+      Attempt attempt =
+          obligations_.prover().prove(obligation.problem, failures_.size() < kMostOpenSteps ? Effort() : kForSurvey);
+      if (next_ % obligations_.count() == 0) proof_.table.push_back({goal.name});
+      proof_.table.back().steps.emplace_back(obligation.title, attempt.proof.has_value());
       proof_.add_step(fmt::format("{}, {}", goal.name, obligation.title), terms_.to_expr(obligation.problem.goal),
                       std::move(attempt.answer), attempt.proof.has_value());
       if (attempt.proof) {
@@ -57,9 +65,19 @@ class Verifier {
   bool conclude() {
     const System& system = obligations_.system();
     Expr violated;
-    SideConditions::Outcome outcome = bench_.conditions.conclude(
-        bench_.kernel.state_invariant(system.state, system.start, request_.predicates, obligations_.known(), proofs_),
-        [&] { return run(violated); });
+    bench_.conditions.allowance = kWorkOfConditions;
+    Exprs assumed;
+
+    for (const Operator* predicate : obligations_.assumed()) {
+      if (std::erase(proof_.used, predicate->name.str()) == 0) continue;
+      proof_.assumed.push_back(predicate);
+      assumed.push_back(
+          invariant_at(terms_.signature(), predicate, system.state, kernel::state_variable(system.state)));
+    }
+    SideConditions::Outcome outcome =
+        bench_.conditions.conclude(bench_.kernel.state_invariant(system.state, system.start, request_.predicates,
+                                                                 obligations_.known(), proofs_, assumed),
+                                   [&] { return run(violated); });
     if (!outcome.theorem || violated) {
       proof_.reasons = outcome.theorem ? against(*outcome.theorem, violated) : std::move(outcome.refuted);
       return false;
@@ -80,12 +98,21 @@ class Verifier {
     for (const Axiom* rule : obligations_.system().moves.uncovered)
       proof_.reasons.emplace_back(reason::UnlistedPlaces{*rule});
     if (!failures_.empty()) proof_.reasons.emplace_back(reason::OpenCase{});
-    if (next_ < obligations_.goals().size() * obligations_.count()) proof_.reasons.emplace_back(reason::Untried{});
   }
 
   [[nodiscard]] bool has_unconfirmed_run() const { return is_unconfirmed_; }
 
+  // It gives up in time for the open cases to be shown.
   bool refute() {
+    const auto allowed = terms_.allow(kWorkOfHunt);
+    try {
+      return find_run();
+    } catch (const GiveUp&) {
+      return false;
+    }
+  }
+
+  bool find_run() {
     reserve_names();
     Reachability reachability(obligations_);
     std::optional<Counterexample> found = reachability.find_violation(kWorkOfSearch);
@@ -110,7 +137,7 @@ class Verifier {
 
   bool show_not_inductive() {
     reserve_names();
-    for (const Failure& failure : failures_) {
+    for (const Failure& failure : std::span(failures_).first(std::min(failures_.size(), kMostOpenSteps))) {
       std::optional<Counterexample> found = failure.obligation.step ? concrete_step(failure) : std::nullopt;
       if (!found || !respects_axioms(*found)) continue;
       proof_.counterexample = std::move(found);
@@ -265,7 +292,7 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
     if (kept) return kept;
     proof.reasons.emplace_back(reason::NothingInferred{});
   }
-  verifier.prove(kMostOpenSteps);
+  verifier.prove(std::numeric_limits<std::size_t>::max());
   if (!verifier.show_not_inductive()) {
     verifier.explain_unknown();
     return nullptr;

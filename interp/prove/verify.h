@@ -14,6 +14,8 @@ struct VerifyRequest {
   const Operator* initial_predicate = nullptr;
   bool infer = false;
   Span span{};
+  // Taken on trust, for all values of their arguments: invariants, and facts about data.
+  std::vector<const Operator*> assumed{};
 };
 
 // These fill in `proof`, which has its claim and its module, as they go: a limit may end them at any point.

@@ -202,9 +202,6 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                           return {"`infer` found no lemmas that complete the proof",
                                   "add a predicate that rules out the state before that step"};
                         },
-                        [](const reason::Untried&) -> ReasonText {
-                          return {"the remaining steps were not tried", {}};
-                        },
                     },
                     given);
 }

@@ -69,7 +69,7 @@ class DotProcess {
 
 }  // namespace
 
-Layout lay_out(const std::string& dot) {
+LaidOut lay_out(const std::string& dot) {
   if (std::ranges::count(dot, '\n') > kMostLines)
     return {.failure = fmt::format("The graph has more than {} nodes and edges; `export dot` writes it.", kMostLines)};
   const File input(std::tmpfile());

@@ -5,11 +5,11 @@
 
 namespace doppio {
 
-struct Layout {
+struct LaidOut {
   std::string svg{};
   std::string failure{};  // Why there is no picture, as a sentence.
 };
 
-Layout lay_out(const std::string& dot);
+LaidOut lay_out(const std::string& dot);
 
 }  // namespace doppio

@@ -115,7 +115,7 @@ std::string html_of(const exhibit::Path& path) {
 
 // As an image, a picture can neither run nor restyle anything, whatever `dot` has written.
 std::string html_of(const exhibit::Drawing& drawing) {
-  const Layout layout = lay_out(drawing.dot);
+  const LaidOut layout = lay_out(drawing.dot);
   if (!layout.failure.empty())
     return figure("drawing", drawing.caption,
                   fmt::format("<p>There is no picture. {}</p>", escape_markup(layout.failure)));

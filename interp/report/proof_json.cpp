@@ -4,6 +4,7 @@
 
 #include "report/condition_text.h"
 #include "report/proof_printer.h"
+#include "report/proof_text.h"
 
 namespace doppio {
 namespace {
@@ -15,7 +16,7 @@ class JsonWriter {
   explicit JsonWriter(const Module& module) : printer_(module) {}
 
   Json write(const Verification& result) {
-    std::vector<std::string> trusted;
+    std::vector<std::string> trusted = describe_assumed(result);
     std::vector<std::string> notes;
     Json provisos = Json::array();
     Json reasons = Json::array();

@@ -91,6 +91,36 @@ std::string describe_counterexample(const Verification& result) {
                      describe_states(printer, found.states), printer.term(found.violated));
 }
 
+// The invariants against the steps that some of them are open for.
+std::string describe_table(const std::vector<StepRow>& table) {
+  std::vector<std::string> columns;
+  std::size_t width = 0;
+  for (const StepRow& row : table) {
+    width = std::max(width, row.invariant.size());
+    for (const auto& [step, is_proved] : row.steps) {
+      if (!is_proved) add_unique(columns, step);
+    }
+  }
+  if (columns.empty() || table.size() < 2) return {};
+  std::string text = fmt::format("  {:{}}", "", width);
+  for (const std::string& step : columns) text += fmt::format("  {:6}", step);
+  const auto end_line = [&] { text.erase(text.find_last_not_of(' ') + 1) += '\n'; };
+  end_line();
+  for (const StepRow& row : table) {
+    text += fmt::format("  {:{}}", row.invariant, width);
+    for (const std::string& step : columns) {
+      const auto has = [&](bool is_proved) { return contains(row.steps, std::pair(step, is_proved)); };
+      text += fmt::format("  {:{}}",
+                          has(false)  ? "OPEN"
+                          : has(true) ? "proved"
+                                      : "-",
+                          std::max<std::size_t>(step.size(), 6));
+    }
+    end_line();
+  }
+  return text;
+}
+
 std::string describe_open_steps(const Verification& result) {
   std::string text = result.steps.empty() ? "" : fmt::format("{} proved\n", count_of(result.steps.size(), "step"));
   for (const OpenStep& step : result.open_steps) {
@@ -126,6 +156,13 @@ std::string describe_case(const Module& module, const Case& assumptions) {
   return text.empty() ? "no assumptions" : text;
 }
 
+std::vector<std::string> describe_assumed(const Verification& proof) {
+  std::vector<std::string> lines;
+  for (const Operator* predicate : is_established(proof.verdict) ? proof.assumed : std::vector<const Operator*>())
+    lines.push_back(fmt::format("`{}` holds, which was assumed", predicate->name.view()));
+  return lines;
+}
+
 std::string describe_verification(const Verification& verification) {
   if (is_established(verification.verdict)) return describe_proof(verification);
   if (verification.verdict == Verdict::Refuted) return describe_counterexample(verification);
@@ -135,7 +172,7 @@ std::string describe_verification(const Verification& verification) {
           : describe_counterexample(verification) +
                 describe_definitions(*verification.module, "candidate lemmas, true in small reachable states",
                                      verification.candidates);
-  return text + describe_reasons(*verification.module, verification.reasons);
+  return text + describe_table(verification.table) + describe_reasons(*verification.module, verification.reasons);
 }
 
 }  // namespace doppio

@@ -15,5 +15,7 @@ std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 std::string describe_case(const Module& module, const Case& assumptions);
 // All that comes between the claim and the line of the verdict, but for the provisos.
 std::string describe_verification(const Verification& verification);
+// What it takes on trust, one line for each predicate.
+std::vector<std::string> describe_assumed(const Verification& proof);
 
 }  // namespace doppio

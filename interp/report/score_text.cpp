@@ -32,6 +32,7 @@ class ScoreWriter {
     text_ = comment(proof_.claim);
     for (const SideCondition& proviso : proof_.theorem->provisos())
       text_ += comment("Provided that " + describe_proviso(proviso));
+    for (const std::string& assumed : describe_assumed(proof_)) text_ += comment("ASSUMED: " + assumed);
     write_module();
     for (const InductiveLemma& lemma : proof_.lemmas) {
       text_ += "\n" + comment(fmt::format("Lemma, by induction on {}: {}", printer_.term(lemma.variable),

@@ -41,7 +41,7 @@ const std::vector<Group>& groups() {
     add("stepping", {stepping_commands()});
     add("looking", {show_commands(), switch_commands()});
     add("files", {file_commands(), directory_commands()});
-    add("others", {help_commands(), refused_commands()});
+    add("others", {help_commands(), cafeinmaude_commands(), refused_commands()});
     return all;
   }();
   return table;

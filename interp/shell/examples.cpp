@@ -35,6 +35,15 @@ constexpr std::string_view kCounter = R"(mod! COUNTER {
 select COUNTER .
 )";
 
+constexpr std::string_view kJob = R"(mod* LAMP {
+  [Sys]  op init : -> Sys {constr}  op wait : Sys -> Sys {constr}  pred lit : Sys
+  eq lit(init) = true .  eq lit(wait(S:Sys)) = lit(S) .
+}
+ipsgopen LAMP .
+  generate lit(S:Sys) induction on S:Sys .
+close
+)";
+
 constexpr std::string_view kDoor = R"(mod* DOOR { [State]  preds shut locked : State }
 select DOOR .
 )";
@@ -77,6 +86,11 @@ constexpr auto kExamples = std::to_array<Example>({
     {"lemma", kPeano, "lemma X:N + 0 = X ."},
     {"claim", kPeano, "claim [right-zero :points 2] X:N + 0 = X ."},
     {"export", kCounter, "verify same from c(1, 1) .\nexport score \"proof.cafe\" ."},
+    {"ipsgopen", kJob, ""},
+    {"set-output", kJob, "set-output proof.cafe .\n:save-proof ."},
+    {":save-proof", kJob, "set-output proof.cafe .\n:save-proof ."},
+    {"set-cores", "", "set-cores 4 ."},
+    {":id", kPeano, "open PEANO .\n  :id(unit)\n  red 0 + 0 = 0 .\nclose"},
     {"cover", kLight, "cover Light ."},
     {"modelcheck", kLight, "modelcheck stop |= <> [] moving(L:Light) ."},
     {"diagram", kLight, R"(diagram invariance MOVES {

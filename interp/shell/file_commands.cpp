@@ -75,7 +75,7 @@ Token read_path(Reader& reader) {
 
 std::span<const Command> file_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"in input prelude", "in FILE",
+      {"in input prelude load", "in FILE",
        "Reads FILE, FILE.cafe or FILE.mod: from the working directory, beside the including file, or on the library "
        "path.",
        input},

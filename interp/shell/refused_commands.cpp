@@ -49,17 +49,8 @@ constexpr std::string_view kOtherTool = "is a command of CafeInMaude or its proo
 
 void other_tool(Session& session, Reader& reader, const Token& keyword) {
   skip_statement(reader);
-  refuse(session, keyword, Severity::Error, kOtherTool, keyword.is("load") ? "`in FILE` reads a file" : "");
-}
-
-void other_tool_setting(Session& session, Reader& reader, const Token& keyword) {
-  skip_statement(reader);
-  refuse(session, keyword, Severity::Warning, kOtherTool);
-}
-
-void other_tool_block(Session& session, Reader& reader, const Token& keyword) {
-  while (!reader.peek().at_end() && !reader.next().is("close")) budget::poll();
-  refuse(session, keyword, Severity::Error, kOtherTool, "its block is left out");
+  refuse(session, keyword, Severity::Error, kOtherTool,
+         keyword.view().starts_with(":infer") ? "`doppio check` shows whether the cases of a score are complete" : "");
 }
 
 void unsupported(Session& session, Reader& reader, const Token& keyword) {
@@ -81,9 +72,7 @@ std::span<const Command> refused_commands() {
       {"option flag param db sos passive lex save-option pvar pvars", "", kPigNoseHelp, pignose_setting},
       {"ax bax goal bgoal", "", kPigNoseHelp, pignose_formula},
       {"resolve clause demod list sigmatch", "", kPigNoseHelp, pignose_query},
-      {"load :save-proof :infer-proof :proven :proof :sel :id :show-proof", "", kOtherHelp, other_tool},
-      {"set-output set-cores", "", kOtherHelp, other_tool_setting},
-      {"ipsgopen", "", kOtherHelp, other_tool_block},
+      {":infer-proof :infer :sel :show-proof", "", kOtherHelp, other_tool},
       {"save restore save-system dribble gendoc regularize scase init tram cont continue", "", "Not supported.",
        unsupported},
   });

@@ -94,13 +94,11 @@ struct RunsToFalse {
   Expr instance;
 };
 struct NothingInferred {};
-// Further steps were not tried.
-struct Untried {};
 }  // namespace reason
 
 using Reason = std::variant<reason::OpenCase, logic::Limit, StopReason, ConditionStatus, reason::OpenSort,
                             reason::Refused, reason::UnlistedPlaces, reason::Unconfirmed, reason::MayBreak,
-                            reason::OnlyUnlisted, reason::RunsToFalse, reason::NothingInferred, reason::Untried>;
+                            reason::OnlyUnlisted, reason::RunsToFalse, reason::NothingInferred>;
 using Reasons = std::vector<Reason>;
 
 // A theorem with provisos, of which this instance is false: one of them cannot hold.

@@ -114,14 +114,15 @@ Normaliser::Step Normaliser::step(Id term) {
   if (node.shape != Shape::Application) return {};
   if (const Id value = reading_.evaluate(term); value != Id::None)
     return {{value, log.add(Rule::Builtin, {}, std::array{term})}};
-  if (values_.is_built(term)) memo_[term].obstacle = Id::None;
+  // The law of an idempotent operator asks whether a part of this very collection is empty.
+  if (values_.is_built(term) || terms_.is_assoc(node.symbol)) memo_[term].obstacle = Id::None;
   const Step by_definition = try_definitions(term);
+  const bool is_done = by_definition.result.term != Id::None;
+  const Step by_axiom = is_done || is_concrete() ? Step() : try_axioms(term, prover_.rules(node.symbol));
   memo_[term].obstacle = term;
-  if (by_definition.result.term != Id::None) return by_definition;
-  if (!is_concrete()) {
-    const Step by_axiom = try_axioms(term, prover_.rules(node.symbol));
+  if (is_done) return by_definition;
+  if (!is_concrete())
     return by_axiom.result.term != Id::None || by_definition.obstacle == Id::None ? by_axiom : by_definition;
-  }
   const OpRole role = prover_.vocabulary().role(node.symbol);
   if (const Equation* naming =
           role == OpRole::Unknown && node.args.empty() && !constants_vary ? naming_hypothesis(term) : nullptr)

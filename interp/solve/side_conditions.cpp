@@ -10,6 +10,8 @@ namespace {
 using Kind = SideCondition::Kind;
 using Method = Condition::Method;
 
+// So that one hopeless condition leaves some of the allowance to the others.
+constexpr std::uint64_t kWorkForOne = 8'000'000;
 constexpr Effort kPlain{limits::kCasesForCondition, false, false};
 constexpr Effort kInductive{limits::kCasesForCondition, true, false};
 
@@ -65,7 +67,7 @@ void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void(
   const ScopedValue barring(barred_, std::move(barred));
   const ScopedValue fuel(bench_.fuel, Fuel());
   TermPool::Work& spending = bench_.reading.terms().work;
-  const ScopedValue own_work(spending, TermPool::Work{0, allowance});
+  const ScopedValue own_work(spending, TermPool::Work{0, std::min(allowance, kWorkForOne)});
   const ScopedValue names(bench_.names.in_use, {});
   try {
     work();

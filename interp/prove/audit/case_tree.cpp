@@ -420,11 +420,27 @@ class Tree {
       is_explained_ = false;
       return std::nullopt;
     }
+    if (std::optional<Judgement> proof = desk_.options.by_hand ? std::nullopt : close_by_statement(branch))
+      return proof;
     if (const Decision* premise = lemma_denial(branch)) return close_by_lemma(branch, *premise);
     if (const Decision* presumed =
             denial(branch, [](const Decision& decision) { return is_presumption(decision.need); }))
       return close_presumed(branch, *presumed);
     return report_missing(branch);
+  }
+
+  // The blocks may split on what another statement says outright.
+  std::optional<Judgement> close_by_statement(const Branch& branch) {
+    for (const Decision& decision : branch.path) {
+      const Id formula = terms_.negate(decision.literal);
+      const Situation plain{.targets = branch.situation.targets, .solved = branch.situation.solved};
+      const std::optional<Statements::Instance> instance = supplier_.find(formula, plain);
+      if (!instance) continue;
+      const Span span = decision.by->candidate.block->passage->span;
+      if (const std::optional<Judgement> holds = supplier_.use(*instance, formula, plain, {}, span))
+        return by_absurdity(kernel_.cut(*holds, contradiction(formula)));
+    }
+    return std::nullopt;
   }
 
   // The premise is a lemma by itself, or else only in this case.

@@ -54,6 +54,9 @@ Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowl
       if (!contains(seen, predicate)) known_.push_back(claim_of(seen.emplace_back(predicate)));
     }
   }
+  for (const Operator* predicate : request.assumed) {
+    if (!contains(seen, predicate)) known_.push_back(claim_of(assumed_.emplace_back(predicate)));
+  }
   bench.conditions.lemmas = knowledge.theorems().lemmas(bench.reading);
   for (const Hypothesis& lemma : bench.conditions.lemmas) lemmas_.push_back(prover_.recall(lemma));
   if (has_actions()) find_observers();

@@ -44,6 +44,9 @@ class Obligations {
   [[nodiscard]] const std::vector<TheoremPtr>& known() const { return known_theorems_; }
   [[nodiscard]] const std::vector<Premise>& lemmas() const { return lemmas_; }
 
+  // Those of the request that have to be assumed, since they are neither goals nor known.
+  [[nodiscard]] const std::vector<const Operator*>& assumed() const { return assumed_; }
+
   // None if the state does not have the shape that the claim is about.
   Id at(const Claim& claim, Id state);
   // One for each kind of initial state, and one for each step.
@@ -62,7 +65,8 @@ class Obligations {
   std::vector<TheoremPtr> known_theorems_;
   std::vector<Id> observers_;
   std::vector<Claim> goals_;
-  std::vector<Claim> known_;
+  std::vector<Claim> known_;  // And the assumed ones.
+  std::vector<const Operator*> assumed_;
   std::vector<Premise> lemmas_;
 };
 
