@@ -99,7 +99,9 @@ void export_command(Session& session, Reader& reader, const Token& keyword) {
     throw Error(keyword.span, "expected a format and a file name in quotes after `export`",
                 "as in `export score \"proof.cafe\" .`");
   }
-  run_export(session, tokens[0], tokens[1].prefix(tokens[1].view().size() - 1).suffix(1), keyword.span);
+  Token path = tokens[1];
+  path.text = Name(path.view().substr(1, path.view().size() - 2));
+  run_export(session, tokens[0], path, keyword.span);
 }
 
 }  // namespace
