@@ -32,6 +32,13 @@ std::string output_of(const fs::path& file, Settings settings) {
   return harness.console.text.substr(harness.console.text.find('\n') + 1);
 }
 
+// Under the sanitizers the proofs take minutes, and they hardly depend on the engine's settings.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kIsSlow = true;
+#else
+constexpr bool kIsSlow = false;
+#endif
+
 }  // namespace
 
 TEST_CASE("transcripts") {
@@ -42,7 +49,8 @@ TEST_CASE("transcripts") {
     if (std::getenv("DOPPIO_UPDATE")) std::ofstream(expected, std::ios::binary) << output_of(file, {});
     const bool is_engine = file.parent_path().filename() == "engine";
     for (const auto& [name, settings] : engine_configurations()) {
-      if (!is_engine && name != "default" && name != "native at once" && name != "all off") continue;
+      if (!is_engine && name != "default" && (kIsSlow || (name != "native at once" && name != "all off"))) continue;
+
       INFO(file << ", " << name);
       CHECK(output_of(file, settings) == read_file(expected).value_or("no .out file"));
     }
