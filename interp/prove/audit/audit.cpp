@@ -98,7 +98,9 @@ void hear_blocks(Record& record) {
 
 // What no statement has a place for: a search, or a reduction that could not be read as a formula.
 void list_the_rest(Record& record) {
-  for (const auto& [passage, setting] : record.passages) {
+  for (const SetPassage& each : record.passages) {
+    const Passage* passage = each.passage;
+    const Setting& setting = each.setting;
     if (!passage->is_obligation() || !passage->holds || record.accounted.contains(passage)) continue;
     std::vector<const Axiom*> assumed = setting.survey->scaffolding.assumptions;
     assumed.insert(assumed.end(), setting.scaffolding.assumptions.begin(), setting.scaffolding.assumptions.end());
