@@ -50,7 +50,8 @@ std::shared_ptr<const Verification> prove_and_show(Session& session, const Verif
   const Outcome outcome = conclude(
       session, result, request.span,
       {request.module, {}, request.predicates, {request.initial_state, request.initial_predicate}, request.infer});
-  for (const Span part : session.listener&& is_established(outcome.verdict) ? parts : parts.first(0)) {
+  if (!session.listener || !is_established(outcome.verdict)) return result;
+  for (const Span part : parts) {
     Outcome earlier = outcome;
     earlier.span = part;
     session.listener->on_outcome(earlier);
@@ -66,7 +67,7 @@ void verify_command(Session& session, Reader& reader, const Token& keyword) {
   const bool infers = all.size() > find_outside_parentheses(all, "from") + 2 && all.back().is("infer");
   const TokenSpan body = TokenSpan(all).first(all.size() - (infers ? 1 : 0));
   const std::size_t assuming = find_outside_parentheses(body, "assuming", find_outside_parentheses(body, "from"));
-  const TokenSpan tokens = body.first(std::min(assuming, body.size()));
+  const TokenSpan tokens = body.first(assuming);
 
   require_invariant(tokens, span);
   VerifyRequest request = read_invariant(session, session.workspace().context(named, span), tokens, span);

@@ -2,14 +2,9 @@
 // the case at hand, and has the solver write the certificate for that. A case with no block has to be impossible.
 #pragma once
 
-#include "prove/audit/fit.h"
+#include "prove/audit/candidates.h"
 
 namespace doppio::audit {
-
-// The blocks whose conclusions may be that of `goal`. `circular` gets those that assume the statement itself.
-std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const Statement& statement, Id goal,
-                                       std::vector<const Block*>& circular);
-Situation situation_of(Desk& desk, const Statement& statement, const Obligation& obligation);
 
 // Fills in the proof and the uses of `obligation`, or else adds to the gaps of `statement`.
 void follow_blocks(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation,
