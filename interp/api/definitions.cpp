@@ -72,7 +72,8 @@ class Listing {
       roots.push_back({rule->rhs, rule->span, guards,
                        terms.sorts().sort(terms.sorts().is_error(both) ? sort_of(rule->lhs) : both)});
     }
-    const Cone cone = reading_.cone(roots, calls, [&](ConditionId id) { return bench_.conditions.show(id); });
+    const Cone cone =
+        reading_.cone(roots, calls, Range::AllValues, [&](ConditionId id) { return bench_.conditions.show(id); });
     for (const ConditionId id : cone.conditions) {
       const Condition& condition = conditions_[id];
       // A call of a total operator says nothing new.

@@ -48,9 +48,6 @@ class Certificate {
   // One more than the number of steps.
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
-  // Drops the steps from `mark` on that `last` does not need, and gives its new name.
-  StepId trim(std::size_t mark, StepId last);
-
   logic::OverlapList excused;  // The guards of equations leave these out.
   logic::Freeness freeness = logic::Freeness::OfTightSorts;
 

@@ -30,13 +30,16 @@ class Checker {
     require(last != StepId::Reflexivity && index_of(last) < certificate_.size(), "the last step exists");
     std::vector<bool> is_needed(index_of(last) + 1);
     is_needed.back() = true;
+    std::size_t count = 0;
     for (std::size_t index = index_of(last); index > 0; --index) {
       if (!is_needed[index]) continue;
+      ++count;
       for (const StepId premise : certificate_[static_cast<StepId>(index)].premises) {
         require(index_of(premise) < index, "a premise comes before its step");
         is_needed[index_of(premise)] = true;
       }
     }
+    conclusions_.reserve(count);
     for (std::size_t index = 1; index < is_needed.size(); ++index) {
       if (!is_needed[index]) continue;
       budget::poll();
@@ -129,6 +132,11 @@ class Checker {
     return {terms_.replace(general.left, values), terms_.replace(general.right, values), general.assumptions};
   }
 
+  void use_sorts_of(const Equation& definition) {
+    if (const std::optional<ConditionId> fits = reading_.conditions().sorts_of(definition))
+      basis_.conditions.insert(*fits);
+  }
+
   Conclusion equation(const Step& step) {
     const Equation& equation = equation_named(step);
     require_shape(step, equation.variables.size(), 1);
@@ -141,12 +149,14 @@ class Checker {
       const SymbolId head = terms_[equation.lhs].symbol;
       require(contains(reading_.equations().definitions(head), &equation), "the equation is a definition");
       if (equation.standing == Standing::Definition) basis_.unfolded.insert(head);
+      use_sorts_of(equation);
     } else {
       use_axiom(reading_, equation, basis_);
     }
     const auto is_excused = [&](const Overlap& overlap) {
       if (!contains(certificate_.excused, &overlap)) return false;
       basis_.conditions.insert(reading_.conditions().of_overlap(overlap));
+      if (overlap.kind == Overlap::Kind::Earlier) use_sorts_of(*overlap.rival);
       return true;
     };
     Conclusion conclusion{terms_.replace(equation.lhs, values), terms_.replace(equation.rhs, values)};

@@ -20,7 +20,7 @@ void Kernel::close(const Basis& basis, Closure& closure) const {
   for (const ConditionId id : basis.conditions) close(id, closure);
   for (const SymbolId symbol : basis.unfolded) {
     if (!closure.basis.unfolded.insert(symbol).second) continue;
-    for (const ConditionId id : reading_.conditions().of_definition(symbol)) close(id, closure);
+    for (const ConditionId id : reading_.conditions().of_unfolding(symbol)) close(id, closure);
   }
 }
 

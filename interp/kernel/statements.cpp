@@ -197,20 +197,24 @@ Kernel::Needs Kernel::needs(const Draft& draft) const {
   require(draft.maker_ == this, "the draft is about this module");
   Closure closure;
   close(draft.basis_, closure);
+  const Range range = std::holds_alternative<Invariant>(draft.statement_) ? Range::Runs : Range::AllValues;
   // The proof of a condition may use further operators, which have conditions of their own.
   while (true) {
     const std::size_t known = closure.basis.terms.size() + closure.basis.unfolded.size();
     std::vector<Id> more(closure.basis.terms.begin(), closure.basis.terms.end());
     for (const SymbolId symbol : closure.basis.unfolded)
       more.push_back(reading_.equations().definitions(symbol)[0]->lhs);
-    Cone cone = reading_.cone(draft.roots_, more, [&](ConditionId id) {
+    Cone cone = reading_.cone(draft.roots_, more, range, [&](ConditionId id) {
       if (has_proof(id)) close(id, closure);
       return has_proof(id);
     });
     for (const ConditionId id : cone.conditions) close(id, closure);
     if (closure.basis.terms.size() + closure.basis.unfolded.size() > known) continue;
+    const ConditionIds all = closure.unshown;
     std::erase_if(closure.unshown, [&](ConditionId id) {
-      return draft.takes_hypotheses_ && reading_.conditions()[id].method == Condition::Method::Model;
+      const Condition& condition = reading_.conditions()[id];
+      if (condition.method == Condition::Method::Runs) return contains(all, *condition.implied_by);
+      return draft.takes_hypotheses_ && condition.method == Condition::Method::Model;
     });
     return {std::move(cone), std::move(closure.unshown), std::move(closure.basis.theorems)};
   }

@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "logic/comparisons.h"
 #include "logic/equality.h"
 
 namespace doppio::logic {
@@ -64,9 +65,34 @@ const ConditionIds& Conditions::of_definition(SymbolId symbol) const {
   return of_definition_[symbol] = std::move(found);
 }
 
+ConditionIds Conditions::of_unfolding(SymbolId symbol) const {
+  ConditionIds found = of_definition(symbol);
+  std::erase_if(found, [&](ConditionId id) {
+    const Condition& condition = (*this)[id];
+    return condition.overlap ? overlaps_.is_optional(*condition.overlap)
+                             : condition.subject.kind == Kind::Sorts && !condition.subject.axioms.empty();
+  });
+  return found;
+}
+
+std::optional<ConditionId> Conditions::for_runs(ConditionId id) const {
+  const Condition& whole = (*this)[id];
+  const bool is_about_calls = whole.overlap ? whole.overlap->kind == Overlap::Kind::Self
+                                            : whole.subject.kind == Kind::Sorts && !whole.subject.axioms.empty();
+  if (!is_about_calls || values_.vocabulary().role(whole.symbol) != OpRole::Defined || terms_.is_assoc(whole.symbol))
+    return std::nullopt;
+  return make({index_of(Kind::Law), index_of(id)}, [&] {
+    Condition part{whole.subject, Method::Runs, whole.symbol};
+    part.subject.is_for_runs = true;
+    part.implied_by = id;
+    return part;
+  });
+}
+
 const ConditionIds& Conditions::of_ground_equations() const {
   if (of_ground_equations_) return *of_ground_equations_;
   ConditionIds found;
+  for (const Equation* comparison : equations_.comparisons()) found.push_back(of_axiom(*comparison));
   for (const Equation* axiom : equations_.axioms()) {
     if (axiom->standing == Standing::Consequence && axiom->is_ground()) found.push_back(of_axiom(*axiom));
   }
@@ -161,13 +187,16 @@ EquationList Conditions::group_of(const Equation& hypothesis) const {
 
 ConditionId Conditions::of_axiom(const Equation& axiom) const {
   if (const auto known = of_axiom_.find(&axiom); known != of_axiom_.end()) return known->second;
-  assert(axiom.standing == Standing::Consequence || axiom.standing == Standing::Hypothesis);
+  assert(axiom.standing != Standing::Definition && axiom.standing != Standing::Prelude);
   const bool is_hypothesis = axiom.standing == Standing::Hypothesis;
   Condition condition{{is_hypothesis ? Kind::Model : Kind::Consequence, module_},
                       is_hypothesis ? Method::Model : Method::Obligations};
   condition.group = is_hypothesis ? group_of(axiom) : EquationList{&axiom};
   condition.subject.span = condition.group[0]->written->span;
-  if (!is_hypothesis) {
+  if (axiom.standing == Standing::Comparison) {
+    condition.obligations = where_defined(equations_, axiom);
+    for (const Sequent& obligation : condition.obligations) condition.calls.push_back(obligation.goal);
+  } else if (!is_hypothesis) {
     condition.obligations.push_back({{}, terms_.reshape(equations_.formula(axiom), Shape::Variable, Shape::Unknown)});
     condition.calls.push_back(terms_.reshape(axiom.lhs, Shape::Variable, Shape::Unknown));
   }
@@ -362,8 +391,14 @@ std::optional<ConditionId> Conditions::sorts_of_builtin(SymbolId symbol, const R
   });
 }
 
-// By induction on rewriting, the calls in a right side may be taken to have their declared sorts.
 std::optional<ConditionId> Conditions::sorts_of(const Equation& definition) const {
+  if (const auto known = sorts_.find(&definition); known != sorts_.end()) return known->second;
+  const std::optional<ConditionId> found = find_sorts_of(definition);
+  return sorts_[&definition] = found;
+}
+
+// By induction on rewriting, the calls in a right side may be taken to have their declared sorts.
+std::optional<ConditionId> Conditions::find_sorts_of(const Equation& definition) const {
   if (definition.standing != Standing::Definition) return std::nullopt;
   const Node& call = terms_[definition.lhs];
   Condition condition{about(Kind::Sorts, call.symbol), Method::Obligations, call.symbol};

@@ -20,6 +20,7 @@ struct Condition {
     Ranking,      // Give ranks that the calls of `recursion` lower.
     Overlap,      // Prove the critical pairs of `overlap`.
     Model,        // Give an interpretation that satisfies `group`.
+    Runs,         // Show `implied_by`, of which it is the part that runs come to.
   };
   SideCondition subject;
   Method method;
@@ -49,10 +50,17 @@ class Conditions {
 
   // What makes the definitions of `symbol` define a function: termination, sorts and laws.
   [[nodiscard]] const ConditionIds& of_definition(SymbolId symbol) const;
+  // The part of those that a proof needs as soon as it uses any of the definitions.
+  [[nodiscard]] ConditionIds of_unfolding(SymbolId symbol) const;
+  // That the right side fits the sort of the left; nothing if it does by its form.
+  [[nodiscard]] std::optional<ConditionId> sorts_of(const Equation& definition) const;
+  // The same condition, but only of the calls that runs come to. Nothing, unless it is about single calls.
+  [[nodiscard]] std::optional<ConditionId> for_runs(ConditionId id) const;
   [[nodiscard]] ConditionId of_overlap(const Overlap& overlap) const;
-  // For a consequence or a hypothesis.
+  // For a consequence, a hypothesis or a comparison.
   [[nodiscard]] ConditionId of_axiom(const Equation& axiom) const;
-  // That no equation without variables makes different values equal. Every claim depends on these.
+  // That no equation without variables makes different values equal, and that the comparisons hold. Every claim
+  // depends on these.
   [[nodiscard]] const ConditionIds& of_ground_equations() const;
   [[nodiscard]] std::optional<ConditionId> termination(SymbolId symbol) const;
   [[nodiscard]] ConditionId totality(SymbolId symbol) const;
@@ -75,7 +83,7 @@ class Conditions {
   using Key = std::vector<std::size_t>;
   [[nodiscard]] ConditionId make(const Key& key, FunctionRef<Condition()> build) const;
   [[nodiscard]] Key key_of(SideCondition::Kind kind, const Site& site) const;
-  [[nodiscard]] std::optional<ConditionId> sorts_of(const Equation& definition) const;
+  [[nodiscard]] std::optional<ConditionId> find_sorts_of(const Equation& definition) const;
   [[nodiscard]] std::optional<ConditionId> sorts_of_builtin(SymbolId symbol, const Rank& rank) const;
   void add_gap_obligations(Id call, const Ids& guards, std::span<const Gap> gaps, Id goal, Condition& condition) const;
   [[nodiscard]] EquationList group_of(const Equation& hypothesis) const;
@@ -91,6 +99,7 @@ class Conditions {
   mutable HashMap<const Overlap*, ConditionId> of_overlap_;
   mutable HashMap<const Equation*, ConditionId> of_axiom_;
   mutable std::unordered_map<SymbolId, ConditionIds> of_definition_;
+  mutable HashMap<const Equation*, std::optional<ConditionId>> sorts_;
   mutable std::optional<ConditionIds> of_ground_equations_;
   mutable std::unordered_map<SymbolId, std::vector<Gap>> gaps_;
   mutable std::unordered_map<SortId, std::vector<Gap>> undecided_;

@@ -22,7 +22,7 @@ Demand of_part(Demand demand) { return (demand & kPositive) != 0 ? (demand & ~kP
 
 class ConeFinder {
  public:
-  ConeFinder(const Equations& equations, const Overlaps& overlaps, const Conditions& conditions,
+  ConeFinder(const Equations& equations, const Overlaps& overlaps, const Conditions& conditions, Range range,
              FunctionRef<bool(ConditionId)> is_shown)
       : equations_(equations),
         overlaps_(overlaps),
@@ -31,11 +31,13 @@ class ConeFinder {
         vocabulary_(values_.vocabulary()),
         terms_(values_.terms()),
         signature_(terms_.signature()),
+        range_(range),
         is_shown_(is_shown) {}
 
   Cone find(std::span<const Root> roots, std::span<const Id> more) {
     std::vector<Id> terms(more.begin(), more.end());
     for (const Root& root : roots) terms.push_back(terms_.intern(root.term, Shape::Unknown));
+    for (const Equation* comparison : equations_.comparisons()) terms.push_back(comparison->lhs);
     add_symbols(terms);
     for (const SymbolId symbol : cone_.symbols) add_conditions(symbol);
     for (const Equation* axiom : cone_.axioms) need(conditions_.of_axiom(*axiom));
@@ -71,8 +73,27 @@ class ConeFinder {
       cone_.conditions.push_back(*id);
   }
 
+  // Arguments are evaluated first, so a call inside a left side matches only where it is undefined.
+  bool waits_for_undefined_call(Id pattern) {
+    const Node& node = terms_[pattern];
+    if (node.shape == Shape::Application
+            ? terms_.head(pattern).attributes.strategy && terms_.builtin(pattern) == Builtin::None
+            : node.shape != Shape::Same)
+      return false;
+    return std::ranges::any_of(node.args, [&](Id arg) {
+      const bool is_call = terms_[arg].shape == Shape::Application &&
+                           vocabulary_.role(terms_[arg].symbol) == OpRole::Defined &&
+                           !vocabulary_.is_loose(terms_[arg].symbol) && !terms_.is_assoc(terms_[arg].symbol);
+      const bool is_defined =
+          is_call && (conditions_.gaps(terms_[arg].symbol).empty() || has_to_be_defined(terms_[arg].symbol, 0));
+      return is_defined || waits_for_undefined_call(arg);
+    });
+  }
+
   // An axiom can apply if evaluation comes to all the defined operators of its left side. The others may be in a value.
   bool may_apply(const Equation& axiom, const HashSet<SymbolId>& reached) {
+    if (range_ == Range::Runs && axiom.standing == Standing::Consequence && waits_for_undefined_call(axiom.lhs))
+      return false;
     std::vector<Id> missing;
     terms_.collect(
         axiom.lhs,
@@ -130,7 +151,8 @@ class ConeFinder {
   }
 
   void add_conditions(SymbolId symbol) {
-    for (const ConditionId id : conditions_.of_definition(symbol)) need(id);
+    for (const ConditionId id : conditions_.of_definition(symbol))
+      need(range_ == Range::Runs ? conditions_.for_runs(id).value_or(id) : id);
     for (const Overlap* overlap : overlaps_.of(symbol)) {
       if (overlap->is_shadowed) need(conditions_.of_overlap(*overlap));
       if (overlap->is_law || is_shown_(conditions_.of_overlap(*overlap))) continue;
@@ -213,7 +235,10 @@ class ConeFinder {
   }
 
   bool has_to_be_defined(SymbolId symbol, Demand demand) {
-    if ((demand & kValue) != 0) return true;
+    const auto compares_it = [&](const Equation* comparison) {
+      return std::ranges::any_of(terms_[comparison->lhs].args, [&](Id side) { return terms_.has_head(side, symbol); });
+    };
+    if ((demand & kValue) != 0 || std::ranges::any_of(equations_.comparisons(), compares_it)) return true;
     if (vocabulary_.is_loose(symbol) || vocabulary_.is_constructor(symbol)) return false;
     const bool is_meant_to_be_total =
         vocabulary_.role(symbol) == OpRole::Builtin || !equations_.definitions(symbol).empty();
@@ -296,6 +321,7 @@ class ConeFinder {
   const Vocabulary& vocabulary_;
   TermPool& terms_;
   const Signature& signature_;
+  Range range_;
   FunctionRef<bool(ConditionId)> is_shown_;
 
   Cone cone_;
@@ -316,8 +342,9 @@ class ConeFinder {
 }  // namespace
 
 Cone find_cone(const Equations& equations, const Overlaps& overlaps, const Conditions& conditions,
-               std::span<const Root> roots, std::span<const Id> more, FunctionRef<bool(ConditionId)> is_shown) {
-  return ConeFinder(equations, overlaps, conditions, is_shown).find(roots, more);
+               std::span<const Root> roots, std::span<const Id> more, Range range,
+               FunctionRef<bool(ConditionId)> is_shown) {
+  return ConeFinder(equations, overlaps, conditions, range, is_shown).find(roots, more);
 }
 
 }  // namespace doppio::logic

@@ -25,8 +25,13 @@ struct Cone {
   ConditionIds conditions;
 };
 
+// What the variables of the roots range over. A fault in a definition that the proof does not rest on is harmless to a
+// claim about runs, as long as no run comes to it.
+enum class Range { AllValues, Runs };
+
 // `more` are further terms whose definitions count. An overlap of which `is_shown` says true is no reason for an order.
 Cone find_cone(const Equations& equations, const Overlaps& overlaps, const Conditions& conditions,
-               std::span<const Root> roots, std::span<const Id> more, FunctionRef<bool(ConditionId)> is_shown);
+               std::span<const Root> roots, std::span<const Id> more, Range range,
+               FunctionRef<bool(ConditionId)> is_shown);
 
 }  // namespace doppio::logic

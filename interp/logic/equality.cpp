@@ -23,6 +23,15 @@ bool is_about_values(const Module& module, const Expr& equality) {
          });
 }
 
+std::vector<const Axiom*> equations_on_equality(const Module& module) {
+  const Signature& signature = module.signature();
+  std::vector<const Axiom*> found;
+  for (const Axiom* axiom : module.theory().axioms(signature.symbol_of(signature.builtin_operator(Builtin::Equals)))) {
+    if (axiom->executable && !axiom->is_transition() && !axiom->from_prelude) found.push_back(axiom);
+  }
+  return found;
+}
+
 }  // namespace
 
 bool has_head(const Signature& signature, const Expr& expr, Builtin builtin) {
@@ -31,8 +40,10 @@ bool has_head(const Signature& signature, const Expr& expr, Builtin builtin) {
 
 bool overlap(const SortOrder& sorts, SortId a, SortId b) {
   if (sorts.leq(a, b) || sorts.leq(b, a)) return true;
-  return std::ranges::any_of(
-      sorts.declared(), [&](const Sort* sort) { return sorts.leq(sorts.id(sort), a) && sorts.leq(sorts.id(sort), b); });
+  if (!sorts.same_kind(a, b)) return false;
+  const std::span below_a(sorts.below(a), sorts.size());
+  return !std::ranges::equal(below_a, std::span(sorts.below(b), sorts.size()),
+                             [](std::uint8_t one, std::uint8_t other) { return (one & other) == 0; });
 }
 
 bool implies_identity(const Module& module, const Axiom& axiom) {
@@ -56,7 +67,13 @@ bool implies_identity(const Module& module, const Axiom& axiom) {
   return equivalent(signature, sides.arg(0), sides.arg(1));
 }
 
-std::vector<SortId> coarse_sorts(const Module& module) {
+std::vector<const Axiom*> doubtful_equalities(const Module& module) {
+  std::vector<const Axiom*> found = equations_on_equality(module);
+  std::erase_if(found, [&](const Axiom* axiom) { return implies_identity(module, *axiom); });
+  return found;
+}
+
+std::vector<SortId> coarse_sorts(const Module& module, std::span<const Axiom* const> plain) {
   const Signature& signature = module.signature();
   const SortOrder& sorts = signature.sorts();
   std::vector<SortId> coarse;
@@ -65,13 +82,13 @@ std::vector<SortId> coarse_sorts(const Module& module) {
              return contains(coarse, signature.sort_of(side));
            });
   };
-  const SymbolId equals = signature.symbol_of(signature.builtin_operator(Builtin::Equals));
+  const std::vector<const Axiom*> equations = equations_on_equality(module);
   for (bool grew = true; std::exchange(grew, false);) {
-    for (const Axiom* axiom : module.theory().axioms(equals)) {
-      if (!axiom->executable || axiom->is_transition() || axiom->from_prelude || is_coarse(axiom->lhs)) continue;
+    for (const Axiom* axiom : equations) {
+      if (is_coarse(axiom->lhs)) continue;
       const bool inherits = is_about_values(module, axiom->lhs) && !has_builtin_head(axiom->rhs, Builtin::False) &&
                             (any_subterm(axiom->rhs, is_coarse) || any_subterm(axiom->condition, is_coarse));
-      if (implies_identity(module, *axiom) && !inherits) continue;
+      if ((contains(plain, axiom) || implies_identity(module, *axiom)) && !inherits) continue;
       for (const Expr& side : axiom->lhs.args()) {
         for (std::size_t index = 0; index < sorts.size(); ++index) {
           if (overlap(sorts, static_cast<SortId>(index), signature.sort_of(side)))

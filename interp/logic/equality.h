@@ -5,8 +5,12 @@
 
 namespace doppio::logic {
 
-// The sorts that have values on which `_=_` may be coarser than equality.
-std::vector<SortId> coarse_sorts(const Module& module);
+// The equations on `_=_` whose form does not show that they make it true of equal values only.
+std::vector<const Axiom*> doubtful_equalities(const Module& module);
+
+// The sorts that have values on which `_=_` may be coarser than equality. The `plain` equations are taken not to make
+// it so. That is safe for any of them: on a sort that is not coarse, each has to follow from the definitions.
+std::vector<SortId> coarse_sorts(const Module& module, std::span<const Axiom* const> plain);
 
 // Whether an equation on `_=_` or `_==_` can give true only if its two sides are the same, by its form.
 bool implies_identity(const Module& module, const Axiom& axiom);

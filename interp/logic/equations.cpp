@@ -4,6 +4,7 @@
 
 #include <cassert>
 
+#include "logic/comparisons.h"
 #include "logic/equality.h"
 #include "logic/matcher.h"
 #include "logic/unifier.h"
@@ -119,6 +120,8 @@ Id may_match(const Values& values, Id pattern, Id subject, const Replacements& b
   return terms.all(std::move(parts));
 }
 
+}  // namespace
+
 Id exclusion_of(const Values& values, const Axiom& axiom, Id lhs) {
   TermPool& terms = values.terms();
   Ids parts;
@@ -149,8 +152,6 @@ Id exclusion_of(const Values& values, const Axiom& axiom, Id lhs) {
   }
   return terms.all(std::move(parts));
 }
-
-}  // namespace
 
 Equation read_equation(const Values& values, const Axiom& axiom) {
   TermPool& terms = values.terms();
@@ -238,9 +239,30 @@ Equations::Equations(const Values& values)
       if (!is_catch_all || !follows_reflexive_case(equation)) axioms_.push_back(&equation);
     }
   }
+  read_comparisons();
   for (const Equation* axiom : axioms_)
     all_[axiom->index].standing = constrains_model(*axiom) ? Standing::Hypothesis : Standing::Consequence;
   may_reduce_.emplace();
+}
+
+void Equations::read_comparisons() {
+  std::ranges::copy_if(axioms_, std::back_inserter(comparisons_),
+                       [&](const Equation* axiom) { return compared_call(*this, *axiom) != Id::None; });
+  if (comparisons_.empty()) return;
+  const EquationList deciding = first_to_apply(*this, comparisons_);
+  std::erase_if(axioms_, [&](const Equation* axiom) { return contains(comparisons_, axiom); });
+  for (const Equation* comparison : comparisons_) all_[comparison->index].standing = Standing::Comparison;
+  for (const EquationList& list : definitions_) {
+    for (const Equation* definition : list) {
+      if (definition->standing != Standing::Definition) continue;
+      Equation& equation = all_[definition->index];
+      equation.axiom.rhs = with_comparisons_made(values_, deciding, equation.axiom.rhs);
+      equation.rhs = terms_.intern(equation.axiom.rhs, Shape::Variable);
+      if (!equation.axiom.condition) continue;
+      equation.axiom.condition = with_comparisons_made(values_, deciding, equation.axiom.condition);
+      equation.condition = terms_.holds(terms_.intern(equation.axiom.condition, Shape::Variable));
+    }
+  }
 }
 
 Equation& Equations::add(const Axiom& axiom) {

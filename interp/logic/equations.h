@@ -16,6 +16,7 @@ enum class Standing : std::uint8_t {
   Prelude,      // A law of a built-in operator.
   Consequence,  // It has to follow from the definitions.
   Hypothesis,   // It narrows the models down.
+  Comparison,   // It says what `_=_` makes of a call that may be undefined (see comparisons.h).
 };
 
 struct Equation {
@@ -39,6 +40,8 @@ using EquationList = std::vector<const Equation*>;
 
 // Also for a transition rule.
 Equation read_equation(const Values& values, const Axiom& axiom);
+// For `Equation::exclusion`.
+Id exclusion_of(const Values& values, const Axiom& axiom, Id lhs);
 
 class Equations {
  public:
@@ -50,6 +53,7 @@ class Equations {
   [[nodiscard]] const EquationList& definitions(SymbolId symbol) const { return definitions_[index_of(symbol)]; }
   // The consequences and hypotheses, in the order in which they were written.
   [[nodiscard]] const EquationList& axioms() const { return axioms_; }
+  [[nodiscard]] const EquationList& comparisons() const { return comparisons_; }
   // Whether an equation gives `_=_` a value on the sort for any two arguments at all.
   [[nodiscard]] bool has_catch_all_equality(SortId sort) const;
   // The symbols that evaluating `terms` may come to, in the order of discovery.
@@ -71,12 +75,14 @@ class Equations {
   [[nodiscard]] bool is_overruled(const Equation& equation, const EquationList& siblings) const;
   [[nodiscard]] bool constrains_model(const Equation& equation) const;
   Equation& add(const Axiom& axiom);
+  void read_comparisons();
 
   const Values& values_;
   TermPool& terms_;
   std::deque<Equation> all_;
   std::vector<EquationList> definitions_;
   EquationList axioms_;
+  EquationList comparisons_;
   std::vector<SortId> catch_all_sorts_;
   HashMap<const Axiom*, const Module*> owners_;
   // Nested actions would otherwise take exponential time. It is empty until all equations have their standing.

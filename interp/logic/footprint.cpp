@@ -34,7 +34,7 @@ Footprint::OfOperator Footprint::read(const Reading& reading, const Operator* op
   for (const Equation* equation : reading.equations().definitions(id)) {
     if (equation->standing == Standing::Definition)
       found.equations.insert(found.equations.end(),
-                             {equation->written->lhs, equation->written->rhs, equation->written->condition});
+                             {equation->written->lhs, equation->axiom.rhs, equation->axiom.condition});
   }
   return found;
 }

@@ -224,6 +224,32 @@ Id Overlaps::escapes_builtin(Id call) const {
   return terms_.all(std::move(escapes));
 }
 
+const std::optional<Lookup>& Overlaps::lookup(SymbolId symbol) const {
+  if (const auto known = lookups_.find(symbol); known != lookups_.end()) return known->second;
+  return lookups_[symbol] = read_lookup(equations_, symbol);
+}
+
+bool Overlaps::is_optional(const Overlap& overlap) const {
+  return overlap.kind == Overlap::Kind::Self && lookup(terms_[overlap.equation->lhs].symbol).has_value();
+}
+
+// Which equation an entry comes under does not depend on the others.
+void Overlaps::add_lookup_guard(const Lookup& lookup, const Equation& equation, const Replacements& instance,
+                                Ids& parts) const {
+  const Id rest = lookup.rest(values_, equation);
+  const Id unit = terms_.identity(terms_[terms_[lookup.hit->lhs].args[lookup.place]].symbol);
+  const Id alone =
+      terms_.replace(rest == Id::None ? equation.lhs : terms_.replace(equation.lhs, {{rest, unit}}), instance);
+  for (const Overlap* overlap : of(equation)) {
+    if (overlap->kind == Overlap::Kind::Earlier)
+      parts.push_back(terms_.negate(equations_.may_apply(*overlap->rival, alone)));
+    if (overlap->kind == Overlap::Kind::Builtin) parts.push_back(Id::False);
+  }
+  if (&equation != lookup.hit) return;
+  const Id passes = terms_.any({terms_.negate(terms_[equation.rhs].args[0]), terms_.same(rest, unit)});
+  parts.push_back(terms_.replace(passes, instance));
+}
+
 Id Overlaps::guard(const Equation& equation, const Replacements& instance,
                    FunctionRef<bool(const Overlap&)> is_excused) const {
   Ids parts;
@@ -233,8 +259,14 @@ Id Overlaps::guard(const Equation& equation, const Replacements& instance,
     parts.push_back(values_.membership(value, terms_[variable].sort));
   }
   parts.push_back(terms_.replace(equation.exclusion, instance));
+  const auto goes_without = [&](const Overlap* law) { return is_optional(*law) && !is_excused(*law); };
+  const SymbolId head = terms_[equation.lhs].symbol;
+  const bool is_lookup =
+      equation.standing == Standing::Definition && lookup(head) &&
+      (std::ranges::any_of(of(*lookup(head)->hit), goes_without) || std::ranges::any_of(of(head), goes_without));
+  if (is_lookup) add_lookup_guard(*lookup(head), equation, instance, parts);
   for (const Overlap* overlap : of(equation)) {
-    if (overlap->is_law || is_excused(*overlap)) continue;
+    if (is_lookup || overlap->is_law || is_excused(*overlap)) continue;
     const Id call = terms_.replace(overlap->kind == Overlap::Kind::Inner ? overlap->part : equation.lhs, instance);
     if (overlap->kind != Overlap::Kind::Builtin) {
       parts.push_back(terms_.negate(equations_.may_apply(*overlap->rival, call)));

@@ -3,7 +3,7 @@
 // the two agree on all their critical pairs (Knuth and Bendix, 1970; Peterson and Stickel, 1981, for the extensions).
 #pragma once
 
-#include "logic/equations.h"
+#include "logic/lookup.h"
 
 namespace doppio::logic {
 
@@ -44,6 +44,9 @@ class Overlaps {
   [[nodiscard]] const OverlapList& of(const Equation& definition) const;
   [[nodiscard]] OverlapList of(SymbolId symbol) const;
 
+  // Whether a proof may go without this law, since its operator is then read as a look-up.
+  [[nodiscard]] bool is_optional(const Overlap& overlap) const;
+
   // What has to hold for the instance of `equation` to be true. `is_excused` says which overlaps are known to agree.
   [[nodiscard]] Id guard(const Equation& equation, const Replacements& instance,
                          FunctionRef<bool(const Overlap&)> is_excused) const;
@@ -68,6 +71,8 @@ class Overlaps {
     Id guard;
   };
 
+  [[nodiscard]] const std::optional<Lookup>& lookup(SymbolId symbol) const;
+  void add_lookup_guard(const Lookup& lookup, const Equation& equation, const Replacements& instance, Ids& parts) const;
   void find(const Equation& definition, OverlapList& found) const;
   [[nodiscard]] std::vector<Extension> extensions(const Equation& equation, std::string_view mark) const;
   void add_pairs_at_top(Overlap& overlap) const;
@@ -84,6 +89,7 @@ class Overlaps {
   const Values& values_;
   TermPool& terms_;
   mutable std::deque<Overlap> store_;
+  mutable std::unordered_map<SymbolId, std::optional<Lookup>> lookups_;
   mutable std::unordered_map<const Equation*, OverlapList> lists_;
 };
 

@@ -23,8 +23,9 @@ bool leaves_calls_over(const Vocabulary& vocabulary, TermPool& terms, SymbolId s
   EquationList equations;
   for (const Axiom* axiom : vocabulary.module().theory().axioms(suspect)) {
     if (axiom->is_transition() || !axiom->executable || vocabulary.is_assumption(*axiom)) continue;
-    if (terms.has_head(store.emplace_back(read_equation(values, *axiom)).lhs, suspect))
-      equations.push_back(&store.back());
+    Equation& equation = store.emplace_back(read_equation(values, *axiom));
+    equation.exclusion = exclusion_of(values, equation.axiom, equation.lhs);
+    if (terms.has_head(equation.lhs, suspect)) equations.push_back(&equation);
   }
   // Equations that only give an argument back say when an action does nothing, and leave it as it is otherwise.
   const bool only_skips = std::ranges::all_of(
@@ -52,10 +53,10 @@ Vocabulary settled_vocabulary(const Module& module, TermPool& terms) {
 
 }  // namespace
 
-Reading::Reading(ModulePtr module, Calculator calculator)
+Reading::Reading(ModulePtr module, Calculator calculator, std::span<const Axiom* const> plain)
     : module_(with_booleans(std::move(module))),
       calculator_(std::move(calculator)),
-      terms_(module_->signature(), coarse_sorts(*module_)),
+      terms_(module_->signature(), coarse_sorts(*module_, plain)),
       vocabulary_(settled_vocabulary(*module_, terms_)),
       values_(vocabulary_, terms_),
       equations_(values_),

@@ -9,8 +9,8 @@ namespace doppio::logic {
 
 class Reading {
  public:
-  // Throws an `Error` if the module lacks BOOL.
-  Reading(ModulePtr module, Calculator calculator);
+  // Throws an `Error` if the module lacks BOOL. See `coarse_sorts` for the `plain` equations.
+  Reading(ModulePtr module, Calculator calculator, std::span<const Axiom* const> plain = {});
   Reading(const Reading&) = delete;
   Reading& operator=(const Reading&) = delete;
 
@@ -27,9 +27,9 @@ class Reading {
   [[nodiscard]] const Conditions& conditions() const { return conditions_; }
 
   [[nodiscard]] Id evaluate(Id term) const { return evaluate_builtin(values_, calculator_, term); }
-  [[nodiscard]] Cone cone(std::span<const Root> roots, std::span<const Id> more,
+  [[nodiscard]] Cone cone(std::span<const Root> roots, std::span<const Id> more, Range range,
                           FunctionRef<bool(ConditionId)> is_shown) const {
-    return find_cone(equations_, overlaps_, conditions_, roots, more, is_shown);
+    return find_cone(equations_, overlaps_, conditions_, roots, more, range, is_shown);
   }
 
  private:

@@ -28,13 +28,14 @@ struct SideCondition {
   const Sort* sort = nullptr;
   std::vector<Axiom> axioms{};
   Expr term{};
+  bool is_for_runs = false;  // It is asked only of the calls that the claim evaluates in reachable states.
 
   // Whether they are one condition, perhaps as seen from two modules.
   friend bool operator==(const SideCondition& a, const SideCondition& b) {
     const auto is_same = [](const Axiom& x, const Axiom& y) {
       return x.lhs == y.lhs && x.rhs == y.rhs && x.condition == y.condition;
     };
-    return a.kind == b.kind && a.op == b.op && a.sort == b.sort && a.term == b.term &&
+    return a.kind == b.kind && a.op == b.op && a.sort == b.sort && a.term == b.term && a.is_for_runs == b.is_for_runs &&
            std::ranges::equal(a.axioms, b.axioms, is_same);
   }
 };

@@ -20,10 +20,16 @@ Id replacement_for(const Replacements& replacements, Id from) {
 
 TermPool::TermPool(const Signature& signature, std::vector<SortId> coarse)
     : signature_(signature), coarse_(std::move(coarse)), bool_(signature.sorts().with_role(SortRole::Bool)) {
-  nodes_.emplace_back();
-  for (const Builtin value : {Builtin::True, Builtin::False}) {
-    nodes_.push_back({.sort = bool_, .leaf = Expr::application(signature.builtin_operator(value))});
-  }
+  store({});
+  for (const Builtin value : {Builtin::True, Builtin::False})
+    store({.sort = bool_, .leaf = Expr::application(signature.builtin_operator(value))});
+}
+
+Id TermPool::store(Node node) {
+  if (count_ % kPageSize == 0) pages_.push_back(std::make_unique<std::array<Node, kPageSize>>());
+  node.parts |= std::uint64_t{1} << (count_ % 64);
+  (*pages_.back())[count_ % kPageSize] = std::move(node);
+  return static_cast<Id>(count_++);
 }
 
 bool TermPool::has_laws(SymbolId symbol) const {
@@ -54,6 +60,7 @@ bool TermPool::has_head(Id id, SymbolId symbol) const {
 
 bool TermPool::occurs(Id part, Id whole) const {
   if (whole <= part) return whole == part;  // A term arrives after its subterms.
+  if (((*this)[part].parts & ~(*this)[whole].parts) != 0) return false;
   budget::poll();
   return std::ranges::any_of((*this)[whole].args, [&](Id arg) { return occurs(part, arg); });
 }
@@ -70,8 +77,14 @@ void TermPool::collect(Id term, FunctionRef<bool(Id)> test, std::vector<Id>& fou
 
 std::vector<Id> TermPool::leaves(Id term, Shape shape) const {
   std::vector<Id> found;
-  collect(
-      term, [&](Id part) { return (*this)[part].shape == shape; }, found);
+  const auto walk = [&](const auto& self, Id part) -> void {
+    const Node& node = (*this)[part];
+    if ((shape == Shape::Variable && !node.has_variables) || (shape == Shape::Unknown && !node.has_unknowns)) return;
+    budget::poll();
+    for (const Id arg : node.args) self(self, arg);
+    if (node.shape == shape) add_unique(found, part);
+  };
+  walk(walk, term);
   return found;
 }
 
@@ -98,6 +111,7 @@ Id TermPool::add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf) {
             bool_,
             symbol,
             1,
+            0,
             std::move(args),
             leaf};
   for (const Id arg : node.args) {
@@ -106,15 +120,15 @@ Id TermPool::add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf) {
     node.has_unknowns |= part.has_unknowns;
     node.has_elements |= part.has_elements;
     node.size += part.size;
+    node.parts |= part.parts;
     if (node.size > kLargestTerm) throw GiveUp{Limit::TermSize};
   }
   if (leaf) node.sort = signature_.sort_of(leaf);
   if (shape == Shape::Application) node.sort = sort_of(symbol, node.args);
   if (shape == Shape::If) node.sort = sorts().join((*this)[node.args[1]].sort, (*this)[node.args[2]].sort);
-  const auto id = static_cast<Id>(nodes_.size());
-  nodes_.push_back(std::move(node));
+  const Id id = store(std::move(node));
   slot = {hash, id};
-  if (2 * nodes_.size() > slots_.size()) {
+  if (2 * count_ > slots_.size()) {
     for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
       if (old.id != Id::None) slot_for(old.hash, [](const Node&) { return false; }) = old;
     }

@@ -2,7 +2,7 @@
 // commutativity and identity. Ids are given in order of arrival, so their order is reproducible.
 #pragma once
 
-#include <deque>
+#include <array>
 
 #include "logic/limit.h"
 #include "term/signature.h"
@@ -35,6 +35,7 @@ struct Node {
   SortId sort = SortId::Universal;
   SymbolId symbol{};
   std::uint32_t size = 1;
+  std::uint64_t parts = 0;  // A Bloom filter of its subterms, itself included.
   Ids args{};
   Expr leaf{};
 
@@ -64,8 +65,8 @@ class TermPool {
   // `_=_` stays an ordinary predicate between the `coarse` sorts, where it may hold of different values.
   TermPool(const Signature& signature, std::vector<SortId> coarse);
 
-  const Node& operator[](Id id) const { return nodes_[index_of(id)]; }
-  [[nodiscard]] bool has(Id id) const { return id != Id::None && index_of(id) < nodes_.size(); }
+  const Node& operator[](Id id) const { return (*pages_[index_of(id) / kPageSize])[index_of(id) % kPageSize]; }
+  [[nodiscard]] bool has(Id id) const { return id != Id::None && index_of(id) < count_; }
   [[nodiscard]] const Signature& signature() const { return signature_; }
   [[nodiscard]] const SortOrder& sorts() const { return signature_.sorts(); }
   [[nodiscard]] const Symbol& head(Id id) const { return signature_.symbol((*this)[id].symbol); }
@@ -131,6 +132,8 @@ class TermPool {
     std::uint32_t hash = 0;
     Id id = Id::None;
   };
+  static constexpr std::size_t kPageSize = 256;
+  Id store(Node node);
   Id add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf);
   Slot& slot_for(std::uint32_t hash, FunctionRef<bool(const Node&)> is_it);
   Id fold_junction(Shape shape, const Ids& args);
@@ -142,7 +145,8 @@ class TermPool {
   const Signature& signature_;
   std::vector<SortId> coarse_;
   SortId bool_;
-  std::deque<Node> nodes_;
+  std::vector<std::unique_ptr<std::array<Node, kPageSize>>> pages_;  // A node never moves.
+  std::size_t count_ = 0;
   std::vector<Slot> slots_ = std::vector<Slot>(1024);
   HashMap<SymbolId, Id> identities_;
 };

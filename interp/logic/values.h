@@ -5,6 +5,7 @@
 // speak of, it has some value of its declared sort, and a side condition says that nothing depends on which.
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "logic/term_pool.h"

@@ -53,7 +53,13 @@ Vocabulary::Vocabulary(const Module& module)
     const Module& home = owner(head.op);
     const bool is_about_import =
         !axiom->is_transition() && head.builtin() == Builtin::None && home.denotation == Denotation::Tight;
+    // An operator with equations that is compared with any value at all is partial, and its calls are no data.
+    const bool compares =
+        head.builtin() == Builtin::Equals && std::ranges::any_of(axiom->lhs.args(), &Expr::is_variable);
     any_subterm(axiom->lhs, [&](const Expr& part) {
+      if (compares && part.is_application() && contains(axiom->lhs.args(), part) &&
+          facts(signature_.symbol_of(part)).is_rewritten)
+        return false;
       if (!part.is_application() || (is_about_import && !part.args().empty() && !home.includes(&owner(part.op()))))
         return false;
       if (axiom->is_transition() || !part.is(axiom->lhs))

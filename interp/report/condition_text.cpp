@@ -93,6 +93,11 @@ ReasonText describe_status(const ConditionStatus& status) {
 }  // namespace
 
 std::string describe_condition(const SideCondition& condition) {
+  if (condition.is_for_runs) {
+    SideCondition whole = condition;
+    whole.is_for_runs = false;
+    return describe_condition(whole) + ", on the calls that runs come to";
+  }
   ProofPrinter printer(*condition.module);
   const std::string op = condition.op ? in_backquotes(condition.op->name.view()) : "";
   const std::string sort = condition.sort ? in_backquotes(condition.sort->name.view()) : "";

@@ -13,8 +13,13 @@ inline Calculator calculator_of(Engine& engine) {
   return [&engine](const Module& module, const Expr& call) { return engine.reduce(module, call).result; };
 }
 
+// The equations on `_=_` that can be proved to make it true of equal values only, though their form does not show it.
+std::vector<const Axiom*> plain_equalities(const ModulePtr& module, Engine& engine);
+
 struct Bench {
-  Bench(ModulePtr module, Engine& engine) : engine(engine), reading(std::move(module), calculator_of(engine)) {}
+  Bench(const ModulePtr& module, Engine& engine) : Bench(module, engine, plain_equalities(module, engine)) {}
+  Bench(ModulePtr module, Engine& engine, std::span<const Axiom* const> plain)
+      : engine(engine), reading(std::move(module), calculator_of(engine), plain) {}
 
   Engine& engine;
   Reading reading;

@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "solve/collection_laws.h"
 #include "solve/induction.h"
-#include "solve/instantiation.h"
 #include "support/budget.h"
 
 namespace doppio::solve {
@@ -28,10 +28,17 @@ std::size_t self_nesting(const Values& values, Id term) {
   return deepest;
 }
 
-void merge(Closure& into, const Closure& part) {
-  for (const std::string& name : part.premises) add_unique(into.premises, name);
-  for (const std::size_t lemma : part.lemmas) add_unique(into.lemmas, lemma);
-  for (const std::size_t decision : part.decisions) add_unique(into.decisions, decision);
+void merge(std::vector<std::size_t>& into, const std::vector<std::size_t>& more) {
+  std::vector<std::size_t> both;
+  std::ranges::set_union(into, more, std::back_inserter(both));
+  into = std::move(both);
+}
+
+std::size_t count_atoms(const TermPool& terms, Id formula) {
+  if (!terms[formula].is_connective()) return 1;
+  std::size_t count = 0;
+  for (const Id arg : terms[formula].args) count += count_atoms(terms, arg);
+  return count;
 }
 
 }  // namespace
@@ -64,17 +71,31 @@ std::optional<Closure> CaseSearch::run() {
   std::ranges::for_each(problem_.assumptions, give);
   for (std::size_t index = 0; index < problem_.premises.size(); ++index) {
     const Id formula = problem_.premises[index].formula;
-    if (terms_[formula].has_variables || !root.instances.insert(formula).second) continue;
-    premise_of_.emplace(formula, index);
-    give(formula);
+    if (terms_[formula].has_variables) {
+      hypotheses_.push_back(formula);
+      hypothesis_sources_.push_back({false, index});
+    } else if (is_instance_.insert(formula).second) {
+      sources_.emplace(formula, Source{false, index});
+      give(formula);
+    }
   }
+  Outcome closed;
   try {
-    return search(std::move(root));
+    closed = search(std::move(root));
   } catch (const GiveUp& stop) {
     add_unique(reached_, stop.limit);
     deepest_case_ = open_case_;
-    return std::nullopt;
   }
+  if (!closed) return std::nullopt;
+  std::vector<Id> used;
+  Closure closure{trees_.written(prover_.values(), closed->tree, used), {}, {}, closed->refutation};
+  for (const Id formula : used) {
+    const auto source = sources_.find(formula);
+    if (source == sources_.end()) continue;
+    if (source->second.is_lemma) add_unique(closure.lemmas, source->second.index);
+    if (!source->second.is_lemma) add_unique(closure.premises, problem_.premises[source->second.index].name);
+  }
+  return closure;
 }
 
 kernel::Judgement CaseSearch::certify(const Closure& closure) {
@@ -84,84 +105,133 @@ kernel::Judgement CaseSearch::certify(const Closure& closure) {
   return prover_.cut_known(std::move(proof));
 }
 
-std::optional<Closure> CaseSearch::search(Branch branch) {
+CaseSearch::Outcome CaseSearch::search(Branch branch) {
   budget::poll();
   if (limits_.cases == 0 || prover_.fuel().is_spent() || ++branch.depth > limits::kDeepestBranch)
     throw GiveUp{Limit::Cases};
-  --limits_.cases;
-  const std::size_t mark = trail_.size();
-  branch.state.load(normaliser_);
-  std::optional<Closure> closure = close(branch);
-  for (; trail_.size() > mark; trail_.pop_back()) {
-    if (closure && contains(closure->decisions, trail_.size() - 1)) add_forced_split(*closure, trail_.size() - 1);
+  const std::size_t cases = limits_.cases--;
+  const std::size_t decisions = trail_.size();
+  const std::size_t rules = normaliser_.mark();
+  const std::size_t instances = instances_.size();
+  Outcome closed = close(branch);
+  for (; trail_.size() > decisions; trail_.pop_back()) {
+    if (closed && !closed->decisions.empty() && closed->decisions.back() == trail_.size() - 1)
+      add_forced_split(*closed, trail_.size() - 1);
   }
-  return closure;
+  for (; instances_.size() > instances; instances_.pop_back()) is_instance_.erase(instances_.back());
+  normaliser_.undo(rules);
+  if (closed && cases - limits_.cases >= limits::kCasesWorthLearning) learn(*closed);
+  return closed;
 }
 
-void CaseSearch::add_forced_split(Closure& closure, std::size_t index) {
+void CaseSearch::learn(const Closed& closed) {
+  Learnt learnt{{}, closed.tree, closed.refutation};
+  for (const std::size_t index : closed.decisions) learnt.literals.push_back(trail_[index].literal);
+  // The latest decision is the likeliest not to hold elsewhere, so it is looked at first.
+  std::ranges::reverse(learnt.literals);
+  if (!learnt_.empty() && learnt_.back().refutation == learnt.refutation) return;
+  if (learnt_.size() == limits::kLearntCases) learnt_.erase(learnt_.begin());
+  learnt_.push_back(std::move(learnt));
+}
+
+CaseSearch::Outcome CaseSearch::close_by_learnt_case() {
+  const auto holds = [&](Id literal) { return normaliser_.normalise(literal).term == Id::True; };
+  for (const Learnt& learnt : learnt_) {
+    if (!std::ranges::all_of(learnt.literals, holds)) continue;
+    std::vector<StepId> proofs;
+    StepId refutation = learnt.refutation;
+    for (const Id literal : learnt.literals) {
+      proofs.push_back(normaliser_.normalise(literal).proof);
+      refutation = normaliser_.log.add(kernel::Rule::Cut, std::array{proofs.back(), refutation}, {});
+    }
+    return Closed{learnt.tree, normaliser_.log.decisions(proofs), refutation};
+  }
+  return std::nullopt;
+}
+
+void CaseSearch::add_forced_split(Closed& closed, std::size_t index) {
   const Decision& decision = trail_[index];
-  Closure other = leaf(std::array{*decision.cause});
-  std::erase(closure.decisions, index);
-  merge(closure, other);
-  closure.refutation =
-      normaliser_.log.add(kernel::Rule::Cut, std::array{decision.cause->proof, closure.refutation}, {});
-  closure.tree.assumption = to_assumption(prover_.values(), decision.literal);
-  other.tree.assumption = to_assumption(prover_.values(), terms_.negate(decision.literal));
-  CaseTree both;
-  both.branches.push_back(std::move(other.tree));
-  both.branches.push_back(std::move(closure.tree));
-  closure.tree = std::move(both);
+  const Closed other = leaf(std::array{*decision.cause});
+  closed.decisions.pop_back();
+  merge(closed.decisions, other.decisions);
+  closed.refutation = normaliser_.log.add(kernel::Rule::Cut, std::array{decision.cause->proof, closed.refutation}, {});
+  closed.tree = trees_.split(
+      {{terms_.negate(decision.literal), Id::None, other.tree}, {decision.literal, Id::None, closed.tree}});
 }
 
-Closure CaseSearch::leaf(std::span<const Fact> facts) {
-  Closure closure;
+CaseSearch::Closed CaseSearch::leaf(std::span<const Fact> facts, bool by_arithmetic) {
+  Ids premises;
   std::vector<StepId> proofs;
   for (const Fact& fact : facts) {
     proofs.push_back(fact.proof);
     if (fact.source != Fact::Source::Given) continue;
-    add_unique(closure.tree.premises, terms_.to_expr(fact.origin));
-    if (const auto lemma = lemma_of_.find(fact.origin); lemma != lemma_of_.end()) {
-      add_unique(closure.lemmas, lemma->second);
-    } else if (const auto premise = premise_of_.find(fact.origin); premise != premise_of_.end()) {
-      add_unique(closure.premises, problem_.premises[premise->second].name);
-    }
+    add_unique(premises, fact.origin);
+    activity_[fact.origin] = ++clock_;
   }
-  closure.decisions = normaliser_.log.decisions(proofs);
-  closure.refutation = proofs[0];
-  return closure;
+  return {trees_.leaf(std::move(premises), by_arithmetic), normaliser_.log.decisions(proofs),
+          by_arithmetic ? normaliser_.log.add(kernel::Rule::Arithmetic, proofs, {}) : proofs[0]};
 }
 
-std::optional<Closure> CaseSearch::close(Branch& branch) {
+// The cheaper and the more relevant a way of going on is, the earlier it comes.
+CaseSearch::Outcome CaseSearch::close(Branch& branch) {
+  using Reach = Instantiator::Reach;
   const auto forced = [&](const Fact& fact) {
     trail_.push_back({fact.formula, fact});
     return normaliser_.log.decide(fact.formula, trail_.size() - 1);
   };
   if (const std::optional<Fact> conflict = branch.state.settle_decisions(normaliser_))
     return leaf(std::array{*conflict});
-  if (std::optional<Closure> closure = branch.is_instantiated ? std::nullopt : close_by_repetition()) return closure;
-  while (true) {
+  if (branch.opens_records) {
+    if (const Id record = next_record(branch.state); record != Id::None) return split(branch, {record});
+    branch.opens_records = false;
+  }
+  if (Outcome closed = branch.is_instantiated ? std::nullopt : close_by_repetition()) return closed;
+  for (unsigned round = 0;; ++round) {
     if (const std::optional<Fact> conflict = branch.state.settle(normaliser_, forced))
       return leaf(std::array{*conflict});
-    Id atom = choose_atom(branch.state, true);
-    if (atom == Id::None && !std::exchange(branch.is_instantiated, true)) {
-      open_case_ = branch.state.literals(terms_, false);
-      if (instantiate(branch)) continue;
+    if (Outcome closed = close_by_learnt_case()) return closed;
+    if (const Choice choice = choose_atom(branch.state, Among::Goals); choice.term != Id::None)
+      return split_on_atom(branch, choice);
+    if (!std::exchange(branch.is_instantiated, true)) open_case_ = branch.state.literals(terms_, false);
+    if (round < limits::kRoundsBeforeSplit && instantiate(branch, Reach::Violated)) continue;
+    // A hypothesis on the fields of a record does not match the record until that is written out.
+    if (limits_.is_step && next_record(branch.state) != Id::None) {
+      branch.opens_records = true;
+      return close(branch);
     }
-    if (atom == Id::None) atom = choose_atom(branch.state, false);
-    // A function that recurs under `if` unfolds for ever, unless arithmetic says that the case is impossible.
-    const std::size_t nesting = atom == Id::None ? 0 : self_nesting(prover_.values(), atom);
-    if (nesting > kDeepestUnfolding) atom = Id::None;
-    const bool is_deep = nesting > 2 || (branch.depth >= kFirstLookAtArithmetic && std::has_single_bit(branch.depth));
-    if (std::optional<Closure> closure = atom != Id::None && is_deep ? close_by_arithmetic(branch.state) : std::nullopt)
-      return closure;
-    if (atom != Id::None) return split(branch, atom);
-    if (std::optional<Closure> closure = close_by_arithmetic(branch.state)) return closure;
-    if (!instantiate(branch)) return close_by_structure(branch);
+    if (const Choice choice = choose_atom(branch.state, Among::Violated); choice.term != Id::None)
+      return split_on_atom(branch, choice);
+    if (round >= limits::kRoundsBeforeSplit && instantiate(branch, Reach::Violated)) continue;
+    if (limits_.is_step && find_collection_laws(normaliser_, branch.state, hypotheses_) &&
+        instantiate(branch, Reach::Violated))
+      continue;
+    if (const Choice choice = choose_atom(branch.state, Among::All); choice.term != Id::None)
+      return split_on_atom(branch, choice);
+    if (Outcome closed = close_by_arithmetic(branch.state)) return closed;
+    const bool may_go_on = branch.loose_rounds < limits::kRoundsOfLooseInstances;
+    const std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
+    // Among many hypotheses, most of the instances that the case does not violate are idle.
+    if (limits_.is_step && !obstacles.empty() && obstacles[0].promise == Obstacle::Promise::Needed)
+      return split(branch, {obstacles[0].term});
+    if (may_go_on && instantiate(branch, Reach::Matched)) {
+      ++branch.loose_rounds;
+    } else if (may_go_on && instantiate(branch, Reach::Guessed)) {
+      branch.loose_rounds += limits_.is_step ? 3 : 1;
+    } else {
+      return close_by_structure(branch, obstacles);
+    }
   }
 }
 
+Id CaseSearch::next_record(const CaseState& state) {
+  for (const Id record : closed_records(normaliser_, state)) {
+    if (std::ranges::find(trail_, record, &Decision::subject) == trail_.end()) return record;
+  }
+  return Id::None;
+}
+
 // A step that changes nothing that the goal speaks of leaves it as the hypothesis has it, and needs no more cases.
-std::optional<Closure> CaseSearch::close_by_repetition() {
+CaseSearch::Outcome CaseSearch::close_by_repetition() {
   const auto held = std::ranges::find_if(
       problem_.premises, [&](const Premise& premise) { return !terms_[premise.formula].has_variables; });
   if (held == problem_.premises.end()) return std::nullopt;
@@ -178,7 +248,7 @@ std::optional<Closure> CaseSearch::close_by_repetition() {
 }
 
 // Comparisons of numbers are left to Z3, unless they keep an equation from applying.
-Id CaseSearch::choose_atom(const CaseState& state, bool goal_only) {
+CaseSearch::Choice CaseSearch::choose_atom(const CaseState& state, Among among) {
   const auto atom_of = [&](const auto& self, Id formula) -> Id {
     if (terms_[formula].is_connective()) {
       for (const Id arg : terms_[formula].args) {
@@ -189,201 +259,167 @@ Id CaseSearch::choose_atom(const CaseState& state, bool goal_only) {
     const Id atom =
         limits_.opens_calls || terms_[formula].shape == Shape::If ? first_atom(normaliser_, formula) : formula;
     kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
-    return atom == formula && arithmetic.is_comparison(atom) && arithmetic.is_available() ? Id::None : atom;
+    if (atom == formula && arithmetic.is_comparison(atom) && arithmetic.is_available()) return Id::None;
+    return self_nesting(prover_.values(), atom) > kDeepestUnfolding ? Id::None : atom;
   };
-  Id best = Id::None;
-  std::size_t best_width = std::numeric_limits<std::size_t>::max();
+  Choice best;
+  std::tuple<std::int64_t, std::size_t, std::uint8_t> best_rank;
   for (const Fact& fact : state.facts) {
-    if (goal_only && fact.source == Fact::Source::Given) continue;
-    const std::size_t width = goal_only ? 0 : terms_[fact.formula].size;
-    if (width >= best_width) continue;
-    if (const Id atom = atom_of(atom_of, fact.formula); atom != Id::None)
-      std::tie(best, best_width) = std::pair(atom, width);
+    if (among == Among::Goals && fact.source == Fact::Source::Given) continue;
+    const auto active = activity_.find(fact.origin);
+    const std::tuple rank(active == activity_.end() ? 0 : -std::int64_t{active->second},
+                          count_atoms(terms_, fact.formula), fact.generation);
+    if (best.term != Id::None && rank >= best_rank) continue;
+    if (among != Among::All && by_default(normaliser_, fact.formula) == Default::True) continue;
+    const Id atom = atom_of(atom_of, fact.formula);
+    if (atom == Id::None) continue;
+    best = {atom, fact.generation};
+    best_rank = rank;
+    if (among == Among::Goals) break;
   }
   return best;
 }
 
-bool CaseSearch::instantiate(Branch& branch) {
-  if (branch.rounds == limits::kRoundsOfInstances) return false;
-  const auto is_quantified = [&](const Premise& premise) { return terms_[premise.formula].has_variables; };
-  if (std::ranges::none_of(problem_.premises, is_quantified)) return false;
-  for (const Instantiator::Reach reach : {Instantiator::Reach::Matched, Instantiator::Reach::Guessed}) {
-    if (reach == Instantiator::Reach::Guessed && branch.rounds + 2 > limits::kRoundsOfInstances) break;
-    Instantiator instantiator(normaliser_, branch.state, reach);
-    const std::size_t known = branch.state.facts.size();
-    for (std::size_t index = 0; index < problem_.premises.size(); ++index) {
-      if (!is_quantified(problem_.premises[index])) continue;
-      const Id general = problem_.premises[index].formula;
-      for (const auto& [instance, values] : instantiator.instances(general)) {
-        if (!branch.instances.insert(instance).second || normaliser_.normalise(instance).term == Id::True) continue;
-        premise_of_.emplace(instance, index);
-        branch.state.facts.push_back({instance, instance, Fact::Source::Given,
-                                      normaliser_.log.instance(normaliser_.log.assume(general), values)});
-      }
-    }
-    if (branch.state.facts.size() == known) continue;
-    ++branch.rounds;
-    return true;
-  }
-  return false;
+// A function that recurs under `if` unfolds for ever, unless arithmetic says that the case is impossible.
+CaseSearch::Outcome CaseSearch::split_on_atom(const Branch& branch, Choice choice) {
+  const bool is_deep = self_nesting(prover_.values(), choice.term) > 2 ||
+                       (branch.depth >= kFirstLookAtArithmetic && std::has_single_bit(branch.depth));
+  if (Outcome closed = is_deep ? close_by_arithmetic(branch.state) : std::nullopt) return closed;
+  return split(branch, choice);
 }
 
-// On the two truth values of a formula, or on the cases of the sort of any other term.
-std::optional<Closure> CaseSearch::split(const Branch& branch, Id term) {
+void CaseSearch::gather_hypotheses() {
+  const auto is_at_hand = [&](const Premise& premise) { return contains(problem_.premises, premise); };
+  for (; limits_.is_step && lemmas_seen_ < prover_.lemmas.size(); ++lemmas_seen_) {
+    if (!std::ranges::all_of(prover_.lemmas[lemmas_seen_].premises, is_at_hand)) continue;
+    hypotheses_.push_back(prover_.lemmas[lemmas_seen_].formula);
+    hypothesis_sources_.push_back({true, lemmas_seen_});
+  }
+}
+
+bool CaseSearch::add_instance(Branch& branch, Id general, Source source, const Replacements& values,
+                              std::uint8_t generation) {
+  const Id instance = terms_.replace(general, values);
+  if (!is_instance_.insert(instance).second) return false;
+  instances_.push_back(instance);
+  sources_.emplace(instance, source);
   ProofLog& log = normaliser_.log;
+  branch.state.facts.push_back(
+      {instance, instance, Fact::Source::Given, log.instance(log.assume(general), values), generation});
+  return true;
+}
+
+bool CaseSearch::instantiate(Branch& branch, Instantiator::Reach reach) {
+  gather_hypotheses();
+  if (hypotheses_.empty() || instances_.size() >= limits::kInstancesInCase) return false;
+  bool is_new = false;
+  for (const Instantiator::Instance& found : Instantiator(normaliser_, branch.state, reach).instances(hypotheses_)) {
+    is_new |= add_instance(branch, hypotheses_[found.hypothesis], hypothesis_sources_[found.hypothesis], found.values,
+                           found.generation);
+  }
+  return is_new;
+}
+
+// On the two truth values of a formula, or on the cases of the sort of any other term. `false` comes first: an equality
+// that holds rewrites much of the case, which would then seem to rest on it.
+CaseSearch::Outcome CaseSearch::split(const Branch& branch, Choice choice) {
+  ProofLog& log = normaliser_.log;
+  const Id term = choice.term;
   const bool is_formula = terms_.is_boolean(term);
   const SortId sort = prover_.values().sort_of(term);
   Ids named{term};
-  Ids values{Id::True, Id::False};
+  Ids values{Id::False, Id::True};
   if (!is_formula) {
     values = prover_.values().cases(sort);
-    for (Id& value : values)
-      value = prover_.names().on_unknowns(value, Id::None, prover_.names().generation(term) + 1, &named);
+    const std::uint8_t generation = prover_.names().generation(term) + (branch.opens_records ? 0 : 1);
+    for (Id& value : values) value = prover_.names().on_unknowns(value, Id::None, generation, &named);
   }
-  Closure whole;
+  std::vector<ClosedCases::Branch> branches;
+  std::vector<std::size_t> decisions;
   std::vector<StepId> refutations;
   const std::size_t index = trail_.size();
   for (const Id value : values) {
     const Id literal = terms_.same(term, value);
-    const std::size_t mark = log.certificate.size();
     Branch part = branch;
-    trail_.push_back({literal});
-    part.state.decide(literal, log.decide(literal, index));
-    std::optional<Closure> closure = search(std::move(part));
+    part.depth -= branch.opens_records ? 1 : 0;
+    trail_.push_back({literal, std::nullopt, term});
+    part.state.decide(literal, log.decide(literal, index), choice.generation);
+    Outcome closed = search(std::move(part));
     trail_.pop_back();
-    // Most steps of a case were tried in vain, and nothing else refers to them any more.
-    normaliser_.retract_all();
-    const StepId kept = log.certificate.trim(mark, closure ? closure->refutation : StepId::Reflexivity);
-    if (closure) closure->refutation = refutations.emplace_back(kept);
-    if (!closure || std::erase(closure->decisions, index) == 0) return closure;
-    merge(whole, *closure);
-    closure->tree.assumption =
-        is_formula ? to_assumption(prover_.values(), literal) : Assumption{terms_.to_expr(term), terms_.to_expr(value)};
-    whole.tree.branches.push_back(std::move(closure->tree));
+    if (!closed || std::erase(closed->decisions, index) == 0) return closed;
+    merge(decisions, closed->decisions);
+    refutations.push_back(closed->refutation);
+    branches.push_back({is_formula ? literal : term, is_formula ? Id::None : value, closed->tree});
   }
-  whole.refutation =
-      log.add(is_formula ? kernel::Rule::Resolve : kernel::Rule::Split, refutations, as_span(named), index_of(sort));
-  return whole;
+  if (is_formula) {
+    std::swap(refutations[0], refutations[1]);
+    std::swap(branches[0], branches[1]);
+  }
+  return Closed{
+      trees_.split(std::move(branches)), std::move(decisions),
+      log.add(is_formula ? kernel::Rule::Resolve : kernel::Rule::Split, refutations, as_span(named), index_of(sort))};
 }
 
-std::optional<Closure> CaseSearch::close_by_arithmetic(const CaseState& state) {
+CaseSearch::Outcome CaseSearch::close_by_arithmetic(const CaseState& state) {
   std::vector<Fact> facts = state.facts;
   for (const GroundRule& rule : state.rules) {
     facts.push_back({terms_.same(rule.left, rule.right), rule.origin, Fact::Source::Decision, rule.proof});
   }
+  const auto any_part = [&](const auto& self, Id term, const auto& test) -> bool {
+    return test(term) || std::ranges::any_of(terms_[term].args, [&](Id arg) { return self(self, arg, test); });
+  };
+  const auto is_number = [&](Id term) { return prover_.values().is_integer(prover_.values().sort_of(term)); };
+  std::erase_if(facts, [&](const Fact& fact) { return !any_part(any_part, fact.formula, is_number); });
+  // Equalities between numbers, with no operation or literal in them, have been settled by rewriting.
+  const auto is_computed = [&](Id term) {
+    return is_arithmetic(terms_.builtin(term)) || (terms_[term].shape == Shape::Literal && is_number(term));
+  };
+  kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
   std::vector<Id> formulas;
   for (const Fact& fact : facts) formulas.push_back(fact.formula);
-  kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
-  if (std::ranges::none_of(formulas, [&](Id formula) { return arithmetic.occurs_in(formula); })) return std::nullopt;
+  if (std::ranges::none_of(formulas, [&](Id formula) {
+        return any_part(any_part, formula, is_computed) && arithmetic.occurs_in(formula);
+      }))
+    return std::nullopt;
   if (!arithmetic.is_available()) add_unique(reached_, Limit::NoZ3);
+  if (consistent_.contains(formulas)) return std::nullopt;
+  terms_.work.spent += limits::kWorkOfZ3;
   std::vector<Fact> core;
   for (const std::size_t index : arithmetic.contradiction(formulas)) core.push_back(facts[index]);
-  if (core.empty()) return std::nullopt;
-  Closure closure = leaf(core);
-  closure.tree.by_arithmetic = true;
-  std::vector<StepId> premises;
-  for (const Fact& fact : core) premises.push_back(fact.proof);
-  closure.refutation = normaliser_.log.add(kernel::Rule::Arithmetic, premises, {});
-  return closure;
+  if (!core.empty()) return leaf(core, true);
+  consistent_.insert(std::move(formulas));
+  return std::nullopt;
 }
 
-std::vector<CaseSearch::Obstacle> CaseSearch::obstacles(const CaseState& state) {
-  std::vector<Id> stuck;
-  for (const Id formula : state.formulas(terms_)) {
-    terms_.collect(
-        formula, [&](Id part) { return terms_[part].shape == Shape::Application || terms_[part].shape == Shape::Same; },
-        stuck);
-  }
-  const Values& values = prover_.values();
-  std::vector<Obstacle> found;
-  const auto may_split = [&](Id term) {
-    if (term == Id::None || terms_.is_boolean(term) || values.is_built(term) || terms_[term].shape == Shape::If)
-      return false;
-    // An operator that may add a value is a case of its own sort, which a split would only give back.
-    if (terms_[term].shape == Shape::Application && prover_.vocabulary().is_addition(terms_[term].symbol)) return false;
-    const SortId sort = values.sort_of(term);
-    return prover_.names().generation(term) < limits::kDeepestSplit && sort != prover_.policy().opaque &&
-           normaliser_.normalise(term).term == term && values.is_closed(sort);
-  };
-  const auto offer = [&](Id term, bool blocks_recursion, bool is_needed) {
-    if (term != Id::None && is_needed && terms_[term].shape == Shape::Unknown) {
-      const SortId sort = terms_[term].sort;
-      if (values.is_open(sort) && sort != prover_.policy().opaque && !values.constructors(sort).empty())
-        add_unique(prover_.unsplit, sort);
-    }
-    if (!may_split(term)) return;
-    const SortId sort = values.sort_of(term);
-    const std::uint8_t generation = prover_.names().generation(term);
-    const bool is_collection = values.is_collection(sort);
-    const bool is_finite = !values.is_recursive(sort) || (is_needed && !blocks_recursion);
-    if (!is_finite && is_collection && generation >= limits::kDeepestCollectionSplit) return;
-    found.push_back({term,
-                     is_finite                           ? Promise::Finite
-                     : !is_collection && generation == 0 ? Promise::Shallow
-                                                         : Promise::Deep,
-                     blocks_recursion});
-  };
-  const auto is_enumeration = [&](SortId sort) {
-    return std::ranges::all_of(values.cases(sort), [&](Id value) {
-      return terms_[value].shape == Shape::Application && terms_[value].args.empty();
-    });
-  };
-  for (const Id term : stuck) {
-    const Node& node = terms_[term];
-    if (std::ranges::any_of(node.args, [&](Id arg) { return normaliser_.normalise(arg).term != arg; })) continue;
-    if (node.shape == Shape::Application && !limits_.opens_calls) continue;
-    if (node.shape == Shape::Application) {
-      const Id obstacle = normaliser_.try_definitions(term).obstacle;
-      if (obstacle != term) offer(obstacle, prover_.reading().recursions().of(node.symbol) != nullptr, true);
-      // What is known of each listed value is known of any.
-      for (const Id arg : node.args) {
-        if (may_split(arg) && is_enumeration(values.sort_of(arg))) found.push_back({arg, Promise::Idle, false});
-      }
-      continue;
-    }
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (values.is_built(node.args[1 - side]) || !values.is_recursive(terms_[node.args[side]].sort))
-        offer(node.args[side], false, false);
-    }
-  }
-  std::ranges::stable_sort(found, {}, [&](const Obstacle& obstacle) {
-    return std::tuple(obstacle.promise, prover_.names().generation(obstacle.term), terms_[obstacle.term].size);
-  });
-  return found;
-}
-
-std::optional<Closure> CaseSearch::close_by_induction(Branch& branch, const std::vector<Obstacle>& obstacles) {
+CaseSearch::Outcome CaseSearch::close_by_induction(Branch& branch, const std::vector<Obstacle>& obstacles) {
   std::vector<Id> targets;
   for (const Obstacle& obstacle : obstacles) {
     if (obstacle.blocks_recursion) add_unique(targets, obstacle.term);
   }
   Induction induction(prover_, problem_.premises, limits_.inductions - 1);
   const std::optional<LemmaInstance> lemma = induction.refute(branch.state.formulas(terms_), targets);
-  if (!lemma || !branch.instances.insert(lemma->formula).second) return std::nullopt;
-  lemma_of_.emplace(lemma->formula, lemma->lemma);
-  const StepId general = normaliser_.log.assume(prover_.lemmas[lemma->lemma].formula);
-  branch.state.facts.push_back(
-      {lemma->formula, lemma->formula, Fact::Source::Given, normaliser_.log.instance(general, lemma->values)});
+  if (!lemma || !add_instance(branch, prover_.lemmas[lemma->lemma].formula, {true, lemma->lemma}, lemma->values, 0))
+    return std::nullopt;
   return search(branch);
 }
 
 // Splits alone come first where they are likely to do. Induction comes before further splits, which would make its
 // lemmas more special.
-std::optional<Closure> CaseSearch::close_by_structure(Branch& branch) {
-  const std::vector<Obstacle> found = obstacles(branch.state);
-  const auto split_first = [&] { return split(branch, found[0].term); };
-  if (!found.empty() && found[0].promise == Promise::Finite) return split_first();
-  std::optional<Closure> closure;
+CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::vector<Obstacle>& found) {
+  using Promise = Obstacle::Promise;
+  const auto split_first = [&] { return split(branch, {found[0].term}); };
+  if (!found.empty() && found[0].promise <= Promise::Finite) return split_first();
+  Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {
     if (found[0].promise == Promise::Shallow) {
       const ScopedValue plain(limits_.inductions, 0U);
-      closure = split_first();
+      closed = split_first();
     }
-    if (!closure) closure = close_by_induction(branch, found);
+    if (!closed) closed = close_by_induction(branch, found);
   }
-  if (!closure && !found.empty()) closure = split_first();
-  if (!closure) deepest_case_ = branch.state.literals(terms_, true);
-  return closure;
+  if (!closed && !found.empty()) closed = split_first();
+  if (!closed) deepest_case_ = branch.state.literals(terms_, true);
+  return closed;
 }
 
 }  // namespace doppio::solve

@@ -18,6 +18,7 @@ Id leading_atom(Normaliser& normaliser, Id formula, Ids& path) {
 Id atom_within(Normaliser& normaliser, Id term, Ids& path) {
   budget::poll();
   const TermPool& terms = normaliser.terms();
+  if (normaliser.is_plain(term)) return Id::None;
   for (const Id arg : terms[term].args) {
     const bool is_condition = terms.is_boolean(arg) && terms[arg].shape != Shape::Truth;
     const Id found = is_condition ? leading_atom(normaliser, arg, path) : atom_within(normaliser, arg, path);
@@ -53,6 +54,35 @@ Id first_atom(Normaliser& normaliser, Id formula) {
 Id inner_atom(Normaliser& normaliser, Id term) {
   Ids path;
   return atom_within(normaliser, term, path);
+}
+
+Default by_default(Normaliser& normaliser, Id formula) {
+  const Node& node = normaliser.terms()[formula];
+  switch (node.shape) {
+    case Shape::Truth: return formula == Id::True ? Default::True : Default::False;
+    case Shape::Not: {
+      const Default inner = by_default(normaliser, node.args[0]);
+      return inner == Default::Open ? inner : inner == Default::True ? Default::False : Default::True;
+    }
+    case Shape::And:
+    case Shape::Or: {
+      const Default deciding = node.shape == Shape::Or ? Default::True : Default::False;
+      Default whole = node.shape == Shape::Or ? Default::False : Default::True;
+      for (const Id arg : node.args) {
+        const Default part = by_default(normaliser, arg);
+        if (part == deciding) return part;
+        if (part == Default::Open) whole = part;
+      }
+      return whole;
+    }
+    case Shape::Iff:
+    case Shape::If: return Default::Open;
+    default:
+      return node.has_variables || is_arithmetic(normaliser.terms().builtin(formula)) ||
+                     inner_atom(normaliser, formula) != Id::None
+                 ? Default::Open
+                 : Default::False;
+  }
 }
 
 Replacement orient(const Values& values, Id literal) {
@@ -93,23 +123,19 @@ Replacement orient(const Values& values, Id literal) {
   return newer_stays ? Replacement{older, newer} : Replacement{newer, older};
 }
 
-void CaseState::load(Normaliser& normaliser) const {
-  normaliser.retract_all();
-  for (const GroundRule& rule : rules) normaliser.assume(rule.left, {rule.right, rule.proof});
-}
-
 void CaseState::add_rule(Normaliser& normaliser, const Fact& literal) {
   TermPool& terms = normaliser.terms();
   const Replacement added = orient(normaliser.values(), literal.formula);
   std::erase_if(rules, [&](const GroundRule& rule) {
     if (!terms.occurs(added.from, rule.left) && !terms.occurs(added.from, rule.right)) return false;
     const Id formula = terms.same(rule.left, rule.right);
-    facts.push_back(
-        {formula, rule.origin, Fact::Source::Decision, normaliser.log.restate(formula, Id::True, rule.proof)});
+    facts.push_back({formula, rule.origin, Fact::Source::Decision,
+                     normaliser.log.restate(formula, Id::True, rule.proof), rule.generation});
     normaliser.retract(rule.left);
     return true;
   });
-  rules.push_back({added.from, added.to, literal.origin, normaliser.log.restate(added.from, added.to, literal.proof)});
+  rules.push_back({added.from, added.to, literal.origin, normaliser.log.restate(added.from, added.to, literal.proof),
+                   literal.generation});
   normaliser.assume(added.from, {added.to, rules.back().proof});
 }
 
@@ -125,7 +151,7 @@ bool CaseState::absorb(Normaliser& normaliser, Fact& fact) {
     const Ids& parts = denies_all ? terms[node.args[0]].args : node.args;
     for (std::size_t i = 0; i < parts.size(); ++i) {
       Fact part{denies_all ? terms.negate(parts[i]) : parts[i], fact.origin, fact.source,
-                normaliser.log.add(kernel::Rule::Part, std::array{fact.proof}, {}, i)};
+                normaliser.log.add(kernel::Rule::Part, std::array{fact.proof}, {}, i), fact.generation};
       if (absorb(normaliser, part)) continue;
       fact = part;
       return false;

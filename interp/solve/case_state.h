@@ -12,6 +12,7 @@ struct Fact {
   Id origin;  // The formula that it is left over from.
   Source source;
   StepId proof;
+  std::uint8_t generation = 0;  // How far instances of hypotheses have led away from the problem.
 };
 
 struct GroundRule {
@@ -19,6 +20,7 @@ struct GroundRule {
   Id right;
   Id origin;
   StepId proof;
+  std::uint8_t generation = 0;
 };
 
 class CaseState {
@@ -26,9 +28,9 @@ class CaseState {
   // Is told of a literal that a fact forces, and gives the proof that the literal is to carry.
   using Forced = FunctionRef<StepId(const Fact&)>;
 
-  void decide(Id literal, StepId proof) { facts.push_back({literal, literal, Fact::Source::Decision, proof}); }
-  // Makes the normaliser's assumptions these rules.
-  void load(Normaliser& normaliser) const;
+  void decide(Id literal, StepId proof, std::uint8_t generation = 0) {
+    facts.push_back({literal, literal, Fact::Source::Decision, proof, generation});
+  }
   // Turns the facts that are literals into rules. It stops at a fact that has become false, and takes that out.
   std::optional<Fact> settle(Normaliser& normaliser, Forced forced);
   // The same for the decisions alone.
@@ -49,6 +51,10 @@ class CaseState {
   void add_rule(Normaliser& normaliser, const Fact& literal);
 };
 
+// What a normal formula is if every atom in it is false, as it is in the model that makes no more true than it must.
+// That says nothing of a comparison of numbers, of an atom with variables, or of one with a condition inside.
+enum class Default { False, Open, True };
+Default by_default(Normaliser& normaliser, Id formula);
 // The two sides of a literal, the one to be rewritten first.
 Replacement orient(const Values& values, Id literal);
 // The atom to decide first in a normal formula: conditions inside an atom come before the atom.

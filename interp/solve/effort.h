@@ -35,12 +35,18 @@ constexpr std::uint64_t kStepsForEachCase = 400;
 constexpr unsigned kDeepestBranch = 400;
 constexpr std::uint8_t kDeepestSplit = 4;
 constexpr std::uint8_t kDeepestCollectionSplit = 2;
+constexpr std::uint64_t kWorkOfZ3 = 10'000;  // For one call, in units of `TermPool::Work`.
+constexpr std::size_t kCasesWorthLearning = 6;
+constexpr std::size_t kLearntCases = 400;
 constexpr std::size_t kRoundsOfSettling = 2000;
 constexpr std::size_t kLongestChainOfConditions = 32;
 
 // Instances of hypotheses
-constexpr unsigned kRoundsOfInstances = 5;
-constexpr std::size_t kInstances = 150;
+constexpr std::uint8_t kLastGeneration = 10;
+constexpr unsigned kRoundsBeforeSplit = 4;
+constexpr unsigned kRoundsOfLooseInstances = 5;
+constexpr std::size_t kInstancesInRound = 300;
+constexpr std::size_t kInstancesInCase = 4000;
 constexpr std::size_t kGuesses = 36;
 constexpr std::size_t kPartialMatches = 2000;
 

@@ -16,24 +16,39 @@ Normaliser::Normaliser(Prover& prover, Mode mode)
   log.certificate.freeness = is_concrete() ? Freeness::OfAllSorts : prover.policy().freeness;
 }
 
-void Normaliser::assume(Id left, Value right) {
-  assumed_[left] = right;
-  forget();
-}
-
-void Normaliser::retract(Id left) {
-  assumed_.erase(left);
-  forget();
-}
-
 void Normaliser::retract_all() {
-  assumed_.clear();
+  undo(0);
   forget();
 }
 
-Id Normaliser::obstacle(Id term) const {
+void Normaliser::forget() {
+  memo_.clear();
+  steps_.clear();
+}
+
+bool Normaliser::is_current(Entry& entry) {
+  if (entry.value.term == Id::None || !assumptions_.is_unchanged(entry.asked, entry.checked)) return false;
+  entry.checked = assumptions_.now();
+  asked_.add(entry.asked);
+  return true;
+}
+
+Normaliser::Entry* Normaliser::entry_of(Id term) {
   const auto found = memo_.find(term);
-  return found == memo_.end() ? Id::None : found->second.obstacle;
+  if (found == memo_.end()) return nullptr;
+  if (found->second.value.term == Id::None || is_current(found->second)) return &found->second;
+  normalise(term);
+  return &memo_.at(term);
+}
+
+Id Normaliser::obstacle(Id term) {
+  const Entry* entry = entry_of(term);
+  return entry ? entry->obstacle : Id::None;
+}
+
+bool Normaliser::is_plain(Id term) {
+  const Entry* entry = entry_of(term);
+  return !entry || entry->is_plain;
 }
 
 Id Normaliser::evaluate(Id term) {
@@ -51,15 +66,24 @@ Value Normaliser::normalise(Id term) {
   // An entry with no value is of a term that is being rewritten. A condition of an equation on `_=_`, or on a
   // constructor, may ask about that very term.
   const auto [known, is_new] = memo_.try_emplace(term, Entry{{}, term});
-  if (!is_new && known->second.value.term != Id::None) return known->second.value;
-  if (!is_new && shape == Shape::Application && known->second.obstacle != Id::None) throw GiveUp{Limit::Circle};
-  if (!is_new) return {term};
+  if (!is_new) {
+    Entry& entry = known->second;
+    if (is_current(entry)) return entry.value;
+    if (entry.value.term == Id::None && shape == Shape::Application && entry.obstacle != Id::None)
+      throw GiveUp{Limit::Circle};
+    if (entry.value.term == Id::None) return {term};
+    entry = {{}, term};
+  }
   budget::poll();
   Fuel& fuel = prover_.fuel();
   if (depth_ == 0) work_limit_ = fuel.spent + limits::kStepsForOneTerm;
   if (++fuel.spent > work_limit_ || depth_ > limits::kDeepestRewriting) throw GiveUp{Limit::Rewrites};
   const ScopedValue deeper(depth_, depth_ + 1);
-  const Entry entry = rewrite(term);
+  const Assumptions::Questions outer = std::exchange(asked_, {});
+  Entry entry = rewrite(term);
+  entry.checked = assumptions_.now();
+  entry.asked = asked_;
+  asked_.add(outer);
   memo_[term] = entry;
   return entry.value;
 }
@@ -88,15 +112,31 @@ Normaliser::Entry Normaliser::rewrite(Id term) {
   const Node& node = terms_[term];
   Value next = node.args.empty() ? Value{term} : with_normal_arguments(term);
   if (node.is_connective() || (node.shape == Shape::If && terms_[normalise(node.args[0]).term].shape != Shape::Truth))
-    return {next};
+    return {next, Id::None, false};
   if (next.term == term) {
-    const auto assumed = assumed_.find(term);
-    const Step taken = assumed == assumed_.end() ? step(term) : Step{assumed->second};
-    if (taken.result.term == Id::None) return {{term}, taken.obstacle};
+    const Step taken = step_at_top(term);
+    if (taken.result.term == Id::None) {
+      const auto is_condition = [&](Id part) { return terms_.is_boolean(part) && terms_[part].shape != Shape::Truth; };
+      const bool waits = taken.obstacle != Id::None && taken.obstacle != term && is_condition(taken.obstacle);
+      return {{term}, taken.obstacle, !waits && std::ranges::none_of(node.args, [&](Id arg) {
+                return is_condition(arg) || !is_plain(arg);
+              })};
+    }
     next = taken.result;
   }
   const Value value = normalise(next.term);
-  return {{value.term, log.chain(next.proof, value.proof)}};
+  return {{value.term, log.chain(next.proof, value.proof)}, Id::None, false};
+}
+
+Normaliser::Step Normaliser::step_at_top(Id term) {
+  asked_.add(term);
+  if (const Value* assumed = assumptions_.find(term)) return {*assumed};
+  if (const auto known = steps_.find(term); known != steps_.end()) return known->second;
+  const Assumptions::Questions outer = std::exchange(asked_, {});
+  const Step taken = step(term);
+  if (asked_.is_empty()) steps_.emplace(term, taken);
+  asked_.add(outer);
+  return taken;
 }
 
 const Equation* Normaliser::naming_hypothesis(Id constant) const {
@@ -120,9 +160,11 @@ Normaliser::Step Normaliser::step(Id term) {
   const bool is_done = by_definition.result.term != Id::None;
   const Step by_axiom = is_done || is_concrete() ? Step() : try_axioms(term, prover_.rules(node.symbol));
   memo_[term].obstacle = term;
+  if (is_done && undefined_calls && contains(prover_.bench().conditions.watched(), node.symbol) &&
+      std::ranges::all_of(node.args, [&](Id arg) { return is_value(arg); }))
+    add_unique(*undefined_calls, term);
   if (is_done) return by_definition;
-  if (!is_concrete())
-    return by_axiom.result.term != Id::None || by_definition.obstacle == Id::None ? by_axiom : by_definition;
+  if (!is_concrete()) return {by_axiom.result, plainer(term, by_definition.obstacle, by_axiom.obstacle)};
   const OpRole role = prover_.vocabulary().role(node.symbol);
   if (const Equation* naming =
           role == OpRole::Unknown && node.args.empty() && !constants_vary ? naming_hypothesis(term) : nullptr)
@@ -146,7 +188,15 @@ Normaliser::Step Normaliser::compare(Id equality) {
   }
   // The user's equations come first only so that an exported score needs no others.
   if (is_concrete() || (by_constructors.result.term != Id::None && !free_steps)) return by_constructors;
-  if (const Step by_axiom = try_axioms(equality, prover_.equalities(terms_.sorts().kind(terms_[a].sort)));
+  // Where a split gives the constructors, an axiom that only restates the equality would undo the split.
+  const auto can_be_split = [&](Id side) {
+    if (!values_.is_built(side)) return values_.is_closed(values_.sort_of(side));
+    return !terms_.is_assoc(terms_[side].symbol) && prover_.definitions(terms_[side].symbol).empty() &&
+           values_.is_closed(terms_[side].sort);
+  };
+  const bool has_to_decide = !free_steps && can_be_split(a) && can_be_split(b);
+  if (const Step by_axiom =
+          try_axioms(equality, prover_.equalities(terms_.sorts().kind(terms_[a].sort)), has_to_decide);
       by_axiom.result.term != Id::None)
     return by_axiom;
   if (by_constructors.result.term != Id::None && replacement_for(*free_steps, equality) == Id::None)
@@ -240,10 +290,18 @@ Value Normaliser::apply(Id term, const Equation& equation, Matcher& matcher, con
   return normal.term == term ? Value{result, log.chain(log.restate(term, redex, normal.proof), proof)} : Value();
 }
 
+// Of two obstacles to `term`, a condition is better to split on than a term whose constructor is needed.
+Id Normaliser::plainer(Id term, Id first, Id second) const {
+  const auto is_condition = [&](Id obstacle) {
+    return obstacle != Id::None && obstacle != term && terms_.is_boolean(obstacle);
+  };
+  return first == Id::None || (is_condition(second) && !is_condition(first)) ? second : first;
+}
+
 Normaliser::Step Normaliser::try_equation(Id term, const Equation& equation, Excuse is_excused) {
   Step found;
   const auto note = [&](Id blocking) {
-    if (found.obstacle == Id::None && blocking != Id::False) found.obstacle = blocking;
+    if (blocking != Id::False) found.obstacle = plainer(term, found.obstacle, blocking);
     return false;
   };
   const auto is_possible = [&](Id condition) { return normalise(condition).term != Id::False; };
@@ -286,13 +344,52 @@ Normaliser::Step Normaliser::try_equation(Id term, const Equation& equation, Exc
   return found;
 }
 
-Normaliser::Step Normaliser::try_axioms(Id term, const EquationList& axioms) {
+// A quick look at the heads of the arguments, for a left side that has to match as it is written.
+bool Normaliser::may_match(Id lhs, Id term) const {
+  const Node& wanted = terms_[lhs];
+  const Ids& args = terms_[term].args;
+  const auto fits = [&](Id pattern, Id subject) {
+    const Node& part = terms_[pattern];
+    if (part.shape == Shape::Variable) return terms_.sorts().leq(values_.sort_of(subject), part.sort);
+    return part.shape != Shape::Application || terms_.has_head(subject, part.symbol) ||
+           terms_.head(pattern).matches_identity();
+  };
+  if (wanted.shape == Shape::Application && (terms_.is_assoc(wanted.symbol) || terms_.head(lhs).matches_identity()))
+    return true;
+  if (!wanted.has_variables) return lhs == term;
+  return std::ranges::equal(wanted.args, args, fits) ||
+         (args.size() == 2 && fits(wanted.args[0], args[1]) && fits(wanted.args[1], args[0]));
+}
+
+// An argument that does not have the constructor that the left side asks for, and is built or is a state. An observer
+// has an equation for each action, and all but one are ruled out by this alone.
+Id Normaliser::clash(const Equation& definition, Id term) const {
+  const Symbol& head = terms_.head(term);
+  const Ids& patterns = terms_[definition.lhs].args;
+  const Ids& args = terms_[term].args;
+  if (head.attributes.assoc || head.is_comm() || head.identity_owner || patterns.size() != args.size()) return Id::None;
+  const auto is_free = [&](Id part) {
+    return values_.is_built(part) && !terms_.head(part).attributes.assoc && !terms_.head(part).identity_owner;
+  };
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const Node& pattern = terms_[patterns[i]];
+    if (pattern.shape != Shape::Application || terms_.has_head(args[i], pattern.symbol) || !is_free(patterns[i]))
+      continue;
+    const bool is_any_state = terms_[args[i]].shape == Shape::Unknown && !pattern.args.empty() &&
+                              terms_[args[i]].sort == prover_.policy().opaque;
+    if (is_any_state || is_free(args[i])) return args[i];
+  }
+  return Id::None;
+}
+
+Normaliser::Step Normaliser::try_axioms(Id term, const EquationList& axioms, bool has_to_decide) {
   Step outcome;
   for (const Equation* axiom : axioms) {
-    if (axiom->is_ground() && axiom->lhs != term && !terms_.is_assoc(terms_[axiom->lhs].symbol)) continue;
+    if (!may_match(axiom->lhs, term) || (has_to_decide && terms_[axiom->rhs].shape != Shape::Truth)) continue;
     const Step taken = try_equation(term, *axiom, [](const Overlap&, const Replacements&) { return false; });
+    if (taken.result.term != Id::None && !prover_.may_rely_on(*axiom)) continue;
     if (taken.result.term != Id::None) return taken;
-    if (outcome.obstacle == Id::None) outcome.obstacle = taken.obstacle;
+    outcome.obstacle = plainer(term, outcome.obstacle, taken.obstacle);
   }
   return outcome;
 }
@@ -302,12 +399,14 @@ Normaliser::Step Normaliser::try_definitions(Id term) {
   const bool is_barred = !is_concrete() && contains(prover_.bench().conditions.barred(), symbol);
   Step outcome;
   SmallVector<const Equation*> undecided;
+  Replacement last_unlike{Id::None, Id::None};  // With what it waits for.
   const auto is_excused = [&](const Overlap& overlap, const Replacements& bindings) {
     if (!is_concrete()) {
       if (!prover_.excuses(overlap)) return false;
       add_unique(log.certificate.excused, &overlap);
       return true;
     }
+    if (overlap.is_law) return true;
     // In a model, a rival that has been tried and is not waiting for anything does not apply.
     if (overlap.kind == Overlap::Kind::Builtin)
       return std::ranges::all_of(terms_[term].args, [&](Id arg) { return is_value(arg); });
@@ -318,13 +417,14 @@ Normaliser::Step Normaliser::try_definitions(Id term) {
   };
   for (const Equation* equation : prover_.definitions(symbol)) {
     if (is_barred && equation->standing == Standing::Definition) continue;
-    const Step taken = try_equation(term, *equation, is_excused);
+    const Id unlike = clash(*equation, term);
+    if (unlike != Id::None && values_.is_rigid(unlike)) continue;
+    if (unlike != Id::None && unlike != last_unlike.from) last_unlike = {unlike, live(unlike)};
+    const Step taken = unlike == Id::None ? try_equation(term, *equation, is_excused) : Step{{}, last_unlike.to};
     if (taken.result.term != Id::None) return {taken.result};
     if (taken.obstacle == Id::None || equation->standing == Standing::Prelude) continue;
     undecided.push_back(equation);
-    const bool is_condition = terms_.is_boolean(taken.obstacle) && taken.obstacle != term;
-    if (outcome.obstacle == Id::None || (is_condition && !terms_.is_boolean(outcome.obstacle)))
-      outcome.obstacle = taken.obstacle;
+    outcome.obstacle = plainer(term, outcome.obstacle, taken.obstacle);
   }
   return outcome;
 }
@@ -342,12 +442,11 @@ bool Normaliser::is_value(Id term) {
   const Node& node = terms_[term];
   if (!node.is_ground()) return false;
   budget::poll();
-  const auto known = memo_.find(term);
-  if (known != memo_.end() && known->second.is_value) return true;
+  if (const Entry* known = entry_of(term); known && known->is_value) return true;
   // With values for arguments, a constructor that is not waiting for a condition has its final form.
   const bool is_final = values_.is_built(term) ? obstacle(term) == Id::None : is_rigid(term);
   if (!is_final || !std::ranges::all_of(node.args, [&](Id arg) { return is_value(arg); })) return false;
-  if (known != memo_.end()) known->second.is_value = true;
+  if (Entry* known = entry_of(term)) known->is_value = true;
   return true;
 }
 

@@ -3,16 +3,10 @@
 #pragma once
 
 #include "logic/matcher.h"
-#include "solve/proof_log.h"
+#include "solve/assumptions.h"
 #include "solve/prover.h"
 
 namespace doppio::solve {
-
-// `proof` shows that some term equals `term`.
-struct Value {
-  Id term = Id::None;
-  StepId proof = StepId::Reflexivity;
-};
 
 class Normaliser {
  public:
@@ -28,10 +22,12 @@ class Normaliser {
   Id evaluate(Id term);
 
   // `left` is normal and does not occur in `right`.
-  void assume(Id left, Value right);
-  void retract(Id left);
+  void assume(Id left, Value right) { assumptions_.set(left, right); }
+  void retract(Id left) { assumptions_.set(left, {}); }
+  [[nodiscard]] std::size_t mark() const { return assumptions_.mark(); }
+  void undo(std::size_t mark) { assumptions_.undo(mark); }
   void retract_all();
-  void forget() { memo_.clear(); }
+  void forget();
 
   // Gives values to the variables of the patterns `P := T` in the condition. It says true if they all match; otherwise
   // false, or what is in the way.
@@ -45,7 +41,9 @@ class Normaliser {
   Step try_definitions(Id term);
 
   // Of a normal term: a condition, or a term whose constructor is needed. None if nothing would let it be rewritten.
-  [[nodiscard]] Id obstacle(Id term) const;
+  Id obstacle(Id term);
+  // Of a normal term: whether there is no condition inside it, and none that a part of it waits for.
+  bool is_plain(Id term);
   // Of a normal term: whether it is rigid throughout, with no unknown in it.
   bool is_value(Id term);
 
@@ -58,7 +56,7 @@ class Normaliser {
   std::vector<Rewrite> rewrites;  // Proofs assume those that they use.
   // If set, gets the equalities that were decided because constructors are free, which CafeOBJ leaves as they are.
   Replacements* free_steps = nullptr;
-  // If set, gets the calls on values that no equation reduces.
+  // If set, gets the calls on values that no equation reduces, and those that the side conditions watch.
   std::vector<Id>* undefined_calls = nullptr;
   // Whether a model may also make the constants of open sorts equal, as far as no pattern tells them apart.
   bool constants_vary = false;
@@ -67,15 +65,25 @@ class Normaliser {
   struct Entry {
     Value value;
     Id obstacle = Id::None;
+    bool is_plain = true;
     bool is_value = false;  // Once that has been asked.
+    Assumptions::Time checked = 0;
+    Assumptions::Questions asked{};
   };
   using Excuse = FunctionRef<bool(const Overlap&, const Replacements&)>;
 
+  // Null if the term was never met. Good until the next term is normalised.
+  Entry* entry_of(Id term);
+  bool is_current(Entry& entry);
   Entry rewrite(Id term);
+  Step step_at_top(Id term);
+  [[nodiscard]] Id clash(const Equation& definition, Id term) const;
+  [[nodiscard]] bool may_match(Id lhs, Id term) const;
   Value with_normal_arguments(Id term);
   Step step(Id term);
   Step try_equation(Id term, const Equation& equation, Excuse is_excused);
-  Step try_axioms(Id term, const EquationList& axioms);
+  Step try_axioms(Id term, const EquationList& axioms, bool has_to_decide = false);
+  [[nodiscard]] Id plainer(Id term, Id first, Id second) const;
   Value apply(Id term, const Equation& equation, Matcher& matcher, const Replacements& bindings, StepId guard);
   Value try_rewrites(Id term);
   StepId in_context(Id term, Id redex, const Matcher& matcher, StepId proof);
@@ -89,8 +97,10 @@ class Normaliser {
   const Values& values_;
   TermPool& terms_;
   Mode mode_;
-  HashMap<Id, Value> assumed_;
+  Assumptions assumptions_;
+  Assumptions::Questions asked_;  // By the work on the term at hand.
   HashMap<Id, Entry> memo_;
+  HashMap<Id, Step> steps_;  // Those that asked nothing, and so hold under any assumptions.
   unsigned depth_ = 0;
   std::uint64_t work_limit_ = 0;
 };

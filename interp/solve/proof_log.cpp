@@ -17,13 +17,14 @@ StepId ProofLog::restate(Id left, Id right, StepId known) {
   return known == StepId::Reflexivity ? known : add(kernel::Rule::Restate, std::array{known}, std::array{left, right});
 }
 
-std::vector<std::size_t> ProofLog::decisions(std::span<const StepId> steps) const {
+std::vector<std::size_t> ProofLog::decisions(std::span<const StepId> steps) {
   std::vector<std::size_t> found;
-  HashSet<StepId> seen{StepId::Reflexivity};
+  ++visit_;
   for (std::vector<StepId> pending(steps.begin(), steps.end()); !pending.empty();) {
     const StepId next = pending.back();
     pending.pop_back();
-    if (!seen.insert(next).second) continue;
+    if (visits_[index_of(next)] >= visit_) continue;
+    visits_[index_of(next)] = visit_;
     const kernel::Certificate::Step step = certificate[next];
     if (step.rule == kernel::Rule::Assume && step.index > 0) add_unique(found, std::size_t{step.index} - 1);
     pending.insert(pending.end(), step.premises.begin(), step.premises.end());

@@ -14,7 +14,13 @@ class ProofLog {
   explicit ProofLog(bool records) : records_(records) {}
 
   StepId add(kernel::Rule rule, std::span<const StepId> premises, std::span<const Id> terms, std::size_t index = 0) {
-    return records_ ? certificate.add({rule, static_cast<std::uint32_t>(index), premises, terms}) : StepId::Reflexivity;
+    if (!records_) return StepId::Reflexivity;
+    const bool is_decision = rule == kernel::Rule::Assume && index > 0;
+    const bool has_decisions = is_decision || std::ranges::any_of(premises, [&](StepId premise) {
+                                 return visits_[index_of(premise)] != kHasNoDecisions;
+                               });
+    visits_.push_back(has_decisions ? 0 : kHasNoDecisions);
+    return certificate.add({rule, static_cast<std::uint32_t>(index), premises, terms});
   }
   StepId assume(Id formula) { return add(kernel::Rule::Assume, {}, std::array{formula}); }
   // The same, as the decision of that number.
@@ -31,12 +37,15 @@ class ProofLog {
   }
 
   // The decisions that the steps rest on, in ascending order.
-  [[nodiscard]] std::vector<std::size_t> decisions(std::span<const StepId> steps) const;
+  std::vector<std::size_t> decisions(std::span<const StepId> steps);
 
   kernel::Certificate certificate;
 
  private:
+  static constexpr std::uint32_t kHasNoDecisions = std::numeric_limits<std::uint32_t>::max();
   bool records_;
+  std::vector<std::uint32_t> visits_{kHasNoDecisions};  // For each step, the last call of `decisions` that came to it.
+  std::uint32_t visit_ = 0;
 };
 
 }  // namespace doppio::solve

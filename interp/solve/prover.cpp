@@ -48,9 +48,17 @@ bool Prover::may_use(const Equation& axiom) const {
 bool Prover::excuses(const Overlap& overlap) {
   if (const auto known = excuses_.find(&overlap); known != excuses_.end()) return known->second;
   const ConditionId id = reading().conditions().of_overlap(overlap);
-  const bool excused =
-      bench_.conditions.show(id) || (policy_.is_lenient && !overlap.is_exception && !bench_.conditions.refute(id));
+  const bool may_stay_open = overlap.is_law || (policy_.is_lenient && !overlap.is_exception);
+  const bool excused = bench_.conditions.show(id) || (may_stay_open && !bench_.conditions.refute(id));
   return excuses_[&overlap] = excused;
+}
+
+bool Prover::may_rely_on(const Equation& axiom) {
+  if (axiom.standing != Standing::Consequence || !policy_.keeps_lemmas) return true;
+  if (const auto known = reliable_.find(&axiom); known != reliable_.end()) return known->second;
+  const ConditionId id = reading().conditions().of_axiom(axiom);
+  const bool is_reliable = bench_.conditions.show(id) || !bench_.conditions.refute(id);
+  return reliable_[&axiom] = is_reliable;
 }
 
 Premise Prover::recall(const Hypothesis& lemma) {
@@ -69,8 +77,9 @@ kernel::Judgement Prover::cut_known(kernel::Judgement judgement) const {
 
 Attempt Prover::search(const Problem& problem, Effort effort) {
   Attempt attempt;
-  CaseSearch search(*this, problem,
-                    {effort.cases, effort.induction ? limits::kInductionNesting : 0, effort.opens_calls});
+  CaseSearch search(
+      *this, problem,
+      {effort.cases, effort.induction ? limits::kInductionNesting : 0, effort.opens_calls, policy_.keeps_lemmas});
   std::optional<Closure> closure = search.run();
   if (closure) attempt.proof = search.certify(*closure);
   const auto is_general = [&](const Premise& premise) { return !terms()[premise.formula].has_unknowns; };

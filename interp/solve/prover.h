@@ -39,6 +39,8 @@ struct Policy {
   std::uint32_t consequences_before = std::numeric_limits<std::uint32_t>::max();
   // Whether it may also use the axioms that do not rewrite, and overlaps that are neither shown to agree nor to differ.
   bool is_lenient = false;
+  // Whether each lemma that it finds is a hypothesis of all its later searches, as suits the steps of one system.
+  bool keeps_lemmas = false;
 };
 
 // What a search came to.
@@ -89,6 +91,8 @@ class Prover {
   [[nodiscard]] const EquationList& equalities(SortId kind) { return equalities_[kind]; }
   // Whether an equation may be used where this rival of it may apply.
   bool excuses(const Overlap& overlap);
+  // No, if it is known to be false: a proof that used it would be lost.
+  bool may_rely_on(const Equation& axiom);
   // Without the hypotheses that are facts or lemmas.
   [[nodiscard]] kernel::Judgement cut_known(kernel::Judgement judgement) const;
 
@@ -98,6 +102,7 @@ class Prover {
 
   std::vector<FoundLemma> lemmas;
   HashMap<Id, unsigned> failed_lemmas;  // With the deepest nesting that was allowed.
+  HashSet<Id> tried_laws;
 
  private:
   Attempt search(const Problem& problem, Effort effort);
@@ -110,6 +115,7 @@ class Prover {
   std::unordered_map<SymbolId, EquationList> rules_;
   std::unordered_map<SortId, EquationList> equalities_;
   HashMap<const Overlap*, bool> excuses_;
+  HashMap<const Equation*, bool> reliable_;
   std::unordered_map<Id, kernel::Judgement> known_;
   std::unique_ptr<Prover> lenient_;
 };

@@ -1,8 +1,8 @@
 #include "solve/side_conditions.h"
 
-#include "solve/counter_model.h"
 #include "solve/models.h"
 #include "solve/ranks.h"
+#include "solve/witnesses.h"
 
 namespace doppio::solve {
 namespace {
@@ -14,49 +14,6 @@ using Method = Condition::Method;
 constexpr std::uint64_t kWorkForOne = 8'000'000;
 constexpr Effort kPlain{limits::kCasesForCondition, false, false};
 constexpr Effort kInductive{limits::kCasesForCondition, true, false};
-
-// The terms, and then what they come to, on values for which the hypotheses hold and the goal does not.
-std::optional<ConditionWitness> witness_against(Prover& prover, const Sequent& sequent, Id term, Id result, Id other,
-                                                FunctionRef<bool(Normaliser&, Id)> is_real) {
-  TermPool& terms = prover.terms();
-  Problem problem{sequent.goal};
-  for (const Id hypothesis : sequent.hypotheses) problem.premises.push_back({{}, hypothesis});
-  std::vector<Id> mentioned(sequent.hypotheses.begin(), sequent.hypotheses.end());
-  mentioned.insert(mentioned.end(), {sequent.goal, term});
-  prover.names().restart(mentioned);
-  std::vector<Id> unknowns =
-      terms.leaves(terms.make(Shape::Or, Ids(mentioned.begin(), mentioned.end())), Shape::Unknown);
-  // A state is known by its observations, so it is tried as an element before it is built.
-  for (const bool as_elements : {false, true}) {
-    Replacements values;
-    for (const Id unknown : unknowns) {
-      const SortId sort = terms[unknown].sort;
-      if (as_elements && prover.values().is_open(sort) && prover.values().is_recursive(sort))
-        values.push_back({unknown, prover.names().element(sort, values.size())});
-    }
-    if (as_elements && values.empty()) break;
-    Problem instance{terms.replace(problem.goal, values), {}, problem.premises};
-    for (Premise& premise : instance.premises) premise.formula = terms.replace(premise.formula, values);
-    Ids wanted;
-    for (const Id unknown : unknowns) wanted.push_back(terms.replace(unknown, values));
-    Normaliser concrete(prover, Normaliser::Mode::Concrete);
-    const std::optional<Model> model = find_counter_model(concrete, instance, {}, wanted, limits::kStepsForWitness);
-    if (!model) continue;
-    values.clear();
-    for (std::size_t i = 0; i < unknowns.size(); ++i) values.push_back({unknowns[i], model->values[i]});
-    for (const Replacement& call : model->interpretation) concrete.assume(call.from, {call.to});
-    if (!is_real(concrete, terms.replace(term, values))) continue;
-    const auto value_of = [&](Id part) {
-      return part == Id::None ? Expr() : terms.to_expr(concrete.evaluate(terms.replace(part, values)));
-    };
-    return ConditionWitness{terms.to_expr(terms.replace(term, values)), value_of(result), value_of(other),
-                            to_case(terms, model->interpretation)};
-  }
-  return std::nullopt;
-}
-
-// A gap may be larger than what is left undefined.
-constexpr auto is_stuck = [](Normaliser& concrete, Id call) { return !concrete.is_value(concrete.evaluate(call)); };
 
 }  // namespace
 
@@ -85,7 +42,7 @@ void SideConditions::show_obligations(ConditionId id) {
   kernel::Judgements proofs;
   for (const Sequent& obligation : condition.obligations) {
     std::optional<kernel::Judgement> proof = prover.prove(obligation, kPlain);
-    if (!proof && !refute(id)) proof = prover.prove(obligation, kInductive);
+    if (!proof && condition.subject.kind != Kind::Decision && !refute(id)) proof = prover.prove(obligation, kInductive);
     if (!proof) return;
     proofs.push_back(std::move(*proof));
   }
@@ -160,51 +117,10 @@ bool SideConditions::show(ConditionId id) {
   return bench_.kernel.has_proof(id);
 }
 
-std::optional<ConditionWitness> SideConditions::find_witness(const Condition& condition) {
-  Prover prover(bench_, {.consequences_before = 0});
-  TermPool& terms = prover.terms();
-  const auto is_real = [&](Normaliser& concrete, Id call) {
-    if (condition.subject.kind != Kind::Sorts) return true;
-    // With several declarations, the one that is broken may be a lower one than the subject names.
-    const SortId given = terms[concrete.evaluate(call)].sort;
-    return !terms.sorts().leq(given, terms.sorts().id(condition.subject.sort)) ||
-           !terms.sorts().leq(given, terms[call].sort);
-  };
-  const Kind kind = condition.subject.kind;
-  switch (condition.method) {
-    case Method::Holds: return std::nullopt;
-    case Method::Fails: return ConditionWitness{};
-    case Method::Ranking: return find_endless_call(prover, *condition.recursion);
-    case Method::Model: return find_contradiction(bench_, condition.group);
-    case Method::Overlap:
-      for (const CriticalPair& pair : condition.overlap->pairs) {
-        const Sequent agrees{{pair.condition}, terms.same(pair.left, pair.right)};
-        if (std::optional<ConditionWitness> found =
-                witness_against(prover, agrees, pair.peak, pair.left, pair.right, is_real))
-          return found;
-      }
-      return std::nullopt;
-    case Method::Obligations: break;
-  }
-  // A call in an equation may be undefined for arguments that the claim never gives that equation.
-  if ((kind == Kind::Definedness || kind == Kind::Decision) && !condition.is_in_claim) return std::nullopt;
-  for (std::size_t i = 0; i < condition.obligations.size(); ++i) {
-    const Id call = condition.calls[i];
-    const Id other =
-        kind == Kind::Consequence ? terms.reshape(condition.group[0]->rhs, Shape::Variable, Shape::Unknown) : Id::None;
-    const bool is_about_gaps = kind == Kind::Totality || kind == Kind::Definedness;
-    std::optional<ConditionWitness> found =
-        is_about_gaps ? witness_against(prover, condition.obligations[i], call, Id::None, Id::None, is_stuck)
-                      : witness_against(prover, condition.obligations[i], call, call, other, is_real);
-    if (found) return found;
-  }
-  return std::nullopt;
-}
-
 const ConditionWitness* SideConditions::refute(ConditionId id) {
   Known& known = known_[id];
   if (!std::exchange(known.is_searched, true) && !bench_.kernel.has_proof(id))
-    on_the_side({}, [&] { known.witness = find_witness(bench_.reading.conditions()[id]); });
+    on_the_side({}, [&] { known.witness = find_witness(bench_, bench_.reading.conditions()[id]); });
   return known.witness ? &*known.witness : nullptr;
 }
 
@@ -244,16 +160,17 @@ SideConditions::Outcome SideConditions::conclude(const kernel::Draft& draft, Fun
   for (const ConditionId id : needs.unshown) {
     if (refute(id)) outcome.refuted.emplace_back(status(id));
   }
+  watched_.clear();
+  for (const ConditionId id : needs.unshown) {
+    if (conditions[id].method == Method::Runs) watched_.push_back(conditions[id].symbol);
+  }
   for (const Id call : outcome.refuted.empty() && !needs.unshown.empty() ? run() : std::vector<Id>()) {
-    const auto is_about_it = [&](ConditionId id) {
-      return conditions[id].subject.kind == Kind::Definedness &&
-             conditions[id].symbol == bench_.reading.terms()[call].symbol;
-    };
-    const auto broken = std::ranges::find_if(needs.unshown, is_about_it);
-    if (broken == needs.unshown.end()) continue;
-    outcome.refuted.emplace_back(ConditionStatus{
-        conditions[*broken].subject, ConditionStatus::Status::Refuted, {bench_.reading.terms().to_expr(call)}});
-    break;
+    for (auto id = needs.unshown.begin(); id != needs.unshown.end() && outcome.refuted.empty(); ++id) {
+      if (conditions[*id].symbol != bench_.reading.terms()[call].symbol) continue;
+      if (const std::optional<ConditionWitness> witness = witness_at(bench_, conditions[*id], call))
+        outcome.refuted.emplace_back(
+            ConditionStatus{conditions[*id].subject, ConditionStatus::Status::Refuted, *witness});
+    }
   }
   if (outcome.refuted.empty()) outcome.theorem = bench_.kernel.conclude(draft);
   return outcome;

@@ -33,7 +33,11 @@ class SideConditions {
   // The operators whose definitions are in question in a proof that is under way, and so must not be used.
   [[nodiscard]] const std::vector<SymbolId>& barred() const { return barred_; }
 
-  std::vector<Hypothesis> lemmas;  // What the proofs may use.
+  // The operators with a condition that is asked of runs only. A run gives their calls too.
+  [[nodiscard]] const std::vector<SymbolId>& watched() const { return watched_; }
+
+  SortId states = SortId::Universal;  // If the claim is about runs, a witness has to be a state that a run reaches.
+  std::vector<Hypothesis> lemmas;     // What the proofs may use.
   // The `TermPool::Work` that side conditions may still take. After that they stay open.
   std::uint64_t allowance = std::numeric_limits<std::uint64_t>::max();
 
@@ -46,11 +50,10 @@ class SideConditions {
   void on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work);
   void show_obligations(ConditionId id);
   void show_agreement(SymbolId symbol);
-  [[nodiscard]] std::optional<ConditionWitness> find_witness(const Condition& condition);
-
   Bench& bench_;
   std::unordered_map<ConditionId, Known> known_;
   std::vector<SymbolId> barred_;
+  std::vector<SymbolId> watched_;
 };
 
 }  // namespace doppio::solve

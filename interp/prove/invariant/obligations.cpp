@@ -44,7 +44,8 @@ System system_of(const Reading& reading, const VerifyRequest& request) {
 Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowledge& knowledge)
     : terms_(bench.reading.terms()),
       system_(system_of(bench.reading, request)),
-      prover_(bench, {.opaque = has_actions() ? terms_.sorts().id(system_.state) : SortId::Universal}),
+      prover_(bench,
+              {.opaque = has_actions() ? terms_.sorts().id(system_.state) : SortId::Universal, .keeps_lemmas = true}),
       known_theorems_(knowledge.theorems().invariants(bench.reading, system_)) {
   if (request.initial_state) initial_state_ = terms_.intern(request.initial_state, Shape::Unknown);
   for (const Operator* predicate : request.predicates) goals_.push_back(claim_of(predicate));
@@ -57,6 +58,7 @@ Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowl
   for (const Operator* predicate : request.assumed) {
     if (!contains(seen, predicate)) known_.push_back(claim_of(assumed_.emplace_back(predicate)));
   }
+  bench.conditions.states = prover_.policy().opaque;
   bench.conditions.lemmas = knowledge.theorems().lemmas(bench.reading);
   for (const Hypothesis& lemma : bench.conditions.lemmas) lemmas_.push_back(prover_.recall(lemma));
   if (has_actions()) find_observers();
