@@ -29,6 +29,7 @@ enum class Rule : std::uint8_t {
   Cut,         // p1, without assuming what p0 shows.
   Resolve,     // False: p0 refutes t0, and p1 its negation. A chain of these is unit propagation.
   Split,  // False: the premises refute that t0 is each case of sort i, whose parts are the new unknowns t1, t2, ...
+  SplitAtEnd,  // The same, with a sequence taken apart at its last element.
   Arithmetic,  // False: Z3 finds that the premises contradict each other.
   Judged,      // False, assuming the hypotheses of judgement i and that its goal is false.
 };

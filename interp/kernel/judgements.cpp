@@ -30,6 +30,13 @@ Judgement Kernel::axiom(const Equation& equation) const {
   return {*this, {{}, reading_.equations().formula(equation)}, std::move(basis)};
 }
 
+Judgement Kernel::projections(SymbolId pair) const {
+  const Id law = law_of_projections(reading_.equations(), pair);
+  Basis basis;
+  basis.terms.insert(law);
+  return {*this, {{}, law}, std::move(basis)};
+}
+
 Judgement Kernel::cut(const Judgement& lemma, const Judgement& main) const {
   require(lemma.maker_ == this && main.maker_ == this, "the judgements are about this module");
   if (!contains(main.sequent_.hypotheses, lemma.sequent_.goal)) return main;

@@ -120,6 +120,8 @@ class Kernel {
   [[nodiscard]] Judgement trivial(Id goal) const;
   // The formula of a consequence or a hypothesis.
   [[nodiscard]] Judgement axiom(const logic::Equation& equation) const;
+  // See `logic::law_of_projections`.
+  [[nodiscard]] Judgement projections(SymbolId pair) const;
   // `main`, with the hypotheses of `lemma` for the one that is its goal.
   [[nodiscard]] Judgement cut(const Judgement& lemma, const Judgement& main) const;
   [[nodiscard]] Judgement induct(const Induction& induction) const;

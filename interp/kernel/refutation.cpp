@@ -1,5 +1,6 @@
 #include "kernel/refutation.h"
 
+#include "kernel/kernel.h"
 #include "support/budget.h"
 
 namespace doppio::kernel {
@@ -106,7 +107,8 @@ class Checker {
       case Rule::Freeness: return freeness(step);
       case Rule::Cut: return cut(step);
       case Rule::Resolve: return resolve(step);
-      case Rule::Split: return split(step);
+      case Rule::Split:
+      case Rule::SplitAtEnd: return split(step);
       case Rule::Arithmetic: return arithmetic(step);
       case Rule::Judged: return judged(step);
     }
@@ -263,10 +265,13 @@ class Checker {
     require(!step.terms.empty() && step.index < terms_.sorts().size(), "the step has the parts of its rule");
     const Id subject = step.terms[0];
     const auto sort = static_cast<SortId>(step.index);
-    require(values_.is_closed(sort), "the values of the sort are listed");
+    using Form = Induction::Expansion::Form;
+    const std::optional<Ids> patterns =
+        patterns_of(values_, sort, step.rule == Rule::Split ? Form::Constructors : Form::LastElement);
+    require(patterns.has_value(), "the values of the sort are listed");
     require(!terms_[subject].has_variables && values_.membership(subject, sort) == Id::True,
             "the term is of that sort, and has no variables");
-    const Ids& cases = values_.cases(sort);
+    const Ids& cases = *patterns;
     require(cases.size() == step.premises.size(), "there is a premise for each case");
     basis_.terms.insert(terms_.leaf(Shape::Variable, "split#", sort));
     Conclusion conclusion{Id::False, Id::True};

@@ -83,7 +83,8 @@ std::optional<ConditionId> Conditions::for_runs(ConditionId id) const {
     return std::nullopt;
   return make({index_of(Kind::Law), index_of(id)}, [&] {
     Condition part{whole.subject, Method::Runs, whole.symbol};
-    part.subject.is_for_runs = true;
+    if (projected_pair(equations_, whole.symbol)) part.subject.kind = Kind::Order;
+    part.subject.is_for_runs = part.subject.kind != Kind::Order;
     part.implied_by = id;
     return part;
   });

@@ -58,4 +58,41 @@ std::optional<Lookup> read_lookup(const Equations& equations, SymbolId symbol) {
   return std::ranges::all_of(definitions, has_its_form) ? std::optional(lookup) : std::nullopt;
 }
 
+std::optional<SymbolId> projected_pair(const Equations& equations, SymbolId symbol) {
+  const Values& values = equations.values();
+  TermPool& terms = values.terms();
+  const EquationList& definitions = equations.definitions(symbol);
+  if (values.vocabulary().role(symbol) != OpRole::Defined || definitions.size() != 1) return std::nullopt;
+  const Equation& equation = *definitions[0];
+  const Id pair = terms[equation.lhs].args.size() == 1 ? terms[equation.lhs].args[0] : Id::True;
+  if (!values.is_built(pair) || values.is_reducible(pair) || equation.condition != Id::True) return std::nullopt;
+  const Node& node = terms[pair];
+  const std::vector<Rank>& ranks = terms.head(pair).ranks;
+  const auto is_any_part = [&](Id part) {
+    return terms[part].shape == Shape::Variable && std::ranges::count(ranks[0].arguments, terms[part].sort) == 2;
+  };
+  const bool is_projection = terms.is_comm(node.symbol) && !terms.is_assoc(node.symbol) &&
+                             terms.identity(node.symbol) == Id::None && values.vocabulary().is_tight(node.sort) &&
+                             ranks.size() == 1 && node.args[0] != node.args[1] &&
+                             std::ranges::all_of(node.args, is_any_part) && contains(node.args, equation.rhs) &&
+                             terms.sorts().leq(terms[equation.rhs].sort, terms[equation.lhs].sort);
+  return is_projection ? std::optional(node.symbol) : std::nullopt;
+}
+
+Id law_of_projections(const Equations& equations, SymbolId pair) {
+  TermPool& terms = equations.values().terms();
+  std::array<Ids, 2> orders;
+  for (const SymbolId symbol : equations.values().vocabulary().symbols()) {
+    if (projected_pair(equations, symbol) != pair) continue;
+    const Axiom& written = equations.definitions(symbol)[0]->axiom;
+    const SortId sort = terms.signature().sort_of(written.rhs);
+    const Ids parts{terms.leaf(Shape::Variable, "one#", sort), terms.leaf(Shape::Variable, "other#", sort)};
+    const std::size_t place = written.lhs.arg(0).arg(0) == written.rhs ? 0 : 1;
+    const Id call = terms.apply(symbol, {terms.apply(pair, parts)});
+    orders[0].push_back(terms.same(call, parts[place]));
+    orders[1].push_back(terms.same(call, parts[1 - place]));
+  }
+  return terms.any({terms.all(orders[0]), terms.all(orders[1])});
+}
+
 }  // namespace doppio::logic

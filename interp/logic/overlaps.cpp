@@ -230,7 +230,8 @@ const std::optional<Lookup>& Overlaps::lookup(SymbolId symbol) const {
 }
 
 bool Overlaps::is_optional(const Overlap& overlap) const {
-  return overlap.kind == Overlap::Kind::Self && lookup(terms_[overlap.equation->lhs].symbol).has_value();
+  const SymbolId symbol = terms_[overlap.equation->lhs].symbol;
+  return overlap.kind == Overlap::Kind::Self && (lookup(symbol) || projected_pair(equations_, symbol));
 }
 
 // Which equation an entry comes under does not depend on the others.
@@ -259,11 +260,13 @@ Id Overlaps::guard(const Equation& equation, const Replacements& instance,
     parts.push_back(values_.membership(value, terms_[variable].sort));
   }
   parts.push_back(terms_.replace(equation.exclusion, instance));
+  if (equation.standing != Standing::Definition)
+    return terms_.all({terms_.all(std::move(parts)), terms_.replace(equation.condition, instance)});
   const auto goes_without = [&](const Overlap* law) { return is_optional(*law) && !is_excused(*law); };
   const SymbolId head = terms_[equation.lhs].symbol;
-  const bool is_lookup =
-      equation.standing == Standing::Definition && lookup(head) &&
-      (std::ranges::any_of(of(*lookup(head)->hit), goes_without) || std::ranges::any_of(of(head), goes_without));
+  const bool is_lookup = lookup(head) && (std::ranges::any_of(of(*lookup(head)->hit), goes_without) ||
+                                          std::ranges::any_of(of(head), goes_without));
+  if (!lookup(head) && std::ranges::any_of(of(equation), goes_without)) return Id::False;
   if (is_lookup) add_lookup_guard(*lookup(head), equation, instance, parts);
   for (const Overlap* overlap : of(equation)) {
     if (is_lookup || overlap->is_law || is_excused(*overlap)) continue;

@@ -44,7 +44,7 @@ class Overlaps {
   [[nodiscard]] const OverlapList& of(const Equation& definition) const;
   [[nodiscard]] OverlapList of(SymbolId symbol) const;
 
-  // Whether a proof may go without this law, since its operator is then read as a look-up.
+  // Whether a proof may go without this law, since its operator is then read as a look-up or a projection.
   [[nodiscard]] bool is_optional(const Overlap& overlap) const;
 
   // What has to hold for the instance of `equation` to be true. `is_excused` says which overlaps are known to agree.

@@ -10,6 +10,7 @@ struct SideCondition {
     Termination,  // The equations of `op`, and of what calls it back, terminate.
     Agreement,    // `axioms`, one or two, give the same result where they overlap.
     Law,          // The same, and `op` is no function on values, modulo its attributes, unless they do.
+    Order,        // The claim does not depend on the order in which the parts of the pair that `op` takes were written.
     Totality,     // Some equation of `op` applies to any values.
     Definedness,  // The call `term` is defined wherever it is evaluated.
     Decision,     // The equations decide `term`, an equality on which the choice of an equation depends.

@@ -20,6 +20,7 @@ constexpr std::uint64_t kWorkOfUnrolling = 12'000'000;
 constexpr std::size_t kDepthOfUnrolling = 6;
 constexpr std::size_t kMostOpenSteps = 4;
 constexpr Effort kForSurvey{.cases = 500, .induction = false};
+constexpr std::uint64_t kWorkOfShortRuns = 5'000'000;
 constexpr std::uint64_t kWorkOfHunt = 40'000'000;  // In units of `TermPool::Work`.
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
 
@@ -156,6 +157,23 @@ class Verifier {
   // A short run on small values. It gives the calls that were undefined, and an instance of a goal that is false.
   std::vector<Id> run(Expr& violated) {
     std::vector<Id> undefined;
+    try {
+      const auto allowed = terms_.allow(kWorkOfShortRuns);
+      run(violated, undefined);
+    } catch (const GiveUp&) {
+      bench_.reading.activate();
+    }
+    // A run looks at all observations, also at those that a model chooses and that nothing reads.
+    std::erase_if(undefined, [&](Id call) {
+      const auto is_it = [&](Id observer) { return terms_.has_head(call, terms_[observer].symbol); };
+      return bench_.reading.vocabulary().is_loose(terms_[call].symbol) &&
+             !contains(bench_.conditions.watched(), terms_[call].symbol) &&
+             std::ranges::any_of(obligations_.observers(), is_it);
+    });
+    return undefined;
+  }
+
+  void run(Expr& violated, std::vector<Id>& undefined) {
     Reachability reachability(obligations_);
     reachability.normaliser().undefined_calls = &undefined;
     if (const std::optional<Counterexample> found = reachability.find_violation(kWorkOfShortRun);
@@ -163,13 +181,13 @@ class Verifier {
       violated =
           substitute(found->violated, {{terms_.to_expr(obligations_.state_variable()), found->states.back().state}});
     PlainRun plain(reachability.normaliser());
+    const std::size_t each = std::max<std::size_t>(128 / obligations_.goals().size(), 4);
     std::size_t count = 0;
     reachability.explore(kWorkOfShortRun, [&](Id state) {
       for (const Claim& goal : obligations_.goals())
-        violated = violated ? violated : plain.false_instance(terms_.to_expr(goal.body), {{goal.state, state}});
-      return violated || ++count >= kStatesToRun;
+        violated = violated ? violated : plain.false_instance(terms_.to_expr(goal.body), {{goal.state, state}}, each);
+      return violated || ++count >= kStatesToRun || plain.allowance == 0;
     });
-    return undefined;
   }
 
   bool respects_axioms(const Counterexample& found) {

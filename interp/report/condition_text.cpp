@@ -45,6 +45,7 @@ std::string_view remedy(Kind kind) {
   switch (kind) {
     case Kind::Termination: return "make each recursive call smaller than its left side";
     case Kind::Agreement: return "correct the equation, or give the two conditions that exclude each other";
+    case Kind::Order:
     case Kind::Law: return "correct the equations, or take the attribute away";
     case Kind::Totality:
     case Kind::Definedness: return "add an equation for that case, or guard the call";
@@ -105,6 +106,8 @@ std::string describe_condition(const SideCondition& condition) {
     case Kind::Termination: return fmt::format("the equations of {} terminate", op);
     case Kind::Agreement:
     case Kind::Law: return describe_law(condition);
+    case Kind::Order:
+      return fmt::format("it makes no difference to the claim which way round {} matches", axiom_text(condition, 0));
     case Kind::Totality: return fmt::format("{} is defined on all values", op);
     case Kind::Definedness: return fmt::format("the call {} is defined", in_backquotes(printer.term(condition.term)));
     case Kind::Decision:

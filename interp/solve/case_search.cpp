@@ -73,11 +73,15 @@ std::optional<Closure> CaseSearch::run() {
     const Id formula = problem_.premises[index].formula;
     if (terms_[formula].has_variables) {
       hypotheses_.push_back(formula);
-      hypothesis_sources_.push_back({false, index});
+      hypothesis_sources_.push_back({Source::Kind::Premise, index});
     } else if (is_instance_.insert(formula).second) {
-      sources_.emplace(formula, Source{false, index});
+      sources_.emplace(formula, Source{Source::Kind::Premise, index});
       give(formula);
     }
+  }
+  for (const Id law : prover_.laws()) {
+    hypotheses_.push_back(law);
+    hypothesis_sources_.push_back({Source::Kind::Law, 0});
   }
   Outcome closed;
   try {
@@ -92,8 +96,9 @@ std::optional<Closure> CaseSearch::run() {
   for (const Id formula : used) {
     const auto source = sources_.find(formula);
     if (source == sources_.end()) continue;
-    if (source->second.is_lemma) add_unique(closure.lemmas, source->second.index);
-    if (!source->second.is_lemma) add_unique(closure.premises, problem_.premises[source->second.index].name);
+    if (source->second.kind == Source::Kind::Lemma) add_unique(closure.lemmas, source->second.index);
+    if (source->second.kind == Source::Kind::Premise)
+      add_unique(closure.premises, problem_.premises[source->second.index].name);
   }
   return closure;
 }
@@ -212,7 +217,7 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
     const std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
     // Among many hypotheses, most of the instances that the case does not violate are idle.
     if (limits_.is_step && !obstacles.empty() && obstacles[0].promise == Obstacle::Promise::Needed)
-      return split(branch, {obstacles[0].term});
+      return split(branch, {obstacles[0].term, 0, obstacles[0].is_at_end});
     if (may_go_on && instantiate(branch, Reach::Matched)) {
       ++branch.loose_rounds;
     } else if (may_go_on && instantiate(branch, Reach::Guessed)) {
@@ -293,7 +298,7 @@ void CaseSearch::gather_hypotheses() {
   for (; limits_.is_step && lemmas_seen_ < prover_.lemmas.size(); ++lemmas_seen_) {
     if (!std::ranges::all_of(prover_.lemmas[lemmas_seen_].premises, is_at_hand)) continue;
     hypotheses_.push_back(prover_.lemmas[lemmas_seen_].formula);
-    hypothesis_sources_.push_back({true, lemmas_seen_});
+    hypothesis_sources_.push_back({Source::Kind::Lemma, lemmas_seen_});
   }
 }
 
@@ -330,7 +335,9 @@ CaseSearch::Outcome CaseSearch::split(const Branch& branch, Choice choice) {
   Ids named{term};
   Ids values{Id::False, Id::True};
   if (!is_formula) {
-    values = prover_.values().cases(sort);
+    using Form = kernel::Induction::Expansion::Form;
+    values =
+        kernel::patterns_of(prover_.values(), sort, choice.is_at_end ? Form::LastElement : Form::Constructors).value();
     const std::uint8_t generation = prover_.names().generation(term) + (branch.opens_records ? 0 : 1);
     for (Id& value : values) value = prover_.names().on_unknowns(value, Id::None, generation, &named);
   }
@@ -355,9 +362,11 @@ CaseSearch::Outcome CaseSearch::split(const Branch& branch, Choice choice) {
     std::swap(refutations[0], refutations[1]);
     std::swap(branches[0], branches[1]);
   }
-  return Closed{
-      trees_.split(std::move(branches)), std::move(decisions),
-      log.add(is_formula ? kernel::Rule::Resolve : kernel::Rule::Split, refutations, as_span(named), index_of(sort))};
+  return Closed{trees_.split(std::move(branches)), std::move(decisions),
+                log.add(is_formula         ? kernel::Rule::Resolve
+                        : choice.is_at_end ? kernel::Rule::SplitAtEnd
+                                           : kernel::Rule::Split,
+                        refutations, as_span(named), index_of(sort))};
 }
 
 CaseSearch::Outcome CaseSearch::close_by_arithmetic(const CaseState& state) {
@@ -398,7 +407,8 @@ CaseSearch::Outcome CaseSearch::close_by_induction(Branch& branch, const std::ve
   }
   Induction induction(prover_, problem_.premises, limits_.inductions - 1);
   const std::optional<LemmaInstance> lemma = induction.refute(branch.state.formulas(terms_), targets);
-  if (!lemma || !add_instance(branch, prover_.lemmas[lemma->lemma].formula, {true, lemma->lemma}, lemma->values, 0))
+  if (!lemma || !add_instance(branch, prover_.lemmas[lemma->lemma].formula, {Source::Kind::Lemma, lemma->lemma},
+                              lemma->values, 0))
     return std::nullopt;
   return search(branch);
 }
@@ -407,7 +417,7 @@ CaseSearch::Outcome CaseSearch::close_by_induction(Branch& branch, const std::ve
 // lemmas more special.
 CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::vector<Obstacle>& found) {
   using Promise = Obstacle::Promise;
-  const auto split_first = [&] { return split(branch, {found[0].term}); };
+  const auto split_first = [&] { return split(branch, {found[0].term, 0, found[0].is_at_end}); };
   if (!found.empty() && found[0].promise <= Promise::Finite) return split_first();
   Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {

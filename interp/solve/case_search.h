@@ -66,12 +66,14 @@ class CaseSearch {
   struct Choice {
     Id term = Id::None;
     std::uint8_t generation = 0;
+    bool is_at_end = false;
   };
   // Which facts a split may serve.
   enum class Among { Goals, Violated, All };
-  // Where a formula comes from: a premise of the problem, or else a lemma of the prover.
+  // Where a formula comes from: a premise of the problem, a lemma of the prover, or a law of the module.
   struct Source {
-    bool is_lemma;
+    enum class Kind { Premise, Lemma, Law };
+    Kind kind;
     std::size_t index;
   };
 

@@ -21,7 +21,11 @@ class LawFinder {
     const Id arg = node.args[place];
     const bool is_wrapped = values_.is_built(arg) && terms_[arg].args.size() == 1 && !is_collection(terms_[arg].sort);
     const Id collection = is_wrapped ? terms_[arg].args[0] : arg;
-    const Rank& rank = terms_.head(atom).top();
+    const std::vector<Rank>& ranks = terms_.head(atom).ranks;
+    const auto widest = std::find_if(ranks.rbegin(), ranks.rend(),
+                                     [&](const Rank& rank) { return values_.fits(atom, rank) == Id::True; });
+    if (widest == ranks.rend()) return Id::None;
+    const Rank& rank = *widest;
     const SortId sort = is_wrapped ? terms_.head(arg).top().arguments[0] : rank.arguments[place];
     if (!is_collection(sort) || terms_[collection].sort != sort) return Id::None;
     Ids args;
@@ -48,21 +52,32 @@ class LawFinder {
     if (single == Id::None) return;
     const Id of_single = terms_.replace(predicate, {{collection, single}});
     const Id is_absent = terms_.negate(membership);
-    const Id some = terms_.make(Shape::Or, {is_absent, terms_.negate(of_single), predicate});
-    const Id all = terms_.make(Shape::Or, {is_absent, terms_.negate(predicate), of_single});
     // Of membership itself, the laws say nothing, unless a member may be a collection too.
+    const bool has_parts = terms_[args[1 - place]].sort == terms_[collection].sort;
     const bool is_trivial = terms_.has_head(predicate, terms_[membership].symbol) &&
                             contains(terms_[predicate].args, collection) &&
-                            (terms_[args[1 - place]].sort != terms_[collection].sort || place == 0 ||
-                             terms_[predicate].args[place] != collection);
-    if (is_trivial || !prover_.tried_laws.insert(some).second) return;
-    const ScopedValue own_fuel(prover_.fuel(), Fuel{0, kStepsForLaw});
-    const Id first = values_.cases(terms_[collection].sort)[0];
+                            (!has_parts || place == 0 || terms_[predicate].args[place] != collection);
+    const Id all = terms_.make(Shape::Or, {is_absent, terms_.negate(predicate), of_single});
+    if (is_trivial || !prover_.tried_laws.insert(all).second) return;
+    const auto prove = [&](Id law, Id target) {
+      const ScopedValue own_fuel(prover_.fuel(), Fuel{0, kStepsForLaw});
+      return survives_samples(law) && Induction(prover_, {}, 1).prove(law, target);
+    };
+    const Id empty = values_.cases(terms_[collection].sort)[0];
     const Id of_none =
-        Normaliser(prover_, Normaliser::Mode::Symbolic).evaluate(terms_.replace(predicate, {{collection, first}}));
-    const Id target = terms_[args[1 - place]].sort == terms_[collection].sort ? args[1 - place] : collection;
-    const auto prove = [&](Id law) { return survives_samples(law) && Induction(prover_, {}, 1).prove(law, target); };
-    if ((of_none == Id::True || !prove(some)) && of_none != Id::False) prove(all);
+        terms_[empty].is_ground()
+            ? Normaliser(prover_, Normaliser::Mode::Symbolic).evaluate(terms_.replace(predicate, {{collection, empty}}))
+            : Id::None;
+    // What holds of the empty collection is a law of its own, which keeps the induction plain.
+    Ids some{is_absent, terms_.negate(of_single), predicate};
+    const bool has_base = of_none != Id::None && terms_[of_none].shape != Shape::Truth;
+    if (has_base) some.push_back(of_none);
+    const Id target = has_parts ? args[1 - place] : collection;
+    if (of_none != Id::True && prove(terms_.make(Shape::Or, some), target)) {
+      if (has_base) prove(terms_.implies(of_none, predicate), collection);
+    } else if (of_none != Id::False) {
+      prove(all, target);
+    }
   }
 
   // Where `_=_` is coarser than equality, a predicate may still respect it.

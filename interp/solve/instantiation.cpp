@@ -231,6 +231,12 @@ void Instantiator::follow_mentions(const Partial& partial) {
     for (const Id part : parts) {
       if (!terms_.occurs(variable, part)) continue;
       if (is_flat_call(part)) match(partial, part, calls_of(terms_[part].symbol), kCostOfMention);
+      // A sequence may be cut in several ways, so an equality with one is left as it is.
+      const Ids& sides = terms_[part].args;
+      for (std::size_t side = 0; side < 2 && terms_[part].shape == Shape::Same; ++side) {
+        if (values_.is_built(sides[side]) && is_pattern(sides[side]) && !terms_[sides[1 - side]].has_variables)
+          match(partial, sides[side], std::array{Known{sides[1 - side], partial.generation}}, kCostOfPremise);
+      }
       const std::optional<Replacement> value = solution(part);
       if (value && !terms_[value->to].has_variables) bind(partial, {*value}, partial.generation + 1);
     }

@@ -49,6 +49,22 @@ std::vector<Obstacle> find_obstacles(Normaliser& normaliser, const CaseState& st
       return terms[value].shape == Shape::Application && terms[value].args.empty();
     });
   };
+  // Two sequences are compared from an end at which one has an element.
+  const auto offer_end_of_sequence = [&](Id open, Id other) {
+    const SymbolId join = terms[other].symbol;
+    if (!values.is_built(other) || !terms.is_assoc(join) || terms.is_comm(join) || !terms.has_head(open, join)) return;
+    for (const bool is_at_end : {false, true}) {
+      const auto end_of = [&](Id sequence) {
+        return is_at_end ? terms[sequence].args.back() : terms[sequence].args[0];
+      };
+      const Id end = end_of(open);
+      if (values.is_splice(join, end) && !values.is_splice(join, end_of(other)) && may_split(end) &&
+          prover.names().generation(end) < limits::kDeepestCollectionSplit &&
+          (!is_at_end ||
+           kernel::patterns_of(values, values.sort_of(end), kernel::Induction::Expansion::Form::LastElement)))
+        found.push_back({end, Promise::Needed, false, is_at_end});
+    }
+  };
   for (const Id term : stuck) {
     const Node& node = terms[term];
     if (std::ranges::any_of(node.args, [&](Id arg) { return normaliser.normalise(arg).term != arg; })) continue;
@@ -63,6 +79,7 @@ std::vector<Obstacle> find_obstacles(Normaliser& normaliser, const CaseState& st
       continue;
     }
     for (std::size_t side = 0; side < 2; ++side) {
+      offer_end_of_sequence(node.args[side], node.args[1 - side]);
       if (values.is_built(node.args[1 - side]) || !values.is_recursive(terms[node.args[side]].sort))
         offer(node.args[side], false, false);
     }

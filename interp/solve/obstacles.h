@@ -11,6 +11,7 @@ struct Obstacle {
   Id term;
   Promise promise;
   bool blocks_recursion;
+  bool is_at_end = false;  // It is a sequence whose last element is needed.
 };
 
 // The most promising come first. Unless it `opens_calls`, only the sides of equalities count.

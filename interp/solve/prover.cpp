@@ -24,6 +24,12 @@ bool is_fact(const Reading& reading, const Equation& axiom) {
 }
 
 Prover::Prover(Bench& bench, Policy policy) : bench_(bench), policy_(policy) {
+  for (const SymbolId symbol : policy.keeps_lemmas ? vocabulary().symbols() : std::vector<SymbolId>()) {
+    if (const std::optional<SymbolId> pair = projected_pair(reading().equations(), symbol)) {
+      const kernel::Judgement law = bench.kernel.projections(*pair);
+      if (known_.emplace(law.sequent().goal, law).second) laws_.push_back(law.sequent().goal);
+    }
+  }
   for (const Equation* axiom : reading().equations().axioms()) {
     if (!axiom->axiom.executable || !may_use(*axiom)) continue;
     const Node& lhs = terms()[axiom->lhs];
@@ -146,6 +152,9 @@ Attempt Prover::prove(const Problem& problem, Effort effort) {
   Problem wider = problem;
   wider.premises.insert(wider.premises.end(), axioms.begin(), axioms.end());
   Attempt second = lenient_->search(wider, effort);
+  // The verdict rests on these now, so the later steps of a system need not try to do without them.
+  for (const Overlap* overlap : second.proof&& policy_.keeps_lemmas ? OverlapList(unexcused) : OverlapList())
+    excuses_[overlap] = lenient_->excuses(*overlap);
   std::erase(second.answer.used, std::string());  // The axioms are part of the module, and have no name here.
   return second.proof ? std::move(second) : std::move(attempt);
 }

@@ -86,6 +86,8 @@ class Prover {
 
   // The ground hypotheses on arbitrary constants, as formulas. They are assumed, not used as rules.
   [[nodiscard]] const std::vector<Id>& facts() const { return facts_; }
+  // What is known of the operators whose equations cannot be used as they stand. Proofs assume these too.
+  [[nodiscard]] const std::vector<Id>& laws() const { return laws_; }
   // The other axioms that rewrite an application of `symbol`, or an equality in a kind.
   [[nodiscard]] const EquationList& rules(SymbolId symbol) { return rules_[symbol]; }
   [[nodiscard]] const EquationList& equalities(SortId kind) { return equalities_[kind]; }
@@ -112,6 +114,7 @@ class Prover {
   Bench& bench_;
   Policy policy_;
   std::vector<Id> facts_;
+  std::vector<Id> laws_;
   std::unordered_map<SymbolId, EquationList> rules_;
   std::unordered_map<SortId, EquationList> equalities_;
   HashMap<const Overlap*, bool> excuses_;

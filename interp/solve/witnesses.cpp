@@ -141,7 +141,7 @@ std::optional<ConditionWitness> witness_at(Bench& bench, const Condition& condit
   if (terms[call].symbol != condition.symbol) return std::nullopt;
   if (condition.subject.kind == Kind::Definedness)
     return concrete.evaluate(call) == call ? std::optional(ConditionWitness{terms.to_expr(call)}) : std::nullopt;
-  if (condition.method != Method::Runs) return std::nullopt;
+  if (condition.method != Method::Runs || condition.subject.kind == Kind::Order) return std::nullopt;
   const Condition& whole = bench.reading.conditions()[*condition.implied_by];
   if (!whole.overlap) {
     if (!breaks_sort(concrete, whole, call)) return std::nullopt;

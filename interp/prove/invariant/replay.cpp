@@ -15,6 +15,8 @@ Axiom equation(Expr lhs, Expr rhs) {
   return axiom;
 }
 
+}  // namespace
+
 // The module with a constant for each element, in which `_=_` decides what the user's equations leave open.
 class Instance {
  public:
@@ -51,7 +53,10 @@ class Instance {
   Expr reduce(const Expr& expr) {
     return engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites}).result;
   }
-  bool reduces_to(const Expr& expr, Builtin truth) { return has_builtin_head(reduce(expr), truth); }
+  bool reduces_to(const Expr& expr, Builtin truth) {
+    return has_builtin_head(
+        engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites, .symbol_limit = 1}).result, truth);
+  }
 
   bool steps(const Snapshot& from, const Snapshot& to) {
     const Expr source = reduce(from.state);
@@ -75,6 +80,8 @@ class Instance {
   Engine& engine_;
   Substitution constants_;
 };
+
+namespace {
 
 bool check(Bench& bench, const System* system, const Counterexample& counterexample) {
   Instance instance(bench, counterexample.values, Instance::Decided::AtAllSorts);
@@ -121,14 +128,14 @@ bool replays(Bench& bench, const System* system, const Counterexample& counterex
   return confirmed;
 }
 
-Expr PlainRun::false_instance(const Expr& written, const Replacements& given) {
+Expr PlainRun::false_instance(const Expr& written, const Replacements& given, std::size_t most) {
   constexpr std::size_t kElements = 2;
-  constexpr std::size_t kMostInstances = 128;
   TermPool& terms = concrete_.terms();
   const Id formula = terms.replace(terms.intern(written, Shape::Variable), given);
   Exprs instances;
   for (Replacements& values :
-       assignments(finder_, terms, terms.leaves(formula, Shape::Variable), kElements, kMostInstances)) {
+       assignments(finder_, terms, terms.leaves(formula, Shape::Variable), kElements, std::min(most, allowance))) {
+    allowance -= std::min<std::size_t>(allowance, 1);
     // What a model would have to choose, rewriting does not know. It does know what becomes of the variables of a `:=`.
     const Id value = concrete_.evaluate(terms.replace(formula, values));
 
@@ -142,11 +149,11 @@ Expr PlainRun::false_instance(const Expr& written, const Replacements& given) {
     instances.push_back(substitute(written, substitution));
   }
   Bench& bench = concrete_.prover().bench();
-  Instance plain(bench, {}, Instance::Decided::BetweenElements);
+  if (!plain_) plain_ = std::make_shared<Instance>(bench, Case(), Instance::Decided::BetweenElements);
   Expr found;
   try {
     const auto first = std::ranges::find_if(
-        instances, [&](const Expr& instance) { return plain.reduces_to(instance, Builtin::False); });
+        instances, [&](const Expr& instance) { return plain_->reduces_to(instance, Builtin::False); });
     if (first != instances.end()) found = *first;
   } catch (const Stopped& stop) {
     if (stop.reason() != StopReason::Steps) throw;

@@ -13,13 +13,17 @@ class PlainRun {
  public:
   explicit PlainRun(Normaliser& concrete) : concrete_(concrete), finder_(concrete) {}
 
+  // The instances that it may still try.
+  std::size_t allowance = 2000;
+
   // A small instance of `formula`, with the `given` values for some variables, that the definitions make true, but that
   // reduces to false. Null if none is found.
-  Expr false_instance(const Expr& formula, const Replacements& given = {});
+  Expr false_instance(const Expr& formula, const Replacements& given = {}, std::size_t most = 128);
 
  private:
   Normaliser& concrete_;
   ModelFinder finder_;
+  std::shared_ptr<class Instance> plain_;
 };
 
 }  // namespace doppio::solve
