@@ -142,7 +142,8 @@ std::vector<Sequent> Conditions::critical_pairs(const Overlap& overlap, const Ov
   if (!overlap.is_complete) return {{{}, Id::False}};
   // The induction needs rewriting to end in any order. A rank shows only that it ends if each equation waits its turn.
   const std::optional<ConditionId> ends = termination(terms_[overlap.equation->lhs].symbol);
-  const bool is_inductive = (!ends || (*this)[*ends].method == Method::Holds) && !recursions_.sizes().may_grow();
+  const bool is_inductive = (!ends || (*this)[*ends].method == Method::Holds) &&
+                            !recursions_.sizes().may_grow(terms_[overlap.equation->lhs].symbol);
   std::vector<Sequent> obligations;
   for (const CriticalPair& pair : overlap.pairs)
     obligations.push_back(overlaps_.obligation(overlap, pair, is_inductive ? together : OverlapList()));

@@ -156,6 +156,8 @@ class ConeFinder {
     for (const Overlap* overlap : overlaps_.of(symbol)) {
       if (overlap->is_shadowed) need(conditions_.of_overlap(*overlap));
       if (overlap->is_law || is_shown_(conditions_.of_overlap(*overlap))) continue;
+      // A set that has an entry twice gives a look-up no other entry to take.
+      if (overlap->kind == Overlap::Kind::Inner && read_lookup(equations_, symbol)) continue;
       ordered_.insert(symbol);
       of_arguments_[symbol] = kValue | kDecided;
       compares_ = true;

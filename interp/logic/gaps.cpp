@@ -14,11 +14,7 @@ constexpr std::size_t kMostSplitsOfCollections = 300;
 class GapFinder {
  public:
   GapFinder(const Values& values, const EquationList& equations, Unlisted unlisted, const Equations* constructors)
-      : values_(values),
-        terms_(values.terms()),
-        equations_(equations),
-        unlisted_(unlisted),
-        constructors_(constructors) {
+      : values_(values), terms_(values.terms()), unlisted_(unlisted), constructors_(constructors) {
     for (const Equation* equation : equations) {
       std::vector<Id> parts;
       terms_.collect(
@@ -30,15 +26,18 @@ class GapFinder {
 
   std::vector<Gap> gaps;
 
-  void examine(Id call, SymbolId head) {
+  // `candidates` are the equations that may match some instance of the call.
+  void examine(Id call, SymbolId head, const EquationList& candidates) {
     budget::poll();
     // An identity or a lower declaration has taken the call.
     if (terms_[call].shape == Shape::Same ? terms_[call].args[0] == terms_[call].args[1] : !terms_.has_head(call, head))
       return;
     Reading reading;
-    for (const Equation* equation : equations_) {
+    EquationList possible;
+    for (const Equation* equation : candidates) {
       const std::size_t known = reading.failures.size();
       if (surely_applies(*equation, call, reading)) return;
+      if (std::exchange(reading.may_match, false)) possible.push_back(equation);
       reading.equations += reading.failures.size() > known ? 1 : 0;
     }
     if (!may_be_normal(call, reading.failures) || contradict(reading.failures)) return;
@@ -47,7 +46,7 @@ class GapFinder {
       ++splits_;
       collection_splits_ += values_.is_collection(terms_[unknown].sort) ? 1 : 0;
       for (const Id pattern : values_.cases(terms_[unknown].sort))
-        examine(terms_.replace(call, {{unknown, on_unknowns(pattern, unknown)}}), head);
+        examine(terms_.replace(call, {{unknown, on_unknowns(pattern, unknown)}}), head, possible);
       if (values_.is_closed(terms_[unknown].sort)) return;
     }
     if (unlisted_ == Unlisted::AreGaps || (unknown == Id::None && !reading.needs_unlisted))
@@ -59,6 +58,7 @@ class GapFinder {
     Ids failures{};
     std::size_t equations = 0;
     Id obstacle = Id::None;
+    bool may_match = false;       // Of the last equation.
     bool needs_unlisted = false;  // It could be told which element of an open sort an argument is.
   };
 
@@ -99,6 +99,7 @@ class GapFinder {
   bool surely_applies(const Equation& equation, Id call, Reading& reading) {
     Matcher matcher(values_, Matcher::Reach::Possible);
     return matcher.match_call(equation.lhs, call, [&] {
+      reading.may_match = true;
       if (matcher.obstacle() != Id::None) {
         if (reading.obstacle == Id::None && may_split(matcher.obstacle())) reading.obstacle = matcher.obstacle();
         return false;
@@ -141,7 +142,6 @@ class GapFinder {
 
   const Values& values_;
   TermPool& terms_;
-  const EquationList& equations_;
   Unlisted unlisted_;
   const Equations* constructors_;
   std::size_t longest_ = 0;  // Of the collections in the patterns. Splitting beyond it shows nothing new.
@@ -158,7 +158,7 @@ class GapFinder {
 std::vector<Gap> find_gaps(const Values& values, Id call, const EquationList& equations, Unlisted unlisted,
                            const Equations* constructors) {
   GapFinder finder(values, equations, unlisted, constructors);
-  finder.examine(call, values.terms()[call].symbol);
+  finder.examine(call, values.terms()[call].symbol, equations);
   return std::move(finder.gaps);
 }
 

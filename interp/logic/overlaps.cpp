@@ -272,7 +272,14 @@ Id Overlaps::guard(const Equation& equation, const Replacements& instance,
     if (is_lookup || overlap->is_law || is_excused(*overlap)) continue;
     const Id call = terms_.replace(overlap->kind == Overlap::Kind::Inner ? overlap->part : equation.lhs, instance);
     if (overlap->kind != Overlap::Kind::Builtin) {
-      parts.push_back(terms_.negate(equations_.may_apply(*overlap->rival, call)));
+      const Id may_apply = equations_.may_apply(*overlap->rival, call);
+      // Where nothing rules the rival out, it may still be seen to give the same truth value.
+      const bool may_agree =
+          may_apply == Id::True && overlap->kind == Overlap::Kind::Earlier &&
+          terms_[overlap->rival->rhs].shape == Shape::Truth && terms_[equation.rhs].shape != Shape::Truth &&
+          std::ranges::any_of(terms_[equation.lhs].args, [&](Id pattern) { return values_.is_built(pattern); });
+      parts.push_back(may_agree ? terms_.same(terms_.replace(equation.rhs, instance), overlap->rival->rhs)
+                                : terms_.negate(may_apply));
     } else {
       parts.push_back(terms_.has_head(call, terms_[equation.lhs].symbol) ? escapes_builtin(call) : Id::False);
     }

@@ -26,6 +26,13 @@ Sizes::Sizes(const Equations& equations) : equations_(equations), values_(equati
   }
 }
 
+bool Sizes::may_grow(SymbolId symbol) const {
+  const auto grows = [&](Id part) { return values_.is_built(part) && contains(growing_, terms_[part].symbol); };
+  std::vector<Id> found;
+  for (const Equation* definition : equations_.definitions(symbol)) terms_.collect(definition->lhs, grows, found);
+  return !found.empty();
+}
+
 void Sizes::bound_calls(std::span<const SymbolId> symbols, FunctionRef<bool(SymbolId)> is_total) {
   for (const SymbolId id : symbols) {
     const Symbol& symbol = terms_.signature().symbol(id);

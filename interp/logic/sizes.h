@@ -16,8 +16,8 @@ class Sizes {
   [[nodiscard]] Size compare(std::span<const Id> terms, std::span<const Id> patterns) const;
   [[nodiscard]] Size compare(Id term, Id pattern) const { return compare(std::array{term}, std::array{pattern}); }
 
-  // Whether an equation of a constructor may make a term larger.
-  [[nodiscard]] bool may_grow() const { return !growing_.empty(); }
+  // Whether an equation of a constructor in the patterns of `symbol` may make a term larger.
+  [[nodiscard]] bool may_grow(SymbolId symbol) const;
 
   // From now on a call counts as no larger than an argument where its equations show that, as those of a filter do.
   // That is so if it ends. `is_total` says which operators have no gaps.

@@ -63,9 +63,9 @@ class LawFinder {
       const ScopedValue own_fuel(prover_.fuel(), Fuel{0, kStepsForLaw});
       return survives_samples(law) && Induction(prover_, {}, 1).prove(law, target);
     };
-    const Id empty = values_.cases(terms_[collection].sort)[0];
+    const Id empty = empty_collection(terms_[collection].sort);
     const Id of_none =
-        terms_[empty].is_ground()
+        empty != Id::None
             ? Normaliser(prover_, Normaliser::Mode::Symbolic).evaluate(terms_.replace(predicate, {{collection, empty}}))
             : Id::None;
     // What holds of the empty collection is a law of its own, which keeps the induction plain.
@@ -115,6 +115,14 @@ class LawFinder {
     return terms_.sorts().is_error(given) ? declared : given;
   }
 
+  // None if the sort has no such value.
+  Id empty_collection(SortId sort) {
+    const Ids& cases = values_.cases(sort);
+    const bool is_joined = values_.is_built(cases.back()) && terms_.is_assoc(terms_[cases.back()].symbol);
+    if (is_joined) return cases[0] == terms_.identity(terms_[cases.back()].symbol) ? cases[0] : Id::None;
+    return cases.size() == 2 && terms_[cases[0]].is_ground() ? cases[0] : Id::None;
+  }
+
   // The collection that has `element` alone; None if the sort has no such form.
   Id singleton(Id element, SortId sort) {
     if (terms_.sorts().leq(terms_[element].sort, sort)) return values_.is_collection(sort) ? element : Id::None;
@@ -134,11 +142,22 @@ class LawFinder {
     Normaliser concrete(prover_, Normaliser::Mode::Concrete);
     for (std::size_t sample = 0; sample < kSamplesForLaw; ++sample) {
       Replacements values;
-      for (const Id variable : terms_.leaves(law, Shape::Variable)) {
-        values.push_back({variable, prover_.bench().samples.random_value(terms_[variable].sort, random, sample % 3)});
-        if (values.back().to == Id::None) return true;
+      std::vector<Id> variables = terms_.leaves(law, Shape::Variable);
+      std::ranges::stable_partition(variables, [&](Id variable) { return is_whole(variable); });
+      std::vector<Id> parts;  // A value that is made up anew is hardly ever a member.
+      for (const Id variable : variables) {
+        std::vector<Id> fitting;
+        std::ranges::copy_if(parts, std::back_inserter(fitting),
+                             [&](Id part) { return terms_.sorts().leq(terms_[part].sort, terms_[variable].sort); });
+        const Id value = !fitting.empty() && random() % 4 != 0
+                             ? fitting[random() % fitting.size()]
+                             : prover_.bench().samples.random_value(terms_[variable].sort, random, 1 + sample % 2);
+        if (value == Id::None) break;
+        values.push_back({variable, value});
+        parts.insert(parts.end(), terms_[value].args.begin(), terms_[value].args.end());
       }
-      if (concrete.evaluate(terms_.replace(law, values)) == Id::False) return false;
+      if (values.size() == variables.size() && concrete.evaluate(terms_.replace(law, values)) == Id::False)
+        return false;
     }
     return true;
   }

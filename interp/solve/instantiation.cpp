@@ -12,6 +12,7 @@ namespace {
 constexpr unsigned kCostOfPremise = 1;
 constexpr unsigned kCostOfMention = 2;
 constexpr unsigned kCostOfGuess = 4;
+constexpr std::size_t kMatchesInStep = 2;
 constexpr unsigned kDetours = 2;  // From a call to the condition that it waits for.
 
 // The atoms that have to be true for `formula` to have the value `wanted`.
@@ -159,6 +160,9 @@ void Instantiator::bind(const Partial& partial, const Replacements& values, unsi
 }
 
 void Instantiator::match(const Partial& partial, Id pattern, std::span<const Known> subjects, unsigned cost) {
+  Fuel& fuel = normaliser_.prover().fuel();
+  fuel.spent += subjects.size() / kMatchesInStep;
+  if (fuel.is_spent()) throw GiveUp{Limit::Cases};
   for (const Known& subject : subjects) {
     Matcher matcher(values_, Matcher::Reach::Written);
     matcher.match(pattern, subject.term, [&] {

@@ -110,6 +110,15 @@ std::vector<Id> closed_records(Normaliser& normaliser, const CaseState& state) {
       found.push_back(term);
   };
   for (const GroundRule& rule : state.rules) {
+    const Ids& args = terms[rule.left].args;
+    if (rule.right != Id::True || terms[rule.left].shape != Shape::Application || args.size() != 1) continue;
+    const SortId sort = terms[args[0]].sort;
+    if (!values.is_built(args[0]) && values.is_closed(sort) && !values.is_recursive(sort) &&
+        normaliser.try_definitions(rule.left).obstacle == args[0])
+      found.push_back(args[0]);
+  }
+  if (!found.empty()) return found;
+  for (const GroundRule& rule : state.rules) {
     walk(walk, rule.left);
     walk(walk, rule.right);
   }

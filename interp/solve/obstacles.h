@@ -17,7 +17,8 @@ struct Obstacle {
 // The most promising come first. Unless it `opens_calls`, only the sides of equalities count.
 std::vector<Obstacle> find_obstacles(Normaliser& normaliser, const CaseState& state, bool opens_calls);
 
-// The terms of the case that are records, but are not written with their constructor.
+// The terms of the case whose constructor is as good as known, but that are not written with it: the records, and
+// those that a test such as `reply?(M)` is true of.
 std::vector<Id> closed_records(Normaliser& normaliser, const CaseState& state);
 
 }  // namespace doppio::solve

@@ -10,21 +10,20 @@ namespace {
 using Kind = SideCondition::Kind;
 using Method = Condition::Method;
 
-// So that one hopeless condition leaves some of the allowance to the others.
-constexpr std::uint64_t kWorkForOne = 8'000'000;
+constexpr std::uint64_t kWorkForLaw = 1'500'000;  // By induction, in which its operator cannot be unfolded.
 constexpr Effort kPlain{limits::kCasesForCondition, false, false};
 constexpr Effort kInductive{limits::kCasesForCondition, true, false};
 
 }  // namespace
 
 // The effort that a side condition takes, and the names that it uses, must not change the proof that asked for it.
-void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work) {
+void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work, std::uint64_t most) {
   if (allowance == 0) return;
   barred.insert(barred.end(), barred_.begin(), barred_.end());
   const ScopedValue barring(barred_, std::move(barred));
   const ScopedValue fuel(bench_.fuel, Fuel());
   TermPool::Work& spending = bench_.reading.terms().work;
-  const ScopedValue own_work(spending, TermPool::Work{0, std::min(allowance, kWorkForOne)});
+  const ScopedValue own_work(spending, TermPool::Work{0, std::min(allowance, most)});
   const ScopedValue names(bench_.names.in_use, {});
   try {
     work();
@@ -60,7 +59,7 @@ void SideConditions::show_agreement(SymbolId symbol) {
   const auto lacks_a_law = [&] {
     return std::ranges::any_of(all, [&](const Overlap* overlap) { return overlap->is_law && !is_shown(overlap); });
   };
-  const auto round = [&] {
+  const auto round = [&](bool by_induction) {
     Prover prover(bench_, {.consequences_before = 0});
     OverlapList together = all;
     std::erase_if(together, is_shown);
@@ -68,7 +67,8 @@ void SideConditions::show_agreement(SymbolId symbol) {
     const auto prove = [&](const Overlap& overlap, kernel::Judgements& found) {
       for (const Sequent& obligation : conditions.critical_pairs(overlap, together)) {
         std::optional<kernel::Judgement> proof = overlap.is_complete ? prover.prove(obligation, kPlain) : std::nullopt;
-        if (!proof && overlap.is_complete && !overlap.is_exception && !refute(conditions.of_overlap(overlap)))
+        if (!proof && by_induction && overlap.is_complete && !overlap.is_exception &&
+            !refute(conditions.of_overlap(overlap)))
           proof = prover.prove(obligation, kInductive);
         if (!proof) return false;
         found.push_back(std::move(*proof));
@@ -89,9 +89,14 @@ void SideConditions::show_agreement(SymbolId symbol) {
     }
     if (!together.empty()) bench_.kernel.show_agreement(together, proofs);
   };
-  // Until its laws are shown, the operator cannot be unfolded at will.
-  if (lacks_a_law()) on_the_side({symbol}, round);
-  if (!lacks_a_law()) on_the_side({}, round);
+  // Until its laws are shown, the operator cannot be unfolded at will. Induction comes last, since it may use up the
+  // work.
+  for (const bool by_induction : {false, true}) {
+    if (lacks_a_law())
+      on_the_side(
+          {symbol}, [&] { round(by_induction); }, by_induction ? kWorkForLaw : kWorkForOne);
+    if (!lacks_a_law() && !std::ranges::all_of(all, is_shown)) on_the_side({}, [&] { round(by_induction); });
+  }
 }
 
 bool SideConditions::show(ConditionId id) {

@@ -47,7 +47,9 @@ class SideConditions {
     bool is_searched = false;
     std::optional<ConditionWitness> witness{};
   };
-  void on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work);
+  // So that one hopeless condition leaves some of the allowance to the others.
+  static constexpr std::uint64_t kWorkForOne = 8'000'000;
+  void on_the_side(std::vector<SymbolId> barred, FunctionRef<void()> work, std::uint64_t most = kWorkForOne);
   void show_obligations(ConditionId id);
   void show_agreement(SymbolId symbol);
   Bench& bench_;
