@@ -9,6 +9,7 @@ namespace doppio::logic {
 namespace {
 
 constexpr std::size_t kMostSplits = 20000;
+constexpr std::size_t kMostGaps = 400;  // More would take too long to close at each call.
 constexpr std::size_t kMostSplitsOfCollections = 300;
 
 class GapFinder {
@@ -29,6 +30,7 @@ class GapFinder {
   // `candidates` are the equations that may match some instance of the call.
   void examine(Id call, SymbolId head, const EquationList& candidates) {
     budget::poll();
+    if (gaps.size() > kMostGaps) return;
     // An identity or a lower declaration has taken the call.
     if (terms_[call].shape == Shape::Same ? terms_[call].args[0] == terms_[call].args[1] : !terms_.has_head(call, head))
       return;
@@ -159,6 +161,7 @@ std::vector<Gap> find_gaps(const Values& values, Id call, const EquationList& eq
                            const Equations* constructors) {
   GapFinder finder(values, equations, unlisted, constructors);
   finder.examine(call, values.terms()[call].symbol, equations);
+  if (finder.gaps.size() > kMostGaps) return {{call, {}, 0}};
   return std::move(finder.gaps);
 }
 

@@ -124,12 +124,18 @@ void Vocabulary::note_left_side(const Axiom& axiom) {
   // `eq (a = b) = true` rewrites neither constant, so patterns still tell them apart.
   const bool equates = has_head(signature_, axiom.lhs, Builtin::Equals) && axiom.lhs.is_ground() &&
                        has_builtin_head(axiom.rhs, Builtin::True);
+  // A module that has no equation for its own operator, like a bare `_\in_`, leaves the cases to its importers.
+  const Module& home = owner(axiom.lhs.op());
+  const bool is_only_declared = signature_.symbol(head).builtin() == Builtin::None &&
+                                std::ranges::none_of(home.own_axioms(), [&](const auto& own) {
+                                  return own->lhs.is_application() && signature_.symbol_of(own->lhs) == head;
+                                });
   any_subterm(axiom.lhs, [&](const Expr& part) {
     if (!part.is_application()) return false;
     Facts& inner = facts_[index_of(signature_.symbol_of(part))];
     inner.is_observed |= axiom.is_transition() || !sorts().same_kind(signature_.sort_of(part), result);
-    inner.is_listed |=
-        !part.is(axiom.lhs) && (axiom.is_transition() || equates || &owner(part.op()) == &owner(axiom.lhs.op()));
+    inner.is_listed |= !part.is(axiom.lhs) && (axiom.is_transition() || equates || &owner(part.op()) == &home ||
+                                               (!part.args().empty() && is_only_declared && contains(args, part)));
     inner.is_nested |= !part.is(axiom.lhs) && signature_.symbol_of(part) == head;
     return false;
   });

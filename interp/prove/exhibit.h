@@ -34,12 +34,25 @@ struct Path {
   std::string loop_action{};          // and what leads back to it.
 };
 
+// A message sequence chart.
+struct Chart {
+  struct Event {
+    std::string action;
+    std::string message;   // Empty for a step that sends none.
+    std::size_t from = 0;  // These two index `parties`.
+    std::size_t to = 0;
+  };
+  std::string caption;
+  std::vector<std::string> parties{};
+  std::vector<Event> events{};
+};
+
 struct Drawing {
   std::string caption;
   std::string dot;  // From `to_dot`.
 };
 
-using Exhibit = std::variant<Tree, Table, Path, Drawing>;
+using Exhibit = std::variant<Tree, Table, Path, Chart, Drawing>;
 using Exhibits = std::vector<Exhibit>;
 
 }  // namespace doppio::exhibit

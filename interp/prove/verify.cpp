@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "prove/invariant/attack.h"
 #include "prove/invariant/inference.h"
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"
-#include "prove/invariant/unrolling.h"
 #include "solve/counter_model.h"
 #include "term/expr_theory.h"
 
@@ -16,12 +16,12 @@ using namespace solve;
 
 constexpr std::uint64_t kWorkOfSearch = 400'000;
 constexpr std::uint64_t kWorkOfShortRun = 40'000;
-constexpr std::uint64_t kWorkOfUnrolling = 12'000'000;
-constexpr std::size_t kDepthOfUnrolling = 6;
 constexpr std::size_t kMostOpenSteps = 4;
 constexpr Effort kForSurvey{.cases = 500, .induction = false};
 constexpr std::uint64_t kWorkOfShortRuns = 5'000'000;
-constexpr std::uint64_t kWorkOfHunt = 40'000'000;  // In units of `TermPool::Work`.
+// These are in units of `TermPool::Work`.
+constexpr std::uint64_t kWorkOfSmallRuns = 8'000'000;
+constexpr std::uint64_t kWorkOfPlanning = 40'000'000;
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
 
 constexpr std::size_t kStatesToRun = 100;
@@ -103,28 +103,26 @@ class Verifier {
 
   [[nodiscard]] bool has_unconfirmed_run() const { return is_unconfirmed_; }
 
-  // It gives up in time for the open cases to be shown.
   bool refute() {
-    const auto allowed = terms_.allow(kWorkOfHunt);
-    try {
-      return find_run();
-    } catch (const GiveUp&) {
-      return false;
-    }
-  }
-
-  bool find_run() {
-    reserve_names();
-    Reachability reachability(obligations_);
-    std::optional<Counterexample> found = reachability.find_violation(kWorkOfSearch);
-    if (!found && obligations_.has_actions() && reachability.depth_covered() < kDepthOfUnrolling) {
-      found = find_violation_by_unrolling(obligations_, kDepthOfUnrolling, kWorkOfUnrolling);
+    std::optional<Counterexample> found;
+    // Each way gives up in time for the open cases to be shown.
+    const auto attempt = [&](std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {
+      if (found) return;
       reserve_names();
-    }
-    for (std::size_t i = 0; i < failures_.size() && !found; ++i) {
-      const StepObligation& failed = failures_[i].obligation;
+      const auto allowed = terms_.allow(work);
+      try {
+        found = search();
+      } catch (const GiveUp&) {
+        bench_.reading.activate();
+      }
+    };
+    attempt(kWorkOfSmallRuns, [&] { return Reachability(obligations_).find_violation(kWorkOfSearch); });
+    if (obligations_.has_actions() && obligations_.initial_state() != Id::None)
+      attempt(kWorkOfPlanning, [&] { return find_attack(obligations_, suspects()); });
+    for (const Failure& failure : failures_) {
+      const StepObligation& failed = failure.obligation;
       const bool is_start = !obligations_.has_actions() || failed.after == obligations_.initial_state();
-      if (!failed.step && is_start) found = concrete_step(failures_[i]);
+      if (!failed.step && is_start) attempt(kWorkOfSmallRuns, [&] { return concrete_step(failure); });
     }
     if (found && !replays(bench_, &obligations_.system(), *found)) {
       proof_.reasons.emplace_back(reason::Unconfirmed{});
@@ -153,6 +151,16 @@ class Verifier {
     const Claim* goal;
     std::vector<Id> open_case;
   };
+
+  // The first claim that a run breaks is one whose step has no proof.
+  [[nodiscard]] std::vector<const Claim*> suspects() const {
+    std::vector<const Claim*> found;
+    for (const Failure& failure : failures_) add_unique(found, failure.goal);
+    const std::vector<Claim>& goals = obligations_.goals();
+    for (std::size_t i = failures_.empty() ? 0 : next_ / obligations_.count(); i < goals.size(); ++i)
+      add_unique(found, &goals[i]);
+    return found;
+  }
 
   // A short run on small values. It gives the calls that were undefined, and an instance of a goal that is false.
   std::vector<Id> run(Expr& violated) {
@@ -296,7 +304,7 @@ TheoremPtr prove_with(const std::vector<Claim>& lemmas, Bench& bench, const Veri
 TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const Knowledge& knowledge,
                            Verification& proof) {
   Verifier verifier(request, engine, knowledge, proof);
-  const bool is_inductive = verifier.prove(1);
+  const bool is_inductive = verifier.prove(request.infer ? 1 : std::numeric_limits<std::size_t>::max());
   if (is_inductive && verifier.conclude()) return proof.theorem;
   if (verifier.refute()) {
     proof.verdict = Verdict::Refuted;

@@ -135,6 +135,26 @@ std::string describe_proviso(const SideCondition& condition) {
   return describe_condition(condition) + (place.empty() ? "" : fmt::format(" ({})", place));
 }
 
+std::vector<std::string> describe_provisos(std::span<const SideCondition> conditions) {
+  constexpr std::ptrdiff_t kMostListed = 3;
+  std::vector<std::string> lines;
+  for (auto condition = conditions.begin(); condition != conditions.end(); ++condition) {
+    const bool is_call = condition->kind == Kind::Definedness;
+    const auto is_like = [&](const SideCondition& other) {
+      return other.kind == condition->kind && other.op == condition->op;
+    };
+    const std::ptrdiff_t count =
+        is_call || condition->kind == Kind::Decision ? std::ranges::count_if(conditions, is_like) : 1;
+    if (count <= kMostListed) {
+      lines.push_back(describe_proviso(*condition));
+    } else if (std::none_of(conditions.begin(), condition, is_like)) {
+      lines.push_back(fmt::format("{}, and likewise {} other {}", describe_proviso(*condition), count - 1,
+                                  is_call ? "calls of " + in_backquotes(condition->op->name.view()) : "equalities"));
+    }
+  }
+  return lines;
+}
+
 std::string describe_witness(const SideCondition& condition, const ConditionWitness& witness) {
   if (!witness.term) return condition.kind == Kind::Model ? "there is none" : "";
   ProofPrinter printer(*condition.module);

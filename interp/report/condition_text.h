@@ -9,6 +9,8 @@ namespace doppio {
 std::string describe_condition(const SideCondition& condition);
 // The same with its place in front, if it has one.
 std::string describe_proviso(const SideCondition& condition);
+// The same for each, but with one line for the many calls of one operator, or for many equalities.
+std::vector<std::string> describe_provisos(std::span<const SideCondition> conditions);
 // Why it is false. Empty if there is nothing to add to what it says.
 std::string describe_witness(const SideCondition& condition, const ConditionWitness& witness);
 

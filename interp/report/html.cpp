@@ -43,6 +43,16 @@ table { border-collapse: collapse; }
 th, td { border: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; overflow-wrap: normal; }
 thead { background: var(--tint); }
 tbody th { font-weight: normal; }
+.chart > div { display: grid; row-gap: .7rem; min-width: 34rem; padding-bottom: .5rem; text-align: center;
+  background: linear-gradient(90deg, #0000 calc(50% - 1px), var(--line) 0 calc(50% + 1px), #0000 0) 0 0 / var(--lane); }
+.chart b { justify-self: center; padding: .1rem .7rem; border: 1px solid var(--line); border-radius: 4px; background: Canvas; }
+.chart p { position: relative; margin: 0; padding: 0 .6rem .3rem; }
+.chart p * { background: Canvas; }
+.chart .own { border: 1px solid var(--line); border-radius: 4px; background: Canvas; padding: .1rem; margin: 0 .5rem; }
+.chart .left, .chart .right { border-bottom: 2px solid; }
+.chart .left::after, .chart .right::after { content: ""; position: absolute; bottom: -7px; border: 6px solid #0000; }
+.chart .left::after { left: -7px; border-right: 10px solid; }
+.chart .right::after { right: -7px; border-left: 10px solid; }
 mark { background: #ffe066; color: #000; border-radius: 2px; }
 </style>
 )";
@@ -111,6 +121,25 @@ std::string html_of(const exhibit::Path& path) {
     out +=
         fmt::format("<tr><th></th><td>{}</td><td>back to {}, for ever</td></tr>\n", code(path.loop_action), *path.loop);
   return figure("path", path.caption, out + "</tbody></table>");
+}
+
+// Each party has two columns of a grid, with its line between them.
+std::string html_of(const exhibit::Chart& chart) {
+  std::string out = fmt::format("<div style=\"grid-template-columns: repeat({}, 1fr); --lane: calc(100% / {})\">\n",
+                                2 * chart.parties.size(), chart.parties.size());
+  for (const std::string& party : chart.parties)
+    out += fmt::format("<b style=\"grid-column: span 2\">{}</b>", code(party));
+  for (std::size_t i = 0; i < chart.events.size(); ++i) {
+    const exhibit::Chart::Event& event = chart.events[i];
+    const bool is_own = event.from == event.to;
+    const std::size_t first = 2 * std::min(event.from, event.to) + (is_own ? 1 : 2);
+    const std::size_t last = 2 * std::max(event.from, event.to) + (is_own ? 3 : 2);
+    const char* direction = event.from < event.to ? "right" : "left";
+    out += fmt::format("\n<p class=\"{}\" style=\"grid-area: {} / {} / auto / {}\"><span>{}</span>{}</p>",
+                       is_own ? "own" : direction, i + 2, first, last, escape_markup(event.action),
+                       event.message.empty() ? "" : "<br>" + code(event.message));
+  }
+  return figure("chart", chart.caption, out + "</div>");
 }
 
 // As an image, a picture can neither run nor restyle anything, whatever `dot` has written.

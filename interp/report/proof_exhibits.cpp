@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/message_chart.h"
 #include "report/proof_printer.h"
 #include "report/proof_text.h"
 
@@ -99,6 +100,8 @@ exhibit::Path path_of(const Verification& result) {
 exhibit::Exhibits exhibits_of(const Verification& verification) {
   exhibit::Exhibits exhibits;
   if (verification.counterexample) {
+    if (auto chart = chart_of(*verification.module, *verification.counterexample))
+      exhibits.emplace_back(std::move(*chart));
     if (!verification.counterexample->states.empty()) exhibits.emplace_back(path_of(verification));
     return exhibits;
   }

@@ -59,19 +59,45 @@ std::string describe_proof(const Verification& proof) {
   return used.empty() ? text : fmt::format("{}proved earlier: {}\n", text, used);
 }
 
-std::string describe_states(ProofPrinter& printer, const std::vector<Snapshot>& states) {
+const Operator* operator_of(const Assumption& observation) { return observation.left.op(); }
+
+// Whether its observer has this value at many arguments, and no other.
+bool is_uniform(const Case& observations, const Assumption& one) {
+  constexpr std::ptrdiff_t kMany = 6;
+  const auto differs = [&](const Assumption& other) {
+    return operator_of(other) == operator_of(one) && other.right != one.right;
+  };
+  return std::ranges::count(observations, operator_of(one), operator_of) > kMany &&
+         std::ranges::none_of(observations, differs);
+}
+
+std::string describe_states(const Signature& signature, ProofPrinter& printer, const std::vector<Snapshot>& states) {
+  constexpr std::size_t kLongestValue = 50;
   std::string text;
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Snapshot& state = states[i];
     const std::string step = i == 0 ? "start" : describe_step(printer, state);
-    Case changed = state.observations;
-    std::erase_if(changed, [&](const Assumption& now) {
-      return i > 0 && std::ranges::any_of(states[i - 1].observations, [&](const Assumption& before) {
-               return before.left == now.left && before.right == now.right;
-             });
-    });
-    const std::string shown =
-        state.observations.empty() ? printer.term(state.state) : describe_values(printer, changed);
+    std::string shown = state.observations.empty() ? printer.term(state.state) : "";
+    for (const Assumption& now : state.observations) {
+      const auto is_same = [&](const Assumption& before) {
+        return before.left == now.left && before.right == now.right;
+      };
+      if (i > 0 && std::ranges::any_of(states[i - 1].observations, is_same)) continue;
+      std::string change = describe_values(printer, {now});
+      if (i == 0 && is_uniform(state.observations, now)) {
+        const bool is_first = &now == &*std::ranges::find(state.observations, now.left.op(), operator_of);
+        if (!is_first) continue;
+        change += " and likewise for other arguments";
+      }
+      // A network would be repeated in full at each step.
+      if (const auto added =
+              i > 0 && change.size() > kLongestValue ? added_elements(signature, states[i - 1], now) : std::nullopt) {
+        change = printer.operand(now.left) + " gains";
+        for (const Expr& element : *added)
+          change += (&element == added->data() ? " " : " and ") + printer.operand(element);
+      }
+      shown += (shown.empty() ? "" : ", ") + change;
+    }
     text += fmt::format("  {}. {}: {}\n", i, step, shown.empty() ? "no change to these" : shown);
   }
   return text;
@@ -88,7 +114,7 @@ std::string describe_counterexample(const Verification& result) {
           ? fmt::format("a counterexample of {}", count_of(found.states.size() - 1, "step"))
           : "a step from a state in which every predicate holds, and which was not found to be reachable";
   return fmt::format("{}{}:\n{}in the last state, {} is false\n", heading, values.empty() ? "" : ", with " + values,
-                     describe_states(printer, found.states), printer.term(found.violated));
+                     describe_states(result.module->signature(), printer, found.states), printer.term(found.violated));
 }
 
 // The invariants against the steps that some of them are open for.
@@ -141,6 +167,38 @@ std::string describe_values(ProofPrinter& printer, const Case& values) {
         fmt::format("{}{} = {}", text.empty() ? "" : ", ", printer.operand(value.left), printer.operand(value.right));
   }
   return text;
+}
+
+std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& before, const Assumption& now) {
+  const auto old = std::ranges::find(before.observations, now.left, &Assumption::left);
+  if (old == before.observations.end() || now.right == old->right) return std::nullopt;
+  const auto joins = [&](const Expr& term) {
+    return term.is_application() && signature.symbol(signature.symbol_of(term)).attributes.assoc;
+  };
+  const auto elements_of = [&](const Expr& whole) {
+    Exprs found;
+    for (Exprs pending{whole}; !pending.empty();) {
+      const Expr next = pending.back();
+      pending.pop_back();
+      if (joins(next)) pending.insert(pending.end(), next.args().rbegin(), next.args().rend());
+      if (!joins(next)) found.push_back(next);
+    }
+    return found;
+  };
+  Exprs added = elements_of(now.right);
+  // One element has taken the place of the empty collection.
+  if (!joins(now.right)) {
+    const bool was_empty = std::ranges::any_of(signature.operators(), [&](const Operator* op) {
+      return signature.symbol(signature.symbol_of(op)).identity() == old->right && op->builtin() == Builtin::None;
+    });
+    return was_empty ? std::optional(added) : std::nullopt;
+  }
+  for (const Expr& element : elements_of(old->right)) {
+    const auto kept = std::ranges::find(added, element);
+    if (kept == added.end()) return std::nullopt;
+    added.erase(kept);
+  }
+  return added;
 }
 
 std::string describe_step(ProofPrinter& printer, const Snapshot& state) {

@@ -112,7 +112,7 @@ void Session::conclude(const Outcome& outcome) {
   assert(outcome.provisos.empty() || outcome.verdict != Verdict::Proved);
   const bool is_conditional = outcome.verdict == Verdict::Conditional;
   failed_ |= !is_established(outcome.verdict) || (is_conditional && options_.strict);
-  for (const SideCondition& proviso : outcome.provisos) console_.line("provided that " + describe_proviso(proviso));
+  for (const std::string& proviso : describe_provisos(outcome.provisos)) console_.line("provided that " + proviso);
   const Colour colour = is_conditional ? Colour::Yellow : is_established(outcome.verdict) ? Colour::Green : Colour::Red;
   console_.line(fmt::format("verdict: {}", verdict_name(outcome.verdict)), colour);
   exports["html"] = [outcome] { return page_of(outcome); };

@@ -1,5 +1,7 @@
 #include "solve/counter_model.h"
 
+#include "logic/lookup.h"
+
 namespace doppio::solve {
 namespace {
 
@@ -47,6 +49,8 @@ class Constraints {
     for (const SymbolId symbol : seen_) {
       for (const Overlap* overlap : reading_.overlaps().of(symbol)) {
         const ConditionId id = reading_.conditions().of_overlap(*overlap);
+        // A projection has a reading in which its law holds.
+        if (projected_pair(reading_.equations(), symbol)) break;
         if ((overlap->is_law || overlap->is_shadowed) && !conditions().show(id) && conditions().refute(id))
           return reason::MayBreak{*overlap->equation->written, nullptr};
       }
@@ -58,7 +62,7 @@ class Constraints {
     }
     EquationList open = axioms;
     std::erase_if(open, [&](const Equation* axiom) {
-      return axiom->standing == Standing::Consequence && !may_merge_values(*axiom);
+      return (axiom->standing == Standing::Consequence && !may_merge_values(*axiom)) || survives_search(*axiom);
     });
     if (open.empty() || can_be_met(open)) return std::nullopt;
     return reason::MayBreak{*open[0]->written, nullptr};
@@ -72,8 +76,8 @@ class Constraints {
   bool is_constraint(const Equation& equation) {
     if (equation.standing == Standing::Hypothesis)
       return !is_fact(reading_, equation) && !holds_in_free_model(equation);
-    if (equation.standing == Standing::Consequence) return !conditions().show(reading_.conditions().of_axiom(equation));
-
+    if (equation.standing == Standing::Consequence)
+      return !conditions().show(reading_.conditions().of_axiom(equation)) && !holds_in_free_model(equation);
     return std::ranges::any_of(reading_.overlaps().of(equation), [&](const Overlap* overlap) {
       return !overlap->is_exception && !conditions().show(reading_.conditions().of_overlap(*overlap));
     });
@@ -141,11 +145,46 @@ class Constraints {
     std::size_t needed = 1;
     for (const Id element : elements()) {
       const SortId sort = terms_[element].sort;
-      for (std::size_t index = needed; index < limits::kElements && finder.has_elements(sort); ++index) {
-        if (prover_.names().element(sort, index) == element) needed = index + 1;
-      }
+      if (finder.has_elements(sort)) needed = std::max(needed, prover_.names().index_of_element(element) + 1);
     }
     return needed;
+  }
+
+  // An equation on a defined operator, which leaves a model nothing further to choose, has instances without end. Like
+  // a consequence it counts as true if none is found to be false, here among all the elements of the counterexample.
+  bool survives_search(const Equation& axiom) {
+    const Id formula = reading_.equations().formula(axiom);
+    const auto is_chosen = [&](SymbolId symbol) {
+      return vocabulary_.role(symbol) == OpRole::Unknown && terms_.signature().symbol(symbol).arity() > 0;
+    };
+    if (terms_[axiom.lhs].shape != Shape::Application ||
+        vocabulary_.role(terms_[axiom.lhs].symbol) != OpRole::Defined ||
+        std::ranges::any_of(reading_.equations().reach(std::array{formula}), is_chosen))
+      return false;
+    Ids breaches;
+    if (axiom.standing != Standing::Definition)
+      breaches.push_back(terms_.negate(terms_.reshape(formula, Shape::Variable, Shape::Unknown)));
+    for (const Overlap* overlap :
+         axiom.standing == Standing::Definition ? reading_.overlaps().of(axiom) : OverlapList()) {
+      if (!overlap->is_complete) return false;
+      for (const CriticalPair& pair : overlap->is_exception ? std::span<const CriticalPair>() : overlap->pairs)
+        breaches.push_back(terms_.all({pair.condition, terms_.negate(terms_.same(pair.left, pair.right))}));
+    }
+    Normaliser normaliser(prover_, Normaliser::Mode::Concrete);
+    for (const Replacement& choice : choices_) normaliser.assume(choice.from, {choice.to});
+    ModelFinder finder(normaliser);
+    const ModelBounds bounds{std::max(elements_needed(finder), limits::kElements), limits::kLargestValue,
+                             limits::kStepsForModel};
+    try {
+      return std::ranges::none_of(breaches, [&](Id breach) {
+        const std::vector<Id> unknowns = terms_.leaves(breach, Shape::Unknown);
+        const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
+        prover_.names().restart(unknowns);
+        return finder.find(breach, {}, bounds, [](const Model&) { return true; }) == ModelFinder::End::Stopped;
+      });
+    } catch (const GiveUp&) {
+      return false;
+    }
   }
 
   // Whether the choices extend to a finite model in which all instances of `axioms` hold.
@@ -160,7 +199,8 @@ class Constraints {
       });
     };
     try {
-      for (std::size_t elements = elements_needed(finder); elements <= limits::kElements; ++elements) {
+      const std::size_t needed = elements_needed(finder);
+      for (std::size_t elements = needed; elements <= std::max(needed, limits::kElements); ++elements) {
         Ids parts(prover_.facts().begin(), prover_.facts().end());
         for (const Equation* axiom : axioms) {
           const std::vector<SymbolId> cone = reading_.equations().reach(std::array{axiom->lhs});

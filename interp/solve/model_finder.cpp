@@ -62,7 +62,11 @@ Id ModelFinder::open_place(Id term) {
   }
   const bool observes_element = std::ranges::any_of(
       node.args, [&](Id arg) { return terms_[arg].shape == Shape::Element && !has_elements(terms_[arg].sort); });
-  const bool is_free = observes_element ? !values_.is_built(term) : prover_.vocabulary().is_loose(node.symbol);
+  // An operator with no equation at all is not meant to be undefined, but left open.
+  const bool is_open =
+      prover_.vocabulary().is_loose(node.symbol) ||
+      (prover_.vocabulary().role(node.symbol) == OpRole::Defined && prover_.definitions(node.symbol).empty());
+  const bool is_free = observes_element ? !values_.is_built(term) : is_open;
   return is_free && std::ranges::all_of(node.args, [&](Id arg) { return normaliser_.is_value(arg); }) ? term : Id::None;
 }
 

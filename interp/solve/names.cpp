@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 namespace doppio::solve {
 namespace {
 
@@ -77,6 +79,12 @@ Id Names::element(SortId sort, std::size_t index) {
     known.push_back(terms_.leaf(Shape::Element, name, sort));
   }
   return known[index];
+}
+
+std::size_t Names::index_of_element(Id element) const {
+  const Ids& all = elements_.at(terms_[element].sort);
+  assert(contains(all, element));
+  return static_cast<std::size_t>(std::ranges::find(all, element) - all.begin());
 }
 
 }  // namespace doppio::solve

@@ -21,6 +21,7 @@ class Names {
   // Lets `fresh` use its names again, but for those of the unknowns in `kept`.
   void restart(std::span<const Id> kept);
   Id element(SortId sort, std::size_t index);
+  [[nodiscard]] std::size_t index_of_element(Id element) const;
 
   struct InUse {
     HashSet<Name> names;

@@ -42,6 +42,18 @@ Ids Samples::literals(SortId sort) {
   return found;
 }
 
+const Samples::Leaves& Samples::leaves_of(SortId sort) {
+  if (const auto known = leaves_.find(sort); known != leaves_.end()) return known->second;
+  Leaves found{literals(sort), {}, named_elements(values_, sort)};
+  for (const Sort* lower : terms_.sorts().declared()) {
+    const SortId id = terms_.sorts().id(lower);
+    if (terms_.sorts().leq(id, sort) && values_.is_open(id) &&
+        std::ranges::all_of(values_.constructors(id), [](const Rank* rank) { return rank->arguments.empty(); }))
+      found.open_sorts.push_back(id);
+  }
+  return leaves_[sort] = std::move(found);
+}
+
 Id Samples::pick(SortId sort, std::mt19937& random, unsigned depth, unsigned detours) {
   constexpr unsigned kElements = 3;
   constexpr unsigned kDeepestDetour = 6;  // For sorts whose smallest values are nested.
@@ -50,15 +62,12 @@ Id Samples::pick(SortId sort, std::mt19937& random, unsigned depth, unsigned det
   const auto grows = [&](const Rank* rank) {
     return std::ranges::any_of(rank->arguments, [&](SortId argument) { return sorts.leq(rank->result, argument); });
   };
-  Ids leaves = literals(sort);
-  for (const Sort* lower : sorts.declared()) {
-    const SortId id = sorts.id(lower);
-    if (!sorts.leq(id, sort) || !values_.is_open(id)) continue;
-    if (std::ranges::any_of(values_.constructors(id), [](const Rank* rank) { return !rank->arguments.empty(); }))
-      continue;
-    for (int copy = 0; copy < 2; ++copy) leaves.push_back(names_.element(id, random() % kElements));
+  const Leaves& known = leaves_of(sort);
+  Ids leaves = known.literals;
+  for (const SortId open : known.open_sorts) {
+    for (int copy = 0; copy < 2; ++copy) leaves.push_back(names_.element(open, random() % kElements));
   }
-  for (const Id constant : named_elements(values_, sort)) leaves.push_back(constant);
+  leaves.insert(leaves.end(), known.constants.begin(), known.constants.end());
   const bool wants_growth = depth > 0 && random() % 4 != 0 && std::ranges::any_of(ranks, grows);
   std::erase_if(ranks, [&](const Rank* rank) { return grows(rank) != wants_growth; });
   if (wants_growth) leaves.clear();

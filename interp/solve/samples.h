@@ -17,12 +17,20 @@ class Samples {
   Id random_value(SortId sort, std::mt19937& random, unsigned depth) { return pick(sort, random, depth, 0); }
 
  private:
+  // What a value of a sort can be without a constructor.
+  struct Leaves {
+    Ids literals;
+    std::vector<SortId> open_sorts;
+    Ids constants;
+  };
+  const Leaves& leaves_of(SortId sort);
   Id pick(SortId sort, std::mt19937& random, unsigned depth, unsigned detours);
 
   const Values& values_;
   TermPool& terms_;
   Names& names_;
   std::vector<Id> written_;
+  std::unordered_map<SortId, Leaves> leaves_;
 };
 
 }  // namespace doppio::solve

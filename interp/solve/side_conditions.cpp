@@ -11,6 +11,7 @@ using Kind = SideCondition::Kind;
 using Method = Condition::Method;
 
 constexpr std::uint64_t kWorkForLaw = 1'500'000;  // By induction, in which its operator cannot be unfolded.
+constexpr std::size_t kFailedInductions = 3;
 constexpr Effort kPlain{limits::kCasesForCondition, false, false};
 constexpr Effort kInductive{limits::kCasesForCondition, true, false};
 
@@ -41,7 +42,12 @@ void SideConditions::show_obligations(ConditionId id) {
   kernel::Judgements proofs;
   for (const Sequent& obligation : condition.obligations) {
     std::optional<kernel::Judgement> proof = prover.prove(obligation, kPlain);
-    if (!proof && condition.subject.kind != Kind::Decision && !refute(id)) proof = prover.prove(obligation, kInductive);
+    if (!proof && condition.subject.kind != Kind::Decision && !refute(id)) {
+      // Many calls of one operator mostly fail for one reason.
+      std::size_t& failures = failed_inductions_[condition.implied_by.value_or(id)];
+      if (failures++ < kFailedInductions) proof = prover.prove(obligation, kInductive);
+      if (proof) --failures;
+    }
     if (!proof) return;
     proofs.push_back(std::move(*proof));
   }

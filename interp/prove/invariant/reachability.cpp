@@ -157,11 +157,6 @@ bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(I
       apply_rules(state, arrive);
     }
   }
-  if (prover_.fuel().spent >= limit) {
-    std::size_t depth = 0;
-    for (std::size_t index = reached_.size() - 1; index > 0; index = reached_[index].parent) ++depth;
-    depth_covered_ = std::max(depth_covered_.value_or(0), depth);
-  }
   return stopped;
 }
 

@@ -15,11 +15,6 @@ class Reachability {
   // A shortest way from some small initial state to a state in which a goal is false.
   std::optional<Counterexample> find_violation(std::uint64_t work);
 
-  // The most steps that a search had gone when its work ran out; the largest number if none was cut short.
-  [[nodiscard]] std::size_t depth_covered() const {
-    return depth_covered_.value_or(std::numeric_limits<std::size_t>::max());
-  }
-
   // These are for the instance that is being visited.
   Normaliser& normaliser() { return normaliser_; }
   ModelFinder& finder() { return finder_; }
@@ -50,7 +45,6 @@ class Reachability {
   std::vector<Equation> rules_;
   std::vector<Id> actions_;  // On the state variable, with unknowns for their other arguments.
   std::size_t elements_ = 0;
-  std::optional<std::size_t> depth_covered_;
   Replacements interpretation_;
   std::vector<Id> observations_;
   std::vector<Reached> reached_;
