@@ -8,6 +8,43 @@
 #include "support/budget.h"
 
 namespace doppio::logic {
+namespace {
+
+// No, if an argument has a sort that the constructor in its place does not build.
+bool may_come_to(const Values& values, Id call, const Equation& equation) {
+  const TermPool& terms = values.terms();
+  const Node& lhs = terms[equation.lhs];
+  if (!terms.has_head(call, lhs.symbol)) return false;
+  const Symbol& head = terms.head(call);
+  if (head.attributes.assoc || head.is_comm() || head.identity_owner || lhs.args.size() != terms[call].args.size())
+    return true;
+  return std::ranges::equal(lhs.args, terms[call].args, [&](Id pattern, Id arg) {
+    return !values.is_built(pattern) || values.may_have_sort(pattern, values.sort_of(arg));
+  });
+}
+
+// An endless evaluation stays within a cycle of the dependency graph (Arts and Giesl, 2000). That matters where one
+// name is used at unrelated sorts of a kind, as `_\in_` is.
+void drop_calls_outside_cycles(const Values& values, std::vector<RecursiveCall>& calls) {
+  const std::vector<RecursiveCall> all = calls;
+  std::erase_if(calls, [&](const RecursiveCall& first) {
+    std::vector<bool> is_reached(all.size());
+    for (std::vector<Id> pending{first.call}; !pending.empty();) {
+      budget::poll();
+      const Id call = pending.back();
+      pending.pop_back();
+      if (may_come_to(values, call, *first.equation)) return false;
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        if (is_reached[i] || !may_come_to(values, call, *all[i].equation)) continue;
+        is_reached[i] = true;
+        pending.push_back(all[i].call);
+      }
+    }
+    return true;
+  });
+}
+
+}  // namespace
 
 Id relevance(TermPool& terms, const Expr& term, std::size_t position, Shape variables, Laziness laziness) {
   if (position == 0) return Id::True;
@@ -80,6 +117,7 @@ const Recursion* Recursions::of(SymbolId symbol) const {
         recursion.calls.push_back({equation, equation->lhs, guards});
     }
   }
+  drop_calls_outside_cycles(values_, recursion.calls);
   // Only now, since the work may be given up before all the calls are listed.
   for (const SymbolId member : recursion.symbols) known_[member] = &recursion;
   return &recursion;

@@ -117,7 +117,7 @@ class Verifier {
       }
     };
     attempt(kWorkOfSmallRuns, [&] { return Reachability(obligations_).find_violation(kWorkOfSearch); });
-    if (obligations_.has_actions() && obligations_.initial_state() != Id::None)
+    if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None)
       attempt(kWorkOfPlanning, [&] { return find_attack(obligations_, suspects()); });
     for (const Failure& failure : failures_) {
       const StepObligation& failed = failure.obligation;
@@ -157,8 +157,7 @@ class Verifier {
     std::vector<const Claim*> found;
     for (const Failure& failure : failures_) add_unique(found, failure.goal);
     const std::vector<Claim>& goals = obligations_.goals();
-    for (std::size_t i = failures_.empty() ? 0 : next_ / obligations_.count(); i < goals.size(); ++i)
-      add_unique(found, &goals[i]);
+    for (std::size_t i = next_ / obligations_.count(); i < goals.size(); ++i) add_unique(found, &goals[i]);
     return found;
   }
 

@@ -11,7 +11,8 @@ using Kind = SideCondition::Kind;
 using Method = Condition::Method;
 
 constexpr std::uint64_t kWorkForLaw = 1'500'000;  // By induction, in which its operator cannot be unfolded.
-constexpr std::size_t kFailedInductions = 3;
+constexpr std::size_t kFailuresOfOneKind = 2;
+constexpr Effort kBrief{60, false, false};
 constexpr Effort kPlain{limits::kCasesForCondition, false, false};
 constexpr Effort kInductive{limits::kCasesForCondition, true, false};
 
@@ -39,18 +40,21 @@ void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void(
 void SideConditions::show_obligations(ConditionId id) {
   const Condition& condition = bench_.reading.conditions()[id];
   Prover prover(bench_, {.consequences_before = condition.group.empty() ? 0 : condition.group[0]->index});
+  // The many calls of one operator, or equalities of one sort, mostly fail for one reason.
+  const SideCondition& subject = condition.subject;
+  const bool is_of_site = subject.kind == Kind::Definedness || subject.kind == Kind::Decision;
+  std::size_t& failures = failures_[{subject.op, subject.sort}];
+  const bool is_hopeless = is_of_site && failures >= kFailuresOfOneKind;
+  failures += is_of_site ? 1 : 0;
   kernel::Judgements proofs;
   for (const Sequent& obligation : condition.obligations) {
-    std::optional<kernel::Judgement> proof = prover.prove(obligation, kPlain);
-    if (!proof && condition.subject.kind != Kind::Decision && !refute(id)) {
-      // Many calls of one operator mostly fail for one reason.
-      std::size_t& failures = failed_inductions_[condition.implied_by.value_or(id)];
-      if (failures++ < kFailedInductions) proof = prover.prove(obligation, kInductive);
-      if (proof) --failures;
-    }
+    std::optional<kernel::Judgement> proof = prover.prove(obligation, is_hopeless ? kBrief : kPlain);
+    if (!proof && !is_hopeless && subject.kind != Kind::Decision && !refute(id))
+      proof = prover.prove(obligation, kInductive);
     if (!proof) return;
     proofs.push_back(std::move(*proof));
   }
+  failures -= is_of_site ? 1 : 0;
   bench_.kernel.show(id, proofs);
 }
 

@@ -54,7 +54,7 @@ class SideConditions {
   void show_agreement(SymbolId symbol);
   Bench& bench_;
   std::unordered_map<ConditionId, Known> known_;
-  std::unordered_map<ConditionId, std::size_t> failed_inductions_;
+  std::map<std::pair<const Operator*, const Sort*>, std::size_t> failures_;
   std::vector<SymbolId> barred_;
   std::vector<SymbolId> watched_;
 };
