@@ -8,7 +8,10 @@ namespace doppio {
 using namespace solve;
 
 Expr sameness(Solver& solver, const Expr& left, const Expr& right) {
-  const TermPool& terms = solver.reading().terms();
+  return sameness(solver.reading().terms(), left, right);
+}
+
+Expr sameness(const TermPool& terms, const Expr& left, const Expr& right) {
   const Signature& signature = terms.signature();
   const bool is_coarse = terms.is_coarse(signature.sort_of(left)) && terms.is_coarse(signature.sort_of(right));
   return Expr::application(signature.builtin_operator(is_coarse ? Builtin::Identical : Builtin::Equals), {left, right});

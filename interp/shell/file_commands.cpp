@@ -8,9 +8,10 @@
 namespace doppio {
 namespace {
 
-void input(Session& session, Reader& reader, const Token& /*keyword*/) {
-  const Token path = read_path(reader);
-  session.load(path.view(), path.span);
+void input(Session& session, Reader& reader, const Token& keyword) {
+  Tokens paths{read_path(reader)};
+  while (keyword.is("load") && reader.line_continues() && !reader.peek().is(".")) paths.push_back(read_path(reader));
+  for (const Token& path : paths) session.load(path.view(), path.span);
 }
 
 void reload(Session& session, Reader& /*reader*/, const Token& keyword) {
