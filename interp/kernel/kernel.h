@@ -89,6 +89,17 @@ struct Member {
 struct Property {
   Expr formula;
   bool follows = false;
+  // It claims only that these variables have some value. Each is given a Skolem operator on all the other variables,
+  // which stands for such a value. An obligation asks for the values from before the step, and may assume that no
+  // values will do after it.
+  Substitution witnesses{};
+};
+
+// Makes one argument of a predicate existential. The Skolem operator takes the arguments that are not.
+struct Witness {
+  const Operator* predicate;
+  std::size_t place;
+  const Operator* skolem;
 };
 
 // That a step keeps a predicate, or that an origin has it.
@@ -142,7 +153,8 @@ class Kernel {
   // For each predicate, the proofs of the origins and then of the steps. They may assume the `known` invariants.
   [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
                                       const std::vector<const Operator*>& predicates, std::span<const TheoremPtr> known,
-                                      std::span<const StepProof> proofs, const Exprs& assumed = {}) const;
+                                      std::span<const StepProof> proofs, const Exprs& assumed = {},
+                                      std::span<const Witness> witnesses = {}) const;
   // The same for formulas. After a step, each may also assume the earlier ones. One that `follows` has one proof.
   [[nodiscard]] Draft state_invariant(const Sort* state, const logic::Start& start,
                                       std::span<const Property> properties, const Exprs& assumed,
@@ -169,6 +181,7 @@ class Kernel {
     logic::ConditionIds unshown;
   };
   [[nodiscard]] std::vector<Ids> cases_of(const Member& member, std::vector<Id>& arbitrary, Basis& basis) const;
+  void check_skolems(std::span<const Property> properties, const Exprs& others) const;
   void close(const Basis& basis, Closure& closure) const;
   void close(logic::ConditionId id, Closure& closure) const;
   void add_proof(const Judgement& proof, const logic::Sequent& obligation, Basis& basis) const;
@@ -189,6 +202,10 @@ logic::Size compare_measures(const logic::Reading& reading, const Member& used, 
 // That the number of `member` is less at `values` than at `instance`.
 Id is_less(logic::TermPool& terms, Id number, const logic::Replacements& values, const logic::Replacements& instance);
 Expr state_variable(const Sort* state);
+// That `predicate` holds of `state`.
+Property property_of(const Signature& signature, const Operator* predicate, const Sort* sort, const Expr& state,
+                     std::span<const Witness> witnesses);
+inline Expr skolemised(const Property& property) { return substitute(property.formula, property.witnesses); }
 // Its predicates and its formulas, on `state_variable`.
 Exprs formulas_of(const Signature& signature, const Invariant& invariant, const Sort* state);
 // With unknowns for the variables that it does not bind.

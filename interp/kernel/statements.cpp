@@ -56,16 +56,64 @@ Exprs formulas_of(const Signature& signature, const Invariant& invariant, const 
   return all;
 }
 
+Property property_of(const Signature& signature, const Operator* predicate, const Sort* sort, const Expr& state,
+                     std::span<const Witness> witnesses) {
+  Property property{invariant_at(signature, predicate, sort, state)};
+  Exprs others = property.formula.args();
+  for (const Witness& witness : witnesses) {
+    require(witness.place < witness.predicate->arity(), "a witness is for an argument");
+    if (witness.predicate == predicate) std::erase(others, property.formula.arg(witness.place));
+  }
+  for (const Witness& witness : witnesses) {
+    if (witness.predicate != predicate) continue;
+    require(witness.skolem->arity() == others.size(), "a Skolem operator takes the other variables");
+    property.witnesses.push_back({property.formula.arg(witness.place), Expr::application(witness.skolem, others)});
+  }
+  return property;
+}
+
+// Any model of the module then stays one if each is made to choose a value that will do, wherever there is one.
+void Kernel::check_skolems(std::span<const Property> properties, const Exprs& others) const {
+  const Module& block = *reading_.module();
+  const Signature& signature = terms_.signature();
+  Exprs elsewhere = others;
+  for (const Property& property : properties) elsewhere.push_back(property.formula);
+  for (const auto& op : block.own_operators()) elsewhere.push_back(op->identity);
+  for (const Property& property : properties) {
+    Exprs arguments = variables_of(property.formula);
+    for (const Binding& witness : property.witnesses)
+      require(std::erase(arguments, witness.variable) == 1, "a witness is for an argument");
+    for (const Binding& witness : property.witnesses) {
+      const Expr& call = witness.value;
+      require(call.is_application() && call.args() == arguments && call.op()->result == witness.variable.sort() &&
+                  std::ranges::equal(arguments, call.op()->arguments, {}, &Expr::sort),
+              "a Skolem operator takes the other variables");
+      const SymbolId id = signature.symbol_of(call);
+      const Symbol& symbol = signature.symbol(id);
+      const Attributes& laws = symbol.attributes;
+      const auto is_it = [&](const Expr& part) { return part.is_application() && part.op()->name == call.op()->name; };
+      require(block.base() && block.own_axioms().empty() && &reading_.vocabulary().owner(call.op()) == &block &&
+                  reading_.vocabulary().role(id) == OpRole::Unknown && symbol.ranks.size() == 1 && !laws.assoc &&
+                  !laws.comm && !laws.idem && laws.identity_use == IdentityUse::None &&
+                  std::ranges::none_of(elsewhere, [&](const Expr& term) { return any_subterm(term, is_it); }),
+              "a Skolem operator is new, and nothing constrains it");
+      elsewhere.push_back(call);
+    }
+  }
+}
+
 Draft Kernel::state_invariant(const Sort* state, const Start& start, const std::vector<const Operator*>& predicates,
                               std::span<const TheoremPtr> known, std::span<const StepProof> proofs,
-                              const Exprs& assumed) const {
+                              const Exprs& assumed, std::span<const Witness> witnesses) const {
   std::vector<Property> properties;
   for (const Operator* predicate : predicates)
-    properties.push_back({invariant_at(terms_.signature(), predicate, state, state_variable(state))});
+    properties.push_back(property_of(terms_.signature(), predicate, state, state_variable(state), witnesses));
   Draft draft = state_invariant(state, start, properties, assumed, known, proofs);
   auto& invariant = std::get<Invariant>(draft.statement_);
   invariant.formulas.clear();
-  invariant.predicates = predicates;
+  for (const Property& property : properties) {
+    if (property.witnesses.empty()) invariant.predicates.push_back(property.formula.op());
+  }
   return draft;
 }
 
@@ -82,12 +130,17 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
   Invariant invariant{system, {}, {}, assumed};
   std::size_t count = 0;
   for (const Property& property : properties) {
-    invariant.formulas.push_back(property.formula);
+    (property.witnesses.empty() ? invariant.formulas : invariant.witnessed).push_back(skolemised(property));
+    for (const Binding& witness : property.witnesses)
+      require(witness.variable != any_state, "a witness is for an argument");
     count += property.follows ? 1 : steps.size();
   }
   require(!properties.empty() && proofs.size() == count, "there is a proof for each predicate and step");
+  Exprs others = assumed;
+  for (const Step& step : steps) others.insert(others.end(), {step.before, step.after, step.condition});
+  check_skolems(properties, others);
   Draft draft(*this, invariant);
-  draft.is_reusable_ = assumed.empty();
+  draft.is_reusable_ = assumed.empty() && invariant.witnessed.empty();
   std::vector<std::pair<Expr, TheoremPtr>> given;
   for (const Expr& formula : assumed) given.emplace_back(formula, nullptr);
   for (const TheoremPtr& theorem : known) {
@@ -106,15 +159,19 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
     for (const Expr* part : {&step.before, &step.after, &step.condition}) collect_variables(*part, variables);
     return variables;
   };
+  Exprs held;
+  for (const Property& property : properties) held.push_back(skolemised(property));
   for (std::size_t index = 0; index < properties.size(); ++index) {
     const Expr& formula = properties[index].formula;
+    const Substitution& witnesses = properties[index].witnesses;
     for (const Step& step : properties[index].follows ? in_place : steps) {
-      const auto& [unknowns, proof] = proofs.front();
+      const Replacements& unknowns = proofs.front().unknowns;
+      const Judgement& proof = proofs.front().proof;
       proofs = proofs.subspan(1);
       Exprs variables = variables_of_step(step);
       for (const Expr& parameter : variables_of(formula)) {
         require(parameter == any_state || !contains(variables, parameter), "a step and a property share no variable");
-        if (parameter != any_state) variables.push_back(parameter);
+        if (parameter != any_state && substitute(parameter, witnesses) == parameter) variables.push_back(parameter);
       }
       require(unknowns.size() == variables.size(), "only the variables of the obligation are named");
       std::vector<Id> arbitrary;
@@ -123,13 +180,21 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
         std::span<const Id> fresh = name;
         name_parts(terms_, terms_.leaf(Shape::Variable, variable), fresh, arbitrary);
       }
-      Sequent obligation{{}, terms_.replace(at(formula, step.after, unknowns), unknowns)};
+      const auto instance = [&](const Expr& general, const Expr& term) {
+        return terms_.replace(at(general, term, unknowns), unknowns);
+      };
+      Replacements chosen;
+      for (const Binding& witness : witnesses)
+        chosen.push_back({terms_.leaf(Shape::Variable, witness.variable),
+                          instance(witness.value, step.before ? step.before : step.after)});
+      Sequent obligation{{}, terms_.replace(instance(formula, step.after), chosen)};
+      if (!witnesses.empty()) obligation.hypotheses.push_back(terms_.negate(instance(formula, step.after)));
       if (step.condition)
         obligation.hypotheses.push_back(terms_.replace(terms_.intern(step.condition, Shape::Variable), unknowns));
-      if (step.before) obligation.hypotheses.push_back(terms_.replace(at(formula, step.before, unknowns), unknowns));
+      if (step.before) obligation.hypotheses.push_back(instance(held[index], step.before));
       for (std::size_t other = 0; other < properties.size(); ++other) {
-        if (step.before) obligation.hypotheses.push_back(at(properties[other].formula, step.before, unknowns));
-        if (other < index) obligation.hypotheses.push_back(at(properties[other].formula, step.after, unknowns));
+        if (step.before) obligation.hypotheses.push_back(at(held[other], step.before, unknowns));
+        if (other < index) obligation.hypotheses.push_back(at(held[other], step.after, unknowns));
       }
       for (const auto& [other, theorem] : given) {
         for (const Expr* term : {&step.before, &step.after}) {
@@ -150,7 +215,7 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
       namesakes.push_back({terms_.leaf(Shape::Variable, variable), terms_.leaf(Shape::Unknown, variable)});
     Ids guards;
     for (const Property& property : step.before ? properties : properties.first(0))
-      guards.push_back(at(property.formula, step.before, namesakes));
+      guards.push_back(at(skolemised(property), step.before, namesakes));
     const Span span = step.rule ? step.rule->span : Span();
     if (step.before) draft.basis_.terms.insert(terms_.intern(step.before, Shape::Unknown));
     if (step.condition) draft.roots_.push_back({step.condition, span, guards});

@@ -42,6 +42,8 @@ struct Invariant {
   std::vector<const Operator*> predicates;
   Exprs formulas{};  // These hold there too. In them, `state_variable` is the state.
   Exprs assumed{};   // Formulas of the same kind that all this rests on.
+  // These hold there for some values of the arguments that are calls of Skolem operators.
+  Exprs witnessed{};
 };
 
 // A property of paths, which the checker of a graph argument has accepted.

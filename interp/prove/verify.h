@@ -1,11 +1,20 @@
 // The methods of `verify` and `lemma`.
 #pragma once
 
+#include "kernel/kernel.h"
 #include "prove/knowledge.h"
 #include "prove/verification.h"
 #include "rewrite/engine.h"
 
 namespace doppio {
+
+namespace solve {
+class Prover;
+struct StepObligation;
+}  // namespace solve
+
+// Another way to prove an obligation, such as a script, for when the search finds none.
+using Advice = std::function<std::optional<kernel::Judgement>(solve::Prover&, const solve::StepObligation&)>;
 
 struct VerifyRequest {
   ModulePtr module;
@@ -16,6 +25,8 @@ struct VerifyRequest {
   Span span{};
   // Taken on trust, for all values of their arguments: invariants, and facts about data.
   std::vector<const Operator*> assumed{};
+  std::vector<kernel::Witness> witnesses{};  // The existential arguments of all these predicates.
+  std::vector<Advice> advice{};
 };
 
 // These fill in `proof`, which has its claim and its module, as they go: a limit may end them at any point.

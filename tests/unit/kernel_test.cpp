@@ -326,6 +326,33 @@ TEST_CASE("the invariant rule makes the obligations itself") {
   CHECK_FALSE(kernel::is_invariant_of(*theorem, faster.reading, logic::read_system(faster.reading, state, start)));
 }
 
+TEST_CASE("an existential argument needs a Skolem operator that is free to choose") {
+  const auto refusal = [](const std::string& declarations, const std::string& call, bool is_assumed_of = false) {
+    Harness harness;
+    harness.run(std::string(kModules) + "mod* ABOVE { pr(COUNTER) pred above : State Nat  op old : State -> Nat\n" +
+                "eq above(st(K:Nat), L:Nat) = K < L . }\nopen ABOVE .\n" + declarations + "\n");
+    const ModulePtr block = harness.session.workspace().context(std::nullopt, {});
+    const Expr start = harness.parse(*block, "st(0)");
+    const Expr written = harness.parse(*block, "above(S:State, L:Nat)");
+    const Sort* state = written.arg(0).sort();
+    const Substitution any_state{{written.arg(0), kernel::state_variable(state)}};
+    const Expr skolem = substitute(harness.parse(*block, call), any_state);
+    const std::vector<kernel::Property> properties{{substitute(written, any_state), false, {{written.arg(1), skolem}}}};
+    const Exprs assumed = is_assumed_of ? Exprs{kernel::skolemised(properties[0])} : Exprs();
+    solve::Bench bench(block, harness.session.engine());
+    const std::vector<kernel::StepProof> proofs(2, {{}, bench.kernel.trivial(Id::True)});
+    return Fixture::refusal(
+        [&] { return bench.kernel.state_invariant(state, {start}, properties, assumed, {}, proofs); });
+  };
+  const std::string constrained = "a Skolem operator is new, and nothing constrains it";
+  CHECK(refusal("op f : State -> Nat .", "f(S:State)") == "the proof is of the obligation");
+  CHECK(refusal("op f : State -> Nat .", "f(S:State)", true) == constrained);
+  CHECK(refusal("op f : State -> Nat . eq f(S:State) > 5 = true .", "f(S:State)") == constrained);
+  CHECK(refusal("", "old(S:State)") == constrained);
+  CHECK(refusal("op f : -> Nat .", "f") == "a Skolem operator takes the other variables");
+  CHECK(refusal("op f : State -> NzNat .", "f(S:State)") == "a Skolem operator takes the other variables");
+}
+
 TEST_CASE("a lemma does not survive an import that adds a value to its sort") {
   Fixture f;
   const TheoremPtr on_bits = f.lemma("T:Bit = on or T = off");

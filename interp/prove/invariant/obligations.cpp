@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "solve/inference.h"
 #include "support/diagnostic.h"
 
 namespace doppio::solve {
@@ -43,6 +44,8 @@ System system_of(const Reading& reading, const VerifyRequest& request) {
 
 Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowledge& knowledge)
     : terms_(bench.reading.terms()),
+      witnesses_(request.witnesses),
+      advice_(request.advice),
       system_(system_of(bench.reading, request)),
       prover_(bench,
               {.opaque = has_actions() ? terms_.sorts().id(system_.state) : SortId::Universal, .keeps_lemmas = true}),
@@ -86,8 +89,80 @@ void Obligations::find_observers() {
 
 Claim Obligations::claim_of(const Operator* predicate) {
   const Expr state = Expr::variable(Name("state"), system_.state);
-  return {predicate->name.str(), terms_.leaf(Shape::Variable, state),
-          terms_.intern(invariant_at(terms_.signature(), predicate, system_.state, state), Shape::Variable)};
+  const kernel::Property property =
+      kernel::property_of(terms_.signature(), predicate, system_.state, state, witnesses_);
+  Claim claim{predicate->name.str(), terms_.leaf(Shape::Variable, state),
+              terms_.intern(kernel::skolemised(property), Shape::Variable)};
+  if (!property.witnesses.empty()) claim.open = terms_.intern(property.formula, Shape::Variable);
+  for (const Binding& witness : property.witnesses) {
+    claim.witnesses.push_back(
+        {terms_.leaf(Shape::Variable, witness.variable), terms_.intern(witness.value, Shape::Variable)});
+  }
+  return claim;
+}
+
+bool Obligations::seeks_witnesses() const {
+  return std::ranges::any_of(goals_, [](const Claim& goal) { return goal.open != Id::None; });
+}
+
+Expr Obligations::formula_of(const Operator* predicate) const {
+  return kernel::skolemised(kernel::property_of(terms_.signature(), predicate, system_.state,
+                                                kernel::state_variable(system_.state), witnesses_));
+}
+
+// Matching finds no value for a variable that is only compared, so it is offered the numbers of the step and the next
+// ones.
+Attempt Obligations::try_numbers(const StepObligation& obligation, Effort effort) {
+  constexpr std::size_t kMostInstances = 64;
+  const Values& values = prover_.values();
+  const Operator* successor = terms_.signature().builtin_operator(Builtin::Successor);
+  if (!successor) return {};
+  std::vector<Id> numbers{terms_.integer(0)};
+  for (const Id observer : observers_)
+    numbers.push_back(terms_.replace(observer, {{state_variable(), obligation.after}}));
+  for (const Replacement& unknown : obligation.unknowns) numbers.push_back(unknown.to);
+  std::erase_if(numbers, [&](Id term) { return terms_[term].has_variables || !values.is_integer(terms_[term].sort); });
+  for (const Id number : std::vector(numbers))
+    numbers.push_back(terms_.apply(terms_.signature().symbol_of(successor), {number}));
+  std::vector<Replacements> choices(1);
+  for (const Id variable : terms_.leaves(obligation.denial, Shape::Variable)) {
+    if (!values.is_integer(terms_[variable].sort)) continue;
+    for (const Replacements& earlier : std::exchange(choices, {})) {
+      for (const Id number : numbers) {
+        if (choices.size() < kMostInstances && values.membership(number, terms_[variable].sort) == Id::True)
+          choices.emplace_back(earlier).push_back({variable, number});
+      }
+    }
+  }
+  if (choices.empty() || choices[0].empty()) return {};
+  Problem wider = obligation.problem;
+  for (const Replacements& choice : choices) wider.premises.push_back({"", terms_.replace(obligation.denial, choice)});
+  Attempt attempt = prover_.prove(wider, effort);
+  std::erase(attempt.answer.used, std::string());
+  kernel::Kernel& kernel = prover_.bench().kernel;
+  Inference inference(prover_.reading(), kernel);
+  for (const Replacements& choice : choices) {
+    if (attempt.proof)
+      attempt.proof = kernel.cut(inference.specialise(kernel.trivial(obligation.denial), choice), *attempt.proof);
+  }
+  return attempt;
+}
+
+Attempt Obligations::prove(const StepObligation& obligation, Effort effort) {
+  Attempt attempt = prover_.prove(obligation.problem, effort);
+  if (!attempt.proof && obligation.denial != Id::None) {
+    if (Attempt second = try_numbers(obligation, effort); second.proof) return second;
+  }
+  for (const Advice& advice : advice_) {
+    if (attempt.proof) break;
+    std::optional<kernel::Judgement> proof = advice(prover_, obligation);
+    if (!proof) continue;
+    attempt = {std::move(proof), {}, {}};
+    for (const Premise& premise : obligation.problem.premises) {
+      if (contains(attempt.proof->sequent().hypotheses, premise.formula)) add_unique(attempt.answer.used, premise.name);
+    }
+  }
+  return attempt;
 }
 
 Id Obligations::at(const Claim& claim, Id state) {
@@ -133,6 +208,17 @@ StepObligation Obligations::make(std::size_t index, const Claim& goal, std::span
   for (const Replacement& parameter : parameters) {
     obligation.parameters.push_back(parameter.to);
     obligation.unknowns.push_back(parameter);
+  }
+  if (goal.open != Id::None) {
+    const auto at_state = [&](Id term, Id state) {
+      return terms_.replace(terms_.replace(term, {{goal.state, state}}), parameters);
+    };
+    Replacements chosen = goal.witnesses;
+    for (Replacement& witness : chosen)
+      witness.to = at_state(witness.to, obligation.step ? obligation.before : obligation.after);
+    problem.goal = terms_.replace(at_state(goal.open, obligation.after), chosen);
+    obligation.denial = terms_.negate(at_state(goal.open, obligation.after));
+    problem.premises.push_back({goal.name, obligation.denial});
   }
   const auto assume = [&](const Claim& claim, Id state) {
     if (const Id formula = at(claim, state); formula != Id::None) problem.premises.push_back({claim.name, formula});

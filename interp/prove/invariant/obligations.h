@@ -12,6 +12,9 @@ struct Claim {
   std::string name;
   Id state;
   Id body;
+  // If it has existential arguments: the formula with variables for them, and the Skolem terms that `body` has instead.
+  Id open = Id::None;
+  Replacements witnesses{};
 };
 
 struct StepObligation {
@@ -22,6 +25,7 @@ struct StepObligation {
   Id after = Id::None;
   Ids parameters{};         // The unknowns that stand for the further arguments of the claim.
   Replacements unknowns{};  // For those, and for the variables of the step.
+  Id denial = Id::None;     // If the claim is existential: the premise that no values will do.
 };
 
 // Throws an `Error` if the request describes no system.
@@ -47,18 +51,28 @@ class Obligations {
   // Those of the request that have to be assumed, since they are neither goals nor known.
   [[nodiscard]] const std::vector<const Operator*>& assumed() const { return assumed_; }
 
+  // Whether a goal has an existential argument. Values at which it is false then refute nothing.
+  [[nodiscard]] bool seeks_witnesses() const;
+  // What it means to assume the predicate, as the kernel wants it.
+  [[nodiscard]] Expr formula_of(const Operator* predicate) const;
+
   // None if the state does not have the shape that the claim is about.
   Id at(const Claim& claim, Id state);
   // One for each kind of initial state, and one for each step.
   [[nodiscard]] std::size_t count() const { return system_.origins.size() + system_.moves.steps.size(); }
   StepObligation make(std::size_t index, const Claim& goal, std::span<const Claim> assumed);
+  // By the search, or else by the advice of the request.
+  Attempt prove(const StepObligation& obligation, Effort effort);
 
  private:
   void find_observers();
+  Attempt try_numbers(const StepObligation& obligation, Effort effort);
   Claim claim_of(const Operator* predicate);
   void name(const Exprs& variables, Replacements& unknowns);
 
   TermPool& terms_;
+  std::vector<kernel::Witness> witnesses_;
+  std::vector<Advice> advice_;
   System system_;
   Prover prover_;
   Id initial_state_ = Id::None;
