@@ -33,6 +33,7 @@ std::optional<Dependencies::ClosedSet> Dependencies::take_closed(const VerifyReq
   for (Entry* entry : members) {
     if (std::exchange(entry->needs, {}).empty()) continue;
     for (const Operator* predicate : entry->request.predicates) add_unique(closed.request.predicates, predicate);
+    std::ranges::copy(entry->request.advice, std::back_inserter(closed.request.advice));
     closed.parts.push_back(entry->request.span);
   }
   return closed.parts.empty() ? std::nullopt : std::optional(std::move(closed));

@@ -46,8 +46,7 @@ class Verifier {
       const Claim& goal = goals[next_ / obligations_.count()];
       StepObligation obligation = obligations_.make(next_ % obligations_.count(), goal, goals);
       // Once there is no proof, the other steps only have to show where the work lies.
-      Attempt attempt =
-          obligations_.prover().prove(obligation.problem, failures_.size() < kMostOpenSteps ? Effort() : kForSurvey);
+      Attempt attempt = obligations_.prove(obligation, failures_.size() < kMostOpenSteps ? Effort() : kForSurvey);
       if (next_ % obligations_.count() == 0) proof_.table.push_back({goal.name});
       proof_.table.back().steps.emplace_back(obligation.title, attempt.proof.has_value());
       proof_.add_step(fmt::format("{}, {}", goal.name, obligation.title), terms_.to_expr(obligation.problem.goal),
@@ -72,13 +71,12 @@ class Verifier {
     for (const Operator* predicate : obligations_.assumed()) {
       if (std::erase(proof_.used, predicate->name.str()) == 0) continue;
       proof_.assumed.push_back(predicate);
-      assumed.push_back(
-          invariant_at(terms_.signature(), predicate, system.state, kernel::state_variable(system.state)));
+      assumed.push_back(obligations_.formula_of(predicate));
     }
-    SideConditions::Outcome outcome =
-        bench_.conditions.conclude(bench_.kernel.state_invariant(system.state, system.start, request_.predicates,
-                                                                 obligations_.known(), proofs_, assumed),
-                                   [&] { return run(violated); });
+    SideConditions::Outcome outcome = bench_.conditions.conclude(
+        bench_.kernel.state_invariant(system.state, system.start, request_.predicates, obligations_.known(), proofs_,
+                                      assumed, request_.witnesses),
+        [&] { return run(violated); });
     if (!outcome.theorem || violated) {
       proof_.reasons = outcome.theorem ? against(*outcome.theorem, violated) : std::move(outcome.refuted);
       return false;
@@ -104,6 +102,7 @@ class Verifier {
   [[nodiscard]] bool has_unconfirmed_run() const { return is_unconfirmed_; }
 
   bool refute() {
+    if (obligations_.seeks_witnesses()) return false;
     std::optional<Counterexample> found;
     // Each way gives up in time for the open cases to be shown.
     const auto attempt = [&](std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {
@@ -135,6 +134,7 @@ class Verifier {
   }
 
   bool show_not_inductive() {
+    if (obligations_.seeks_witnesses()) return false;
     reserve_names();
     for (const Failure& failure : std::span(failures_).first(std::min(failures_.size(), kMostOpenSteps))) {
       std::optional<Counterexample> found = failure.obligation.step ? concrete_step(failure) : std::nullopt;

@@ -47,9 +47,10 @@ Outcome conclude(Session& session, const std::shared_ptr<const Verification>& re
 std::shared_ptr<const Verification> prove_and_show(Session& session, const VerifyRequest& request,
                                                    std::span<const Span> parts) {
   std::shared_ptr<const Verification> result = api::verify(request, session.engine(), session.state<Knowledge>());
-  const Outcome outcome = conclude(
-      session, result, request.span,
-      {request.module, {}, request.predicates, {request.initial_state, request.initial_predicate}, request.infer});
+  ProofSubject subject{
+      request.module, {}, request.predicates, {request.initial_state, request.initial_predicate}, request.infer};
+  // "For some value" is not what a claim on the same predicates means.
+  const Outcome outcome = conclude(session, result, request.span, request.witnesses.empty() ? subject : ProofSubject());
   if (!session.listener || !is_established(outcome.verdict)) return result;
   for (const Span part : parts) {
     Outcome earlier = outcome;
