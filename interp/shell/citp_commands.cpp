@@ -6,16 +6,19 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "module/builder.h"
+#include "prove/citp/cimpa.h"
 #include "prove/citp/induction.h"
 #include "prove/knowledge.h"
 #include "report/citp_text.h"
 #include "report/html.h"
 #include "report/proof_text.h"
 #include "report/reduction_text.h"
+#include "shell/cafeinmaude.h"
+#include "shell/cimpa_script.h"
 #include "shell/citp_reader.h"
 #include "shell/command.h"
 #include "shell/inspection.h"
-#include "shell/session.h"
+#include "shell/proof_commands.h"
 #include "support/budget.h"
 #include "syntax/declaration_reader.h"
 
@@ -96,6 +99,14 @@ void publish(Session& session) {
   if (session.listener) session.listener->on_outcome(outcome_of(state.proof));
 }
 
+// The kernel has a rule for these, which needs no list of the values of a loose sort and keeps track of what is
+// assumed.
+std::optional<VerifyRequest> invariants_of(const State& state) {
+  const Proof& proof = *state.proof;
+  return state.flags.is_cimpa && !proof.inherits_caveats() && proof.root().is_proved() ? as_invariants(state.proof)
+                                                                                       : std::nullopt;
+}
+
 // Whether or not the change is completed, the listener learns where the proof stands.
 void change_proof(Session& session, FunctionRef<void()> change) {
   session.last_module = nullptr;
@@ -106,11 +117,12 @@ void change_proof(Session& session, FunctionRef<void()> change) {
   try {
     change();
     proof.inherit(state.theorems.embedded_in(*proof.context()));
-    proof.certify(tools_of(session), state.certifier, [&](const logic::Reading& reading) {
-      std::vector<Hypothesis> lemmas = session.state<Knowledge>().theorems().lemmas(reading);
-      std::ranges::move(state.theorems.lemmas(reading), std::back_inserter(lemmas));
-      return lemmas;
-    });
+    if (!invariants_of(state))
+      proof.certify(tools_of(session), state.certifier, [&](const logic::Reading& reading) {
+        std::vector<Hypothesis> lemmas = session.state<Knowledge>().theorems().lemmas(reading);
+        std::ranges::move(state.theorems.lemmas(reading), std::back_inserter(lemmas));
+        return lemmas;
+      });
   } catch (...) {
     budget::begin_command();
     publish(session);
@@ -131,8 +143,19 @@ void run_tactics(Session& session, Goal& goal, const Tactics& tactics, Manner ma
   const ScopedValue<SearchListener*> listening(session.searcher().listener,
                                                state.shows_searches ? &search_printer : nullptr);
   change_proof(session, [&] { state.proof->apply(tools, printer, goal, tactics); });
+  if (const std::optional<VerifyRequest> request = invariants_of(state)) {
+    session.console().line("** All goals are discharged, so the kernel is asked for the invariants.");
+    session.exports.clear();
+    run_verify(session, *request);
+    // The steps that follow the script have no cases to show.
+    session.exports.erase("score");
+    return;
+  }
   if (manner != Manner::Command || !std::holds_alternative<Instantiation>(tactics[0].action))
     session.console().write(describe_progress(*state.proof));
+  if (state.flags.is_cimpa && state.proof->certification()) {
+    session.conclude(outcome_of(state.proof));
+  }
 }
 
 Tactics tactics_named(const State& state, TokenSpan names) {
@@ -160,11 +183,13 @@ void begin_proof(Session& session, Reader& reader, const Token& keyword) {
   state.proof.reset();
   const std::vector<AxiomDecl> written = read_axioms(reader);
   const Span span = keyword.span.through(reader.lexer().after_last());
-  const ModulePtr context = session.workspace().context(std::nullopt, span);
+  const ModulePtr context = current_or_last_module(session, span);
+  state.flags.is_cimpa = !session.workspace().has_context() || is_cimpa_script(keyword, *context, state.flags);
   Axioms sentences;
   for (const AxiomDecl& decl : written) sentences.push_back(Builder(*context, session).parse_axiom(decl));
   state.proof = std::make_shared<Proof>(context, std::move(sentences), span);
   Goal& root = state.proof->root();
+  if (state.flags.is_cimpa) cimpa::take_on_trust(root, session.state<CafeInMaude>().proven_in(*context));
   state.context_axioms = context->own_axioms().size();
   session.console().write(fmt::format("** Beginning a new proof in {}\n{}** Initial goal (root) is generated. **\n",
                                       context->title, describe_goal(root)));
@@ -180,8 +205,13 @@ void apply_tactics(Session& session, Reader& reader, const Token& keyword) {
   const Tokens names = read_words(reader, "a tactic");
   if (!name && reader.accept_on_line("to")) name = reader.word("the name of a goal");
   const Tactics tactics = tactics_named(session.state<State>(), names);
-  if (Goal* goal = name ? &goal_named(session, *name) : target_of(session, keyword.span))
-    run_tactics(session, *goal, tactics, Manner::Tactic);
+  // In CiMPA each tactic goes to the goal whose turn it is.
+  const bool one_by_one = session.state<State>().flags.is_cimpa && !name;
+  for (std::size_t index = 0; index < (one_by_one ? tactics.size() : 1); ++index) {
+    Goal* goal = name ? &goal_named(session, *name) : target_of(session, keyword.span);
+    if (!goal) return;
+    run_tactics(session, *goal, one_by_one ? Tactics{tactics[index]} : tactics, Manner::Tactic);
+  }
 }
 
 void apply_automatically(Session& session, Reader& /*reader*/, const Token& keyword) {
@@ -233,6 +263,22 @@ void select_goal(Session& session, Reader& reader, const Token& keyword) {
   if (goal.is_proved()) session.warn(name.span, fmt::format("goal {} has already been discharged", goal.name));
   proof_of(session, keyword.span).select(&goal);
   session.console().line(fmt::format(">> setting next default goal to \"{}\"", goal.name));
+}
+
+void advance_goal(Session& session, Reader& reader, const Token& keyword) {
+  const Tokens names = read_words(reader, "the name of a goal");
+  if (names.size() > 1) throw Error(names[1].span, "expected `)` after the name of the goal");
+  Goal& goal = goal_named(session, names[0]);
+  if (goal.is_proved()) session.warn(names[0].span, fmt::format("goal {} has already been discharged", goal.name));
+  proof_of(session, keyword.span).advance(goal);
+  session.console().line(fmt::format(">> setting next default goal to \"{}\"", goal.name));
+}
+
+void postpone_goal(Session& session, Reader& /*reader*/, const Token& keyword) {
+  Goal* goal = target_of(session, keyword.span);
+  if (!goal) return;
+  proof_of(session, keyword.span).postpone(*goal);
+  session.console().line(fmt::format(">> postponing goal \"{}\"", goal->name));
 }
 
 void roll_back(Session& session, Reader& reader, const Token& keyword) {
@@ -450,7 +496,8 @@ void reset(Session& session, Reader& /*reader*/, const Token& /*keyword*/) {
 }
 
 void show_goals(Session& session, Reader& reader, const Token& keyword) {
-  const Tokens words = reader.line();
+  Tokens words = reader.line();
+  if (words.empty() && keyword.is(":desc")) words = {{Name("goal"), false, keyword.span}};
   if (words.empty() ||
       !is_one_of(words[0].view(), {"proof", "goal", "unproved", "unp", "discharged", "proved", "def", "defs"})) {
     throw Error(words.empty() ? keyword.span : words[0].span,
@@ -496,6 +543,8 @@ std::span<const Command> citp_commands() {
       {":ctf :ctf-", ":ctf { eq L = R . } | :ctf [TERM .]",
        "Splits the goal on whether an equation holds, or on the constructors of a term.", apply_command},
       {":csp :csp-", ":csp { eq L = R . ... }", "Splits the goal into one case for each equation.", apply_command},
+      {":cvs :csv", ":cvs [TERM .] | :csv [TERM .]",
+       "Splits on a sequence: it is empty, or has each kind of element first; with `:csv`, last.", apply_command},
       {":init", ":init [as LABEL] {[LABEL] | (AXIOM .)} [by { VARIABLE <- TERM ; ... }]",
        "Assumes an instance of an axiom in the goal.", apply_command},
       {":imp :imply", ":imp [LABEL] [by { VARIABLE <- TERM ; ... }]",
@@ -503,6 +552,8 @@ std::span<const Command> citp_commands() {
       {":def :define", ":def NAME = {:ctf ... | :csp ... | :init ... | :imp ... | :ind {...} | (TACTIC ...)}",
        "Names a tactic for `:apply`.", define_tactic},
       {":select", ":select GOAL", "Makes a goal the target of the next tactic.", select_goal},
+      {":sel", ":sel(GOAL)", "Puts a goal, and those that will come of it, before the other open goals.", advance_goal},
+      {":postpone", ":postpone .", "Puts the target after the other open goals.", postpone_goal},
       {":roll", ":roll back", "Undoes the step that made the target goal.", roll_back},
       {":red :lred :exec :bred", ":red [in GOAL :] TERM .", "Rewrites a term under the assumptions of a goal.",
        reduce_in_goal},
@@ -518,7 +569,8 @@ std::span<const Command> citp_commands() {
       {":theory", ":theory OPERATOR : SORT SORT -> SORT { ATTRIBUTE ... }",
        "Gives an operator equational attributes in the goal.", add_theory},
       {":order", ":order (CONSTRUCTOR, ...)", "Sets the order of the cases of SI and `:ctf`.", set_order},
-      {":show :sh :describe :desc", ":show {proof | goal [GOAL] | unproved | discharged | def} | :describe proof",
+      {":show :sh :describe :desc",
+       ":show {proof | goal [GOAL] | unproved | discharged | def} | :describe proof | :desc .",
        "Shows the proof or a part of it.", citp::show_goals},
       {":set", ":set(FLAG, {on | off | show_goals})", "Sets or shows a flag of CITP; `all` names them all.", set_flag},
       {":verbose :spoiler :normalize", ":verbose {on | off} | :spoiler {on | off} | :normalize {on | off}",

@@ -26,9 +26,11 @@ Split read_split(Reader& reader, const Token& keyword) {
   Split split{.keeps_sentences = keyword.view().ends_with('-')};
   if (keyword.view().starts_with(":csp")) {
     split.cases = read_axioms(reader);
-  } else if (reader.peek().is("[")) {
-    const Token open = reader.next();
-    split.kind = Split::Kind::ByConstructors;
+  } else if (reader.peek().is("[") || !keyword.view().starts_with(":ctf")) {
+    const Token open = reader.expect("[", "before the sequence");
+    split.kind = keyword.is(":cvs")   ? Split::Kind::ByFirstElement
+                 : keyword.is(":csv") ? Split::Kind::ByLastElement
+                                      : Split::Kind::ByConstructors;
     split.term = reader.until_closing(open);
     if (!split.term.empty() && split.term.back().is(".")) split.term.pop_back();
     if (split.term.empty()) throw Error(open.span, "expected a term after this");
@@ -120,7 +122,8 @@ AxiomReference read_reference(Reader& reader) {
 }
 
 bool starts_tactic(const Token& keyword) {
-  return is_one_of(keyword.view(), {":ctf", ":ctf-", ":csp", ":csp-", ":init", ":imp", ":imply", ":ind"});
+  return is_one_of(keyword.view(),
+                   {":ctf", ":ctf-", ":csp", ":csp-", ":cvs", ":csv", ":init", ":imp", ":imply", ":ind"});
 }
 
 Tactic read_tactic(Reader& reader, const Token& keyword) {

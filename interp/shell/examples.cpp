@@ -35,13 +35,16 @@ constexpr std::string_view kCounter = R"(mod! COUNTER {
 select COUNTER .
 )";
 
-constexpr std::string_view kJob = R"(mod* LAMP {
+constexpr std::string_view kWords = R"(mod! WORD {
+  [Letter < Word]  ops a b : -> Letter {constr}
+  op empty : -> Word {constr}  op __ : Word Word -> Word {constr assoc id: empty}
+}
+)";
+
+constexpr std::string_view kLamp = R"(mod* LAMP {
   [Sys]  op init : -> Sys {constr}  op wait : Sys -> Sys {constr}  pred lit : Sys
   eq lit(init) = true .  eq lit(wait(S:Sys)) = lit(S) .
 }
-ipsgopen LAMP .
-  generate lit(S:Sys) induction on S:Sys .
-close
 )";
 
 constexpr std::string_view kDoor = R"(mod* DOOR { [State]  preds shut locked : State }
@@ -86,11 +89,15 @@ constexpr auto kExamples = std::to_array<Example>({
     {"lemma", kPeano, "lemma X:N + 0 = X ."},
     {"claim", kPeano, "claim [right-zero :points 2] X:N + 0 = X ."},
     {"export", kCounter, "verify same from c(1, 1) .\nexport score \"proof.cafe\" ."},
-    {"ipsgopen", kJob, ""},
-    {"set-output", kJob, "set-output proof.cafe .\n:save-proof ."},
-    {":save-proof", kJob, "set-output proof.cafe .\n:save-proof ."},
+    {"ipsgopen", kLamp, "ipsgopen LAMP .\n  generate lit(S:Sys) induction on S:Sys .\nclose"},
+    {"set-output", kLamp,
+     "ipsgopen LAMP .\n  generate lit(S:Sys) induction on S:Sys .\nclose\nset-output proof.cafe .\n:save-proof ."},
+    {":save-proof", kLamp,
+     "ipsgopen LAMP .\n  generate lit(S:Sys) induction on S:Sys .\nclose\nset-output proof.cafe .\n:save-proof ."},
     {"set-cores", "", "set-cores 4 ."},
     {":id", kPeano, "open PEANO .\n  :id(unit)\n  red 0 + 0 = 0 .\nclose"},
+    {":proven", kLamp, ":proven(lit(S:Sys))"},
+    {":infer-proof", kLamp, "open LAMP .\n  :id(lamp)\n  red lit(S:Sys) .\nclose\n:infer-proof lamp ."},
     {"cover", kLight, "cover Light ."},
     {"modelcheck", kLight, "modelcheck stop |= <> [] moving(L:Light) ."},
     {"diagram", kLight, R"(diagram invariance MOVES {
@@ -106,10 +113,13 @@ constexpr auto kExamples = std::to_array<Example>({
     {":ind", kPeano, ":goal { eq X:N + 0 = X . }\n:ind on (X:N)\n:apply (SI)"},
     {":ctf", kGoal, ":ctf { eq a < b = true . }"},
     {":csp", kGoal, ":csp { eq a < b = true . eq a < b = false . }"},
+    {":cvs", kWords, ":goal { eq W:Word empty = W . }\n:apply (TC)\n:cvs [W@Word .]"},
     {":init", kGoal, ":init [strict] by { X:Elt <- a ; }"},
     {":imp", kGoal, ":imp [strict] by { X:Elt <- a ; }"},
     {":def", kGoal, ":def less = :ctf { eq a < b = true . }\n:apply (less RD)"},
     {":select", kGoal, ":ctf { eq a < b = true . }\n:select 2"},
+    {":sel", kGoal, ":ctf { eq a < b = true . }\n:sel(2)"},
+    {":postpone", kGoal, ":ctf { eq a < b = true . }\n:postpone ."},
     {":roll", kGoal, ":ctf { eq a < b = true . }\n:roll back"},
     {":red", kGoal, ":red max(a, b) ."},
     {":binspect", kGoal, ":binspect a < b or b < a ."},

@@ -49,8 +49,7 @@ constexpr std::string_view kOtherTool = "is a command of CafeInMaude or its proo
 
 void other_tool(Session& session, Reader& reader, const Token& keyword) {
   skip_statement(reader);
-  refuse(session, keyword, Severity::Error, kOtherTool,
-         keyword.view().starts_with(":infer") ? "`doppio check` shows whether the cases of a score are complete" : "");
+  refuse(session, keyword, Severity::Error, kOtherTool);
 }
 
 void unsupported(Session& session, Reader& reader, const Token& keyword) {
@@ -72,7 +71,7 @@ std::span<const Command> refused_commands() {
       {"option flag param db sos passive lex save-option pvar pvars", "", kPigNoseHelp, pignose_setting},
       {"ax bax goal bgoal", "", kPigNoseHelp, pignose_formula},
       {"resolve clause demod list sigmatch", "", kPigNoseHelp, pignose_query},
-      {":infer-proof :infer :sel :show-proof", "", kOtherHelp, other_tool},
+      {":generate-proof :show-proof", "", kOtherHelp, other_tool},
       {"save restore save-system dribble gendoc regularize scase init tram cont continue", "", "Not supported.",
        unsupported},
   });

@@ -20,6 +20,23 @@ constexpr std::array<ByteClass, 256> kClasses = [] {
 
 ByteClass class_of(char byte) { return kClasses[static_cast<unsigned char>(byte)]; }
 
+// `***( ... )` over several lines; 0 if there is none. CafeOBJ takes only the first line for a comment, so it counts
+// only if its `)` is alone on a line, where CafeOBJ would refuse it.
+std::size_t maude_comment_length(std::string_view text) {
+  constexpr std::size_t kLongest = 16384;
+  if (!text.starts_with("***(") && !text.starts_with("---(")) return 0;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < std::min(text.size(), kLongest); ++at) {
+    if (text[at] == '(') ++depth;
+    if (text[at] != ')' || --depth > 0) continue;
+    const std::size_t next = text.find_first_not_of(" \t", at + 1);
+    const bool is_alone = ends_line(text[text.find_last_not_of(" \t", at - 1)]) &&
+                          (next == std::string_view::npos || ends_line(text[next]));
+    return is_alone ? at + 1 : 0;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Lexer::Lexer(const SourceFile& file, LineSupplier more_lines, bool typed)
@@ -52,6 +69,9 @@ void Lexer::skip_space() {
       if (offset_ == text.size())
         throw Error(span(begin, begin + 2), "this comment is never closed", "end it with `|#`");
       offset_ += 2;
+    } else if (const std::size_t length =
+                   between_commands_ ? maude_comment_length(std::string_view(text).substr(offset_)) : 0) {
+      offset_ += length;
     } else {
       return;
     }

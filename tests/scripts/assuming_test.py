@@ -83,7 +83,7 @@ class Assuming(unittest.TestCase):
     def test_a_false_job_and_an_existential_one(self):
         job = "ipsgopen SWAP .\n %s\n generate %s induction on S:Sys .\nclose\n"
         self.assertEqual(self.verdicts(job % ("", "never(S:Sys)")), ["refuted"])
-        self.assertEqual(self.verdicts(job % ("", "some(S:Sys, ?B:Bool)")), ["unknown"])
+        self.assertEqual(self.verdicts(job % ("", "some(S:Sys, ?B:Bool)")), ["proved"])
         self.assertEqual(self.verdicts(job % ("inv some(S:Sys, ?B:Bool) .", "never(S:Sys)")), ["refuted"])
 
     def test_faulty_commands_are_errors_with_a_place(self):

@@ -50,7 +50,7 @@ class Judge {
   TheoremPtr prove(std::size_t index, const Axiom& sentence) {
     solver_.bench().conditions.lemmas = lemmas_;
     const Replay found = replay(tools_, solver_, root_, index, sentence);
-    const Question question{claim_of(solver_, root_, sentence), {}, lemmas_};
+    const Question question{claim_of(solver_.reading().terms(), root_, sentence), {}, lemmas_};
     result_.is_by_hand &= found.is_by_hand;
     if (found.proof && found.proof->sequent().hypotheses.empty()) return conclude(question, *found.proof);
     assert(!found.gaps.empty());

@@ -15,6 +15,7 @@ struct Flags {
   bool normalise_instances = true;
   bool normalise_left_sides = true;
   std::vector<Name> constructor_order;
+  bool is_cimpa = false;  // The script decides this one: see `cimpa.h`.
 };
 
 // What tactics work with.

@@ -37,6 +37,7 @@ Goal& Step::add(Goal& parent) {
   Goal& goal = *subgoals.emplace_back(std::make_unique<Goal>());
   goal.name = (parent.parent ? parent.name + "-" : "") + std::to_string(subgoals.size());
   goal.parent = &parent;
+  goal.turn = parent.turn;
   goal.module = Module::open(parent.module);
   goal.induction_variables = parent.induction_variables;
   return goal;

@@ -90,6 +90,7 @@ struct Goal {
   std::string name = "root";
   std::string tactic;  // The one that made it.
   Goal* parent = nullptr;
+  int turn = 0;  // Open goals are taken in this order, and then in that of the tree.
   ModulePtr module;
   Exprs induction_variables;
   Exprs constants;     // Its own.

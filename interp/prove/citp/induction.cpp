@@ -128,6 +128,14 @@ Operators marked_constructors(const Tools& tools, const Goal& goal, const Sort* 
   return found;
 }
 
+void require_constructors(const Operators& constructors, const Expr& variable) {
+  if (!constructors.empty()) return;
+  throw Error({},
+              fmt::format("there can be no induction on {}, as the sort {} has no constructors",
+                          quote(variable.name().view()), variable.sort()->name.view()),
+              "give the operators that make its values the attribute `constr`");
+}
+
 Exprs introduce_arguments(Goal& goal, const Operator& constructor, std::string_view stem, std::string_view separator) {
   Exprs constants;
   std::vector<const Sort*> seen;
@@ -149,15 +157,8 @@ Step induct(const Tools& tools, Goal& goal) {
   step.kind = Step::Kind::Induction;
   step.subjects = variables;
   std::vector<Operators> choices;
-  for (const Expr& variable : variables) {
-    const std::string_view sort = variable.sort()->name.view();
-    if (choices.emplace_back(marked_constructors(tools, goal, variable.sort())).empty()) {
-      throw Error({},
-                  fmt::format("there can be no induction on {}, as the sort {} has no constructors",
-                              quote(variable.name().view()), sort),
-                  "give the operators that make its values the attribute `constr`");
-    }
-  }
+  for (const Expr& variable : variables)
+    require_constructors(choices.emplace_back(marked_constructors(tools, goal, variable.sort())), variable);
   std::vector<Operators> cases = product(choices);
   const auto steps = std::stable_partition(cases.begin(), cases.end(), [](const Operators& each) {
     return std::ranges::all_of(each, [](const Operator* op) { return op->arity() == 0; });

@@ -16,6 +16,8 @@ Step induct(Goal& goal, const Scheme& scheme);
 // of arguments, then by name. Whether they make every value is for the reading of the module to say.
 using Operators = std::vector<const Operator*>;
 Operators marked_constructors(const Tools& tools, const Goal& goal, const Sort* sort);
+// Throws if an induction on `variable` would have no cases.
+void require_constructors(const Operators& constructors, const Expr& variable);
 // A new constant for each argument: `STEM#S`, and `STEM2#S` for the second of its sort, with `separator` before the 2.
 Exprs introduce_arguments(Goal& goal, const Operator& constructor, std::string_view stem, std::string_view separator);
 // Whether `token`, which is `X` or `X:S`, names the variable.

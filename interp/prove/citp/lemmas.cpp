@@ -4,6 +4,7 @@
 
 #include "module/builder.h"
 #include "prove/citp/induction.h"
+#include "prove/citp/maude_terms.h"
 #include "prove/citp/overlaps.h"
 #include "term/expr_theory.h"
 
@@ -83,7 +84,8 @@ Lemmas instantiate(const Tools& tools, const Goal& goal, const Instantiation& in
         break;
       }
       const SortId sort = goal.module->signature().sort_of(*variable);
-      substitution.push_back({*variable, Builder(*goal.module, tools.sink).parse_term(value, sort)});
+      const Tokens term = tools.flags.is_cimpa ? cimpa::in_mixfix(*goal.module, value) : value;
+      substitution.push_back({*variable, Builder(*goal.module, tools.sink).parse_term(term, sort)});
     }
     if (substitution.size() < instantiation.assignments.size()) continue;
     Axiom instance = executable(instance_of(lemma.axiom, substitution));

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cassert>
+#include <numeric>
 
 #include "module/builder.h"
+#include "prove/citp/cimpa.h"
 #include "prove/citp/induction.h"
 #include "prove/citp/solving.h"
 #include "prove/citp/splits.h"
@@ -29,13 +31,13 @@ class Application {
 
   void operator()(Rule rule) {
     switch (rule) {
-      case Rule::Induction: return attach(induct(tools_, goal_));
+      case Rule::Induction: return attach(tools_.flags.is_cimpa ? cimpa::induct(tools_, goal_) : induct(tools_, goal_));
       case Rule::CaseAnalysis: return analyse();
       case Rule::Constants: return attach(fix_variables(), Spoiling::KeepingSentences);
       case Rule::Implication: return attach(move_conditions(false), Spoiling::KeepingSentences);
       case Rule::ImplicationAsTerm: return attach(move_conditions(true), Spoiling::KeepingSentences);
-      case Rule::Reduction: return reduce();
-      case Rule::ReductionInPlace: discharge(goal_); return;
+      case Rule::Reduction: return tools_.flags.is_cimpa ? reduce_together(true) : reduce();
+      case Rule::ReductionInPlace: return tools_.flags.is_cimpa ? reduce_together(false) : void(discharge(goal_));
       case Rule::NormalForm: return normalise();
       case Rule::Solver: return hand_to_solver();
       case Rule::Contradiction:
@@ -145,6 +147,17 @@ class Application {
 
   void reduce() { continue_with(discharge(goal_)); }
 
+  // CiMPA discharges all the sentences of a goal or none, and makes no subgoal for what is left.
+  void reduce_together(bool keeps_normal_forms) {
+    Evaluator evaluator(tools_, goal_);
+    Axioms normal;
+    for (const Axiom& sentence : goal_.sentences) normal.push_back(evaluator.normal(sentence));
+    const bool holds = std::ranges::all_of(normal, [&](const Axiom& sentence) { return evaluator.holds(sentence); });
+    if (holds || keeps_normal_forms) goal_.trace.add(evaluator.trace);
+    if (!holds && keeps_normal_forms) goal_.sentences = std::move(normal);
+    while (holds && !goal_.sentences.empty()) discharge_sentence(goal_, 0, name_);
+  }
+
   void normalise() {
     Evaluator evaluator(tools_, goal_);
     Axioms sentences;
@@ -179,10 +192,14 @@ class Application {
 
   Step fix_variables() {
     Step step;
-    for (std::size_t index = 0; index < goal_.sentences.size(); ++index) {
+    std::vector<std::size_t> order(goal_.sentences.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (tools_.flags.is_cimpa)
+      std::ranges::stable_sort(order, cimpa::comes_before, [&](std::size_t index) { return goal_.sentences[index]; });
+    for (const std::size_t index : order) {
       const Axiom& sentence = goal_.sentences[index];
       const Exprs variables = sentence.variables();
-      if (variables.empty() && goal_.sentences.size() == 1) break;
+      if (variables.empty() && goal_.sentences.size() == 1 && !tools_.flags.is_cimpa) break;
       Goal& subgoal = step.add(goal_);
       Substitution& constants = subgoal.fixed;
       for (const Expr& variable : variables) {
@@ -273,7 +290,12 @@ std::vector<Goal*> Proof::open_goals() const {
 Goal* Proof::target() const {
   if (selected_) return selected_;
   const std::vector<Goal*> open = open_goals();
-  return open.empty() ? nullptr : open.front();
+  return open.empty() ? nullptr : *std::ranges::min_element(open, {}, &Goal::turn);
+}
+
+void Proof::move(Goal& goal, int turn) {
+  selected_ = nullptr;
+  for (Goal* each : goal.subtree()) each->turn = turn;
 }
 
 void Proof::certify(const Tools& tools, Certifier& certifier, LemmaSource lemmas) {

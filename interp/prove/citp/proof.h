@@ -40,22 +40,29 @@ class Proof {
 
   // Caveats about the module itself, which no theorem of that module dispels.
   void inherit(const Caveats& caveats) { append(inherited_, caveats); }
+  [[nodiscard]] bool inherits_caveats() const { return !inherited_.empty(); }
   // Every change to the tree comes between these two.
   void reopen() { certification_.reset(); }
   void certify(const Tools& tools, Certifier& certifier, LemmaSource lemmas);
 
   // Null goes back to the first open goal.
   void select(Goal* goal) { selected_ = goal; }
+  // Puts a goal, with all that is or will be below it, before the other open goals or after them.
+  void advance(Goal& goal) { move(goal, -++moves_); }
+  void postpone(Goal& goal) { move(goal, ++moves_); }
   // Applies the first tactic to `goal`, and the others to each goal that results. Earlier subgoals are dropped.
   void apply(const Tools& tools, ProofListener& listener, Goal& goal, std::span<const Tactic> tactics);
   // Undoes the step that made `goal`, and selects its parent.
   void roll_back(Goal& goal);
 
  private:
+  void move(Goal& goal, int turn);
+
   std::unique_ptr<Goal> root_;
   Axioms claims_;
   Span span_;
   Goal* selected_ = nullptr;
+  int moves_ = 0;
   Caveats inherited_;
   std::optional<Certification> certification_;
 };

@@ -6,6 +6,7 @@
 
 #include "prove/citp/division.h"
 #include "prove/citp/solving.h"
+#include "prove/invariant/obligations.h"
 #include "prove/questions.h"
 #include "solve/prover.h"
 #include "support/budget.h"
@@ -18,6 +19,7 @@ using Kind = Caveat::Kind;
 
 // The tactics have made the splits, so the solver needs few of its own.
 constexpr Effort kForReduction{.cases = 50, .induction = false};
+constexpr Effort kForNamedInstances{.cases = 500, .induction = false};
 constexpr Effort kForCounterexample{.cases = 1, .induction = false};
 
 // What is to be shown in a goal, and what is known there.
@@ -37,9 +39,14 @@ struct Descent {
   Ids values;  // Of the variables before `level`.
 };
 
+// Ends a replay that has no use for a proof with gaps.
+struct Stuck {};
+
 class Replayer {
  public:
-  Replayer(const Tools& tools, Solver& solver) : tools_(tools), solver_(solver) {}
+  Replayer(const Tools& tools, Solver& solver) : tools_(&tools), solver_(&solver), prover_(solver.prover()) {}
+  // This one explains no gap, and throws `Stuck` at the first.
+  explicit Replayer(solve::Prover& prover) : prover_(prover) {}
 
   Replay run(const Goal& root, std::size_t index, const Axiom& sentence) {
     const Id general = formula(root, sentence, {});
@@ -52,13 +59,30 @@ class Replayer {
             is_by_hand_};
   }
 
+  std::optional<Judgement> run(const Goal& root, const solve::StepObligation& obligation) {
+    Claim claim{obligation.problem.goal};
+    for (const solve::Premise& premise : obligation.problem.premises)
+      claim.facts.push_back(prover_.cut_known(kernel_.trivial(premise.formula)));
+    const Pattern* pattern = choose(root, {obligation.after}, claim);
+    for (std::size_t index = 0; pattern && index < root.sentences.size(); ++index) {
+      claim.variables.clear();
+      if (match(values_, formula(root, root.sentences[index], {}), claim.core, claim.variables))
+        return follow(*pattern->subgoal, {index, pattern->variant}, claim);
+    }
+    return std::nullopt;
+  }
+
  private:
+  void give_up_unless_explaining() const {
+    if (!solver_) throw Stuck{};
+  }
+
   Id term(const Goal& goal, const Expr& written, const Replacements& constants) {
     return terms_.replace(terms_.intern(lifted(goal, written), Shape::Variable), constants);
   }
 
   Id formula(const Goal& goal, const Axiom& axiom, const Replacements& constants) {
-    return terms_.replace(terms_.intern(claim_of(solver_, goal, axiom), Shape::Variable), constants);
+    return terms_.replace(terms_.intern(claim_of(terms_, goal, axiom), Shape::Variable), constants);
   }
 
   Id under(const Ids& premises, Id core) {
@@ -93,6 +117,7 @@ class Replayer {
   std::string text_of(Id value) { return quote(Printer(*reading_.module()).term(with_wildcards(value))); }
 
   void note(const Goal& goal, Kind kind, const std::string& text) {
+    give_up_unless_explaining();
     if (noted_.insert(text).second) gaps_.push_back({kind, fmt::format("goal {}: {}", goal.name, text)});
     has_fault_ |= kind == Kind::Fault;
   }
@@ -101,6 +126,12 @@ class Replayer {
 
   // The solver uses whatever comes to hand, so it may have taken a fact with a gap that it can do without.
   std::optional<Judgement> attempt(const Claim& claim, Effort effort) {
+    if (!solver_) {
+      // The script has named the instances that it needs, and the general facts may lead the solver astray.
+      Claim named = claim;
+      std::erase_if(named.facts, [&](const Judgement& fact) { return terms_[fact.sequent().goal].has_variables; });
+      if (std::optional<Judgement> proof = search(named, kForNamedInstances)) return proof;
+    }
     std::optional<Judgement> proof = search(claim, effort);
     if (!proof || !has_gap(*proof)) return proof;
     Claim firm = claim;
@@ -118,10 +149,10 @@ class Replayer {
       if (terms_[known].has_variables) problem.premises.push_back({"a fact", known});
       if (!terms_[known].has_variables) problem.assumptions.push_back(known);
     }
-    solver_.bench().names.restart(mentioned);
+    prover_.names().restart(mentioned);
     std::optional<Judgement> proof;
     try {
-      proof = solver_.prover().prove(problem, effort).proof;
+      proof = prover_.prove(problem, effort).proof;
     } catch (const GiveUp&) {
       return std::nullopt;
     }
@@ -131,6 +162,7 @@ class Replayer {
   }
 
   std::optional<std::string> refute(const Claim& claim) {
+    give_up_unless_explaining();
     std::vector<Id> all{whole(claim)};
     Question question{terms_.to_expr(all[0])};
     for (const Judgement& fact : claim.facts) {
@@ -143,7 +175,7 @@ class Replayer {
       question.hypotheses.push_back({"a fact", terms_.to_expr(terms_.replace(all.back(), apart)), bound});
     }
     if (searches(all)) return std::nullopt;
-    return describe_refutation(tools_, solver_, solver_.ask(question, kForCounterexample));
+    return describe_refutation(*tools_, *solver_, solver_->ask(question, kForCounterexample));
   }
 
   // A case that no subgoal has. Where the claim is about runs, it has to be impossible.
@@ -164,7 +196,7 @@ class Replayer {
         for (const std::string& doubt : trace->doubts) note(*goal, Kind::Doubt, doubt);
         for (const Axiom* equation :
              trace->doubts.empty() && !trace->is_on_pattern ? trace->fired : std::vector<const Axiom*>()) {
-          if (may_be_catch_all(solver_, equation))
+          if (may_be_catch_all(*solver_, equation))
             note(*goal, Kind::Doubt, text_of(*goal, *equation) + " was used where an equation before it may apply");
         }
       }
@@ -201,6 +233,13 @@ class Replayer {
     for (const Judgement& fact : claim.facts) {
       if (fact.sequent().goal == general) return inference_.specialise(fact, values);
     }
+    // A fact may have other names for its variables, or be about all states.
+    const Id wanted = terms_.replace(general, values);
+    for (const Judgement& fact : claim.facts) {
+      if (Replacements found; !terms_[wanted].has_variables && match(values_, fact.sequent().goal, wanted, found) &&
+                              terms_.replace(fact.sequent().goal, found) == wanted)
+        return inference_.specialise(fact, found);
+    }
     for (const Equation* axiom : reading_.equations().axioms()) {
       if (reading_.equations().formula(*axiom) == general) return inference_.specialise(kernel_.axiom(*axiom), values);
     }
@@ -226,7 +265,7 @@ class Replayer {
     const std::string text = text_of(goal, lemma.axiom);
     if (const std::optional<std::string> values = lemma.defines ? std::nullopt : refute(ground)) {
       note(goal, Kind::Fault, fmt::format("the assumption {} is false{}", text, *values));
-    } else if (lemma.general && may_be_catch_all(solver_, lemma.general)) {
+    } else if (lemma.general && may_be_catch_all(*solver_, lemma.general)) {
       note(goal, Kind::Doubt, text + " was used where an equation before it may apply");
     } else if (lemma.caveats.empty()) {
       note(goal, Kind::Trusted, text + (lemma.theorem ? " still holds in this module" : ", which was not shown"));
@@ -380,7 +419,7 @@ class Replayer {
     const std::size_t known = gaps_.size();
     note(goal, Kind::Trusted,
          fmt::format("{} has no other values than its constructors make", division.open_sort->name.view()));
-    if (has_unlisted_value(solver_, Expr::variable(Name("_"), division.open_sort))) listings_ += gaps_.size() - known;
+    if (has_unlisted_value(*solver_, Expr::variable(Name("_"), division.open_sort))) listings_ += gaps_.size() - known;
     return inference_.assume(general);
   }
 
@@ -523,12 +562,13 @@ class Replayer {
     return inference_.conjoin(parts);
   }
 
-  const Tools& tools_;
-  Solver& solver_;
-  const logic::Reading& reading_ = solver_.reading();
+  const Tools* tools_ = nullptr;
+  Solver* solver_ = nullptr;
+  solve::Prover& prover_;
+  const logic::Reading& reading_ = prover_.reading();
   const Values& values_ = reading_.values();
   TermPool& terms_ = reading_.terms();
-  kernel::Kernel& kernel_ = solver_.bench().kernel;
+  kernel::Kernel& kernel_ = prover_.bench().kernel;
   Inference inference_{reading_, kernel_};
   std::map<std::vector<Id>, Judgement> inductions_;
   bool is_by_hand_ = true;
@@ -545,6 +585,16 @@ class Replayer {
 Replay replay(const Tools& tools, Solver& solver, const Goal& root, std::size_t index, const Axiom& sentence) {
   assert(!root.parent && root.is_proved());
   return Replayer(tools, solver).run(root, index, sentence);
+}
+
+std::optional<Judgement> replay_step(solve::Prover& prover, const Goal& root, const solve::StepObligation& obligation) {
+  assert(!root.parent && root.is_proved() && root.step.kind == Step::Kind::Induction);
+  try {
+    return Replayer(prover).run(root, obligation);
+  } catch (const Stuck&) {
+    prover.reading().activate();
+    return std::nullopt;
+  }
 }
 
 bool has_unlisted_value(Solver& solver, const Expr& value) {

@@ -7,6 +7,7 @@
 
 #include "kernel/kernel.h"
 #include "prove/citp/evaluator.h"
+#include "prove/verify.h"
 
 namespace doppio::citp {
 
@@ -20,6 +21,10 @@ struct Replay {
 
 // For one of the sentences that `root` began with. `solver` is on the module of the proof.
 Replay replay(const Tools& tools, Solver& solver, const Goal& root, std::size_t index, const Axiom& sentence);
+
+// For one obligation of an invariant, where `root` is closed by an induction on the states. Nothing if there is a gap.
+std::optional<kernel::Judgement> replay_step(solve::Prover& prover, const Goal& root,
+                                             const solve::StepObligation& obligation);
 
 // Whether a value has an element of a loose sort beside those that its marked constructors make. Whoever marked them
 // did not mean to allow one.

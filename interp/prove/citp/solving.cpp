@@ -24,17 +24,17 @@ Expr lifted(const Goal& goal, const Expr& term) {
                            std::move(args));
 }
 
-Expr claim_of(Solver& solver, const Goal& goal, const Axiom& axiom) {
+Expr claim_of(const logic::TermPool& terms, const Goal& goal, const Axiom& axiom) {
   const Axiom plain = axiom.transformed([&](const Expr& part) { return lifted(goal, part); });
-  return formula_of(*goal.context(), plain, sameness(solver, plain.lhs, plain.rhs));
+  return formula_of(*goal.context(), plain, sameness(terms, plain.lhs, plain.rhs));
 }
 
 Answer ask_solver(Engine& engine, const Goal& goal, const Axiom& sentence) {
   Solver solver(goal.context(), engine);
-  Question question{claim_of(solver, goal, sentence)};
+  Question question{claim_of(solver.reading().terms(), goal, sentence)};
   for (const Axiom& assumption : goal.all_assumptions()) {
     if (assumption.is_transition() || assumption.behavioural) continue;
-    const Expr premise = claim_of(solver, goal, assumption);
+    const Expr premise = claim_of(solver.reading().terms(), goal, assumption);
     if (assumption.variables().empty()) {
       question.assumptions.push_back(premise);
     } else {

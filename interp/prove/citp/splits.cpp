@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "module/builder.h"
+#include "prove/citp/cimpa.h"
 #include "prove/citp/induction.h"
 #include "support/budget.h"
 
@@ -17,32 +18,8 @@ void add_premises(Goal& subgoal, const Branch& branch) {
   for (const Axiom& axiom : branch) subgoal.assume(axiom);
 }
 
-// Notes what makes a split one on the values of a term: each case reads `subject = pattern`.
-void find_patterns(const Goal& goal, Step& step) {
-  const Axiom& first = step.subgoals[0]->premises[0];
-  const auto gives_value = [&](const auto& subgoal) {
-    const Axiom& premise = subgoal->premises[0];
-    return is_plain_equation(premise) && !premise.condition && premise.lhs == first.lhs;
-  };
-  const bool has_subject = std::ranges::all_of(step.subgoals, gives_value);
-  if (has_subject) step.subjects = {first.lhs};
-  for (const auto& subgoal : step.subgoals) {
-    const Axiom& premise = subgoal->premises[0];
-    if (has_subject) step.patterns.push_back({subgoal.get(), {premise.rhs}});
-    any_subterm(premise.rhs, [&](const Expr& part) {
-      if (part.is_application() && part.args().empty() && !contains(subgoal->constants, part) &&
-          !mentions(premise.lhs, *part.op()) && is_new_name(goal, *part.op()))
-        add_unique(step.names, part);
-      return false;
-    });
-  }
-}
-
 Step split_by_constructors(const Tools& tools, Goal& goal, TokenSpan tokens) {
-  const Expr subject = Builder(*goal.module, tools.sink).parse_term(tokens);
-  if (!subject.is_ground()) {
-    throw Error(span_of(tokens), "a split needs a term without variables", "the tactic TC turns them into constants");
-  }
+  const Expr subject = read_subject(tools, goal, tokens);
   const Signature& signature = goal.module->signature();
   const Sort* sort = signature.sorts().sort(signature.sort_of(subject));
   const Operators marked = marked_constructors(tools, goal, sort);
@@ -50,10 +27,7 @@ Step split_by_constructors(const Tools& tools, Goal& goal, TokenSpan tokens) {
   Step step;
   for (const Operator* op : marked) {
     Goal& subgoal = step.add(goal, goal.sentences);
-    const Expr value = Expr::application(op, introduce_arguments(subgoal, *op, "CTF", "-"));
-    const bool equates = has_builtin_head(subject, Builtin::Equals) && is_true(value);
-    subgoal.premises = {equation(subject, value, "CTF")};
-    subgoal.assume(equates ? equation(subject.arg(0), subject.arg(1), "CTF") : subgoal.premises[0]);
+    add_value_case(subgoal, subject, Expr::application(op, introduce_arguments(subgoal, *op, "CTF", "-")));
   }
   find_patterns(goal, step);
   return step;
@@ -140,12 +114,50 @@ std::vector<Branch> combine(const std::vector<std::vector<Branch>>& alternatives
 
 }  // namespace
 
+Expr read_subject(const Tools& tools, const Goal& goal, TokenSpan tokens) {
+  Expr subject = Builder(*goal.module, tools.sink).parse_term(tokens);
+  // CiMPA takes it, though the cases then do not cover. The kernel has to do without that step.
+  if (!subject.is_ground() && !tools.flags.is_cimpa) {
+    throw Error(span_of(tokens), "a split needs a term without variables", "the tactic TC turns them into constants");
+  }
+  return subject;
+}
+
+void add_value_case(Goal& subgoal, const Expr& subject, const Expr& value) {
+  const bool equates = has_builtin_head(subject, Builtin::Equals) && is_true(value);
+  subgoal.premises = {equation(subject, value, "CTF")};
+  subgoal.assume(equates ? equation(subject.arg(0), subject.arg(1), "CTF") : subgoal.premises[0]);
+}
+
+void find_patterns(const Goal& goal, Step& step) {
+  const Axiom& first = step.subgoals[0]->premises[0];
+  const auto gives_value = [&](const auto& subgoal) {
+    const Axiom& premise = subgoal->premises[0];
+    return is_plain_equation(premise) && !premise.condition && premise.lhs == first.lhs;
+  };
+  const bool has_subject = std::ranges::all_of(step.subgoals, gives_value);
+  if (has_subject) step.subjects = {first.lhs};
+  for (const auto& subgoal : step.subgoals) {
+    const Axiom& premise = subgoal->premises[0];
+    if (has_subject) step.patterns.push_back({subgoal.get(), {premise.rhs}});
+    any_subterm(premise.rhs, [&](const Expr& part) {
+      if (part.is_application() && part.args().empty() && !contains(subgoal->constants, part) &&
+          !mentions(premise.lhs, *part.op()) && is_new_name(goal, *part.op()))
+        add_unique(step.names, part);
+      return false;
+    });
+  }
+}
+
 Step split(const Tools& tools, Goal& goal, const Split& how) {
+  if (!how.term.empty() && (tools.flags.is_cimpa || how.kind != Split::Kind::ByConstructors))
+    return cimpa::split_term(tools, goal, how);
   if (how.kind == Split::Kind::ByConstructors) return split_by_constructors(tools, goal, how.term);
   const bool by_truth = how.kind == Split::Kind::ByTruth;
   std::vector<Branch> cases;
   for (const AxiomDecl& decl : how.cases) {
     Axiom axiom = Builder(*goal.module, tools.sink).parse_axiom(decl);
+    if (tools.flags.is_cimpa) axiom = cimpa::with_numerals(goal.module->signature(), axiom);
     axiom.labels.emplace_back(by_truth ? "CTF" : "CSP");
     cases.push_back({axiom});
   }

@@ -18,9 +18,9 @@ enum class Rule {
   Solver,             // SOLVE
 };
 
-// `:ctf [t .]`, `:ctf {eq ... .}` or `:csp {eq ... . eq ... .}`.
+// `:ctf [t .]`, `:ctf {eq ... .}` or `:csp {eq ... . eq ... .}`; or CiMPA's `:cvs [t .]` or `:csv [t .]`.
 struct Split {
-  enum class Kind { ByConstructors, ByTruth, ByCases };
+  enum class Kind { ByConstructors, ByTruth, ByCases, ByFirstElement, ByLastElement };
   Kind kind = Kind::ByCases;
   bool keeps_sentences = false;  // `:ctf-` and `:csp-`
   Tokens term{};
