@@ -1,6 +1,7 @@
 // Commands that define, select and open modules.
 #include <fmt/core.h>
 
+#include "shell/cafeinmaude.h"
 #include "shell/command.h"
 #include "shell/session.h"
 #include "syntax/declaration_reader.h"
@@ -19,6 +20,7 @@ void define(Session& session, ModuleDecl decl) {
   }
   ModuleExpr name;
   name.name = decl.name;
+  session.state<CafeInMaude>().last_module = decl.name.text;
   const bool usable = !session.library().define(std::move(decl))->faulty;
   if (usable && session.switches.auto_context && !session.workspace().is_open()) session.workspace().select(name);
 }

@@ -5,6 +5,7 @@
 
 #include "module/builder.h"
 #include "report/reduction_text.h"
+#include "shell/cafeinmaude.h"
 #include "shell/command.h"
 #include "shell/explanation.h"
 #include "shell/subject.h"
@@ -74,6 +75,7 @@ void evaluate(Session& session, const Subject& subject, std::string_view verb, R
   console.write(describe_caveats(printer, reduction));
   if (watcher) watcher->finish();
   temporal::offer_search_picture(session);
+  session.state<CafeInMaude>().note_reduction(subject);
   if (session.listener) session.listener->on_reduction(subject, reduction, options.transitions);
   module.bind(Name("$$term"), reduction.omitted_size > 0 ? Expr() : reduction.result);
   session.term_module = subject.module;
