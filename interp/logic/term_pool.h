@@ -67,6 +67,7 @@ class TermPool {
 
   const Node& operator[](Id id) const { return (*pages_[index_of(id) / kPageSize])[index_of(id) % kPageSize]; }
   [[nodiscard]] bool has(Id id) const { return id != Id::None && index_of(id) < count_; }
+  [[nodiscard]] std::size_t size() const { return count_; }
   [[nodiscard]] const Signature& signature() const { return signature_; }
   [[nodiscard]] const SortOrder& sorts() const { return signature_.sorts(); }
   [[nodiscard]] const Symbol& head(Id id) const { return signature_.symbol((*this)[id].symbol); }

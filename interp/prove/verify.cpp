@@ -6,6 +6,7 @@
 #include "prove/invariant/inference.h"
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"
+#include "prove/invariant/steps.h"
 #include "solve/counter_model.h"
 #include "term/expr_theory.h"
 
@@ -16,14 +17,14 @@ using namespace solve;
 
 constexpr std::uint64_t kWorkOfSearch = 400'000;
 constexpr std::uint64_t kWorkOfShortRun = 40'000;
-constexpr std::size_t kMostOpenSteps = 4;
-constexpr Effort kForSurvey{.cases = 500, .induction = false};
 constexpr std::uint64_t kWorkOfShortRuns = 5'000'000;
 // These are in units of `TermPool::Work`.
 constexpr std::uint64_t kWorkOfSmallRuns = 8'000'000;
+constexpr std::uint64_t kWorkOfFirstPlans = 5'000'000;
 constexpr std::uint64_t kWorkOfPlanning = 40'000'000;
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
 
+constexpr std::uint64_t kShareBeforePlanning = 16;  // One part in so many.
 constexpr std::size_t kStatesToRun = 100;
 
 class Verifier {
@@ -34,37 +35,20 @@ class Verifier {
         proof_(proof),
         bench_(request.module, engine),
         obligations_(bench_, request, knowledge),
-        terms_(bench_.reading.terms()) {}
+        terms_(bench_.reading.terms()),
+        steps_(obligations_, proof),
+        failures_(steps_.failures()) {}
 
   Bench& bench() { return bench_; }
   Obligations& obligations() { return obligations_; }
 
-  // Goes on from where it stopped, until that many obligations have failed.
-  bool prove(std::size_t most_failures) {
-    const std::vector<Claim>& goals = obligations_.goals();
-    for (; next_ < goals.size() * obligations_.count() && failures_.size() < most_failures; ++next_) {
-      const Claim& goal = goals[next_ / obligations_.count()];
-      StepObligation obligation = obligations_.make(next_ % obligations_.count(), goal, goals);
-      // Once there is no proof, the other steps only have to show where the work lies.
-      Attempt attempt = obligations_.prove(obligation, failures_.size() < kMostOpenSteps ? Effort() : kForSurvey);
-      if (next_ % obligations_.count() == 0) proof_.table.push_back({goal.name});
-      proof_.table.back().steps.emplace_back(obligation.title, attempt.proof.has_value());
-      proof_.add_step(fmt::format("{}, {}", goal.name, obligation.title), terms_.to_expr(obligation.problem.goal),
-                      std::move(attempt.answer), attempt.proof.has_value());
-      if (attempt.proof) {
-        proofs_.push_back({obligation.unknowns, std::move(*attempt.proof)});
-      } else {
-        failures_.push_back({std::move(obligation), &goal, std::move(attempt.open_case)});
-      }
-    }
-    for (const Claim& goal : goals) std::erase(proof_.used, goal.name);
-    return failures_.empty() && obligations_.system().moves.uncovered.empty();
-  }
+  StepProver& steps() { return steps_; }
 
   // Once every obligation is proved. False if a side condition is.
   bool conclude() {
     const System& system = obligations_.system();
     Expr violated;
+    const ScopedValue shown(budget::activity, std::string("the side conditions"));
     bench_.conditions.allowance = kWorkOfConditions;
     Exprs assumed;
 
@@ -74,8 +58,8 @@ class Verifier {
       assumed.push_back(obligations_.formula_of(predicate));
     }
     SideConditions::Outcome outcome = bench_.conditions.conclude(
-        bench_.kernel.state_invariant(system.state, system.start, request_.predicates, obligations_.known(), proofs_,
-                                      assumed, request_.witnesses),
+        bench_.kernel.state_invariant(system.state, system.start, request_.predicates, obligations_.known(),
+                                      steps_.proofs(), assumed, request_.witnesses),
         [&] { return run(violated); });
     if (!outcome.theorem || violated) {
       proof_.reasons = outcome.theorem ? against(*outcome.theorem, violated) : std::move(outcome.refuted);
@@ -101,42 +85,37 @@ class Verifier {
 
   [[nodiscard]] bool has_unconfirmed_run() const { return is_unconfirmed_; }
 
+  // Whether a longer search might find what `refute` has not.
+  [[nodiscard]] bool has_more_plans() const { return has_more_plans_; }
+
+  // It gives up in time for the open cases to be shown.
   bool refute() {
     if (obligations_.seeks_witnesses()) return false;
-    std::optional<Counterexample> found;
-    // Each way gives up in time for the open cases to be shown.
-    const auto attempt = [&](std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {
-      if (found) return;
-      reserve_names();
-      const auto allowed = terms_.allow(work);
-      try {
-        found = search();
-      } catch (const GiveUp&) {
-        bench_.reading.activate();
-      }
+    const auto try_small_runs = [&](std::uint64_t part) {
+      return hunt(kWorkOfSmallRuns / part,
+                  [&] { return Reachability(obligations_).find_violation(kWorkOfSearch / part); });
     };
-    attempt(kWorkOfSmallRuns, [&] { return Reachability(obligations_).find_violation(kWorkOfSearch); });
-    if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None)
-      attempt(kWorkOfPlanning, [&] { return find_attack(obligations_, suspects()); });
-    for (const Failure& failure : failures_) {
+    std::optional<Counterexample> found;
+    if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None) {
+      // Only small runs give a shortest counterexample, but where they get nowhere planning is the quicker.
+      found = try_small_runs(kShareBeforePlanning);
+      if (!found) found = plan(kWorkOfFirstPlans);
+    }
+    if (!found) found = try_small_runs(1);
+    for (const FailedStep& failure : failures_) {
       const StepObligation& failed = failure.obligation;
       const bool is_start = !obligations_.has_actions() || failed.after == obligations_.initial_state();
-      if (!failed.step && is_start) attempt(kWorkOfSmallRuns, [&] { return concrete_step(failure); });
+      if (!found && !failed.step && is_start) found = hunt(kWorkOfSmallRuns, [&] { return concrete_step(failure); });
     }
-    if (found && !replays(bench_, &obligations_.system(), *found)) {
-      proof_.reasons.emplace_back(reason::Unconfirmed{});
-      is_unconfirmed_ = true;
-      return false;
-    }
-    if (found && !respects_axioms(*found)) return false;
-    proof_.counterexample = std::move(found);
-    return proof_.counterexample.has_value();
+    return accept(std::move(found));
   }
+
+  bool refute_at_length() { return accept(plan(kWorkOfPlanning)); }
 
   bool show_not_inductive() {
     if (obligations_.seeks_witnesses()) return false;
     reserve_names();
-    for (const Failure& failure : std::span(failures_).first(std::min(failures_.size(), kMostOpenSteps))) {
+    for (const FailedStep& failure : std::span(failures_).first(std::min(failures_.size(), kMostOpenSteps))) {
       std::optional<Counterexample> found = failure.obligation.step ? concrete_step(failure) : std::nullopt;
       if (!found || !respects_axioms(*found)) continue;
       proof_.counterexample = std::move(found);
@@ -146,19 +125,39 @@ class Verifier {
   }
 
  private:
-  struct Failure {
-    StepObligation obligation;
-    const Claim* goal;
-    std::vector<Id> open_case;
-  };
+  std::optional<Counterexample> hunt(std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {
+    const ScopedValue shown(budget::activity, std::string("looking for a counterexample"));
+    reserve_names();
+    const auto allowed = terms_.allow(work);
+    try {
+      return search();
+    } catch (const GiveUp&) {
+      bench_.reading.activate();
+      return std::nullopt;
+    }
+  }
 
-  // The first claim that a run breaks is one whose step has no proof.
-  [[nodiscard]] std::vector<const Claim*> suspects() const {
-    std::vector<const Claim*> found;
-    for (const Failure& failure : failures_) add_unique(found, failure.goal);
-    const std::vector<Claim>& goals = obligations_.goals();
-    for (std::size_t i = next_ / obligations_.count(); i < goals.size(); ++i) add_unique(found, &goals[i]);
-    return found;
+  std::optional<Counterexample> plan(std::uint64_t work) {
+    has_more_plans_ = true;
+    return hunt(work, [&] {
+      std::optional<Counterexample> found = find_attack(obligations_, steps_.suspects());
+      has_more_plans_ = false;
+      return found;
+    });
+  }
+
+  bool accept(std::optional<Counterexample> found) {
+    if (found && !replays(bench_, &obligations_.system(), *found)) {
+      proof_.reasons.emplace_back(reason::Unconfirmed{});
+      is_unconfirmed_ = true;
+      return false;
+    }
+    if (!found || !respects_axioms(*found)) return false;
+    proof_.counterexample = std::move(found);
+    proof_.verdict = Verdict::Refuted;
+    proof_.reasons.clear();
+    proof_.candidates.clear();
+    return true;
   }
 
   // A short run on small values. It gives the calls that were undefined, and an instance of a goal that is false.
@@ -215,7 +214,7 @@ class Verifier {
 
   void reserve_names() {
     std::vector<Id> mentioned;
-    for (const Failure& failure : failures_) {
+    for (const FailedStep& failure : failures_) {
       const Problem& problem = failure.obligation.problem;
       mentioned.insert(mentioned.end(), {problem.goal, failure.obligation.after, failure.obligation.before});
       mentioned.insert(mentioned.end(), problem.assumptions.begin(), problem.assumptions.end());
@@ -225,7 +224,7 @@ class Verifier {
   }
 
   // The step of a failed obligation, or its initial state, on values.
-  std::optional<Counterexample> concrete_step(const Failure& failure) {
+  std::optional<Counterexample> concrete_step(const FailedStep& failure) {
     StepObligation obligation = failure.obligation;
     std::vector<Id> hint = failure.open_case;
     Problem& problem = obligation.problem;
@@ -275,9 +274,9 @@ class Verifier {
   Bench bench_;
   Obligations obligations_;
   TermPool& terms_;
-  std::vector<Failure> failures_;
-  std::vector<kernel::StepProof> proofs_;
-  std::size_t next_ = 0;
+  StepProver steps_;
+  const std::vector<FailedStep>& failures_;
+  bool has_more_plans_ = false;
   bool is_unconfirmed_ = false;
 };
 
@@ -291,7 +290,7 @@ TheoremPtr prove_with(const std::vector<Claim>& lemmas, Bench& bench, const Veri
   wider.module = whole.module;
   for (const Axiom& definition : whole.inferred) wider.predicates.push_back(definition.lhs.op());
   Verifier verifier(wider, bench.engine, knowledge, whole);
-  const bool is_proved = verifier.prove(1) && verifier.conclude();
+  const bool is_proved = verifier.steps().prove(StepProver::Until::FirstFailure) && verifier.conclude();
   bench.reading.activate();
   if (!is_proved) return nullptr;
   proof = std::move(whole);
@@ -303,31 +302,31 @@ TheoremPtr prove_with(const std::vector<Claim>& lemmas, Bench& bench, const Veri
 TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const Knowledge& knowledge,
                            Verification& proof) {
   Verifier verifier(request, engine, knowledge, proof);
-  const bool is_inductive = verifier.prove(request.infer ? 1 : std::numeric_limits<std::size_t>::max());
+  const bool is_inductive =
+      verifier.steps().prove(request.infer ? StepProver::Until::FirstFailure : StepProver::Until::End);
   if (is_inductive && verifier.conclude()) return proof.theorem;
-  if (verifier.refute()) {
-    proof.verdict = Verdict::Refuted;
-    proof.reasons.clear();
-    return nullptr;
-  }
-  if (is_inductive || verifier.has_unconfirmed_run()) return nullptr;
+  if (verifier.refute() || is_inductive || verifier.has_unconfirmed_run()) return nullptr;
   if (request.infer && verifier.obligations().system().moves.uncovered.empty()) {
     const std::vector<Claim> lemmas = infer_lemmas(verifier.obligations());
     TheoremPtr kept = lemmas.empty() ? nullptr : prove_with(lemmas, verifier.bench(), request, knowledge, proof);
     if (kept) return kept;
     proof.reasons.emplace_back(reason::NothingInferred{});
   }
-  verifier.prove(std::numeric_limits<std::size_t>::max());
-  if (!verifier.show_not_inductive()) {
+  verifier.steps().prove(StepProver::Until::End);
+  if (verifier.show_not_inductive()) {
+    proof.reasons.clear();
+    if (request.infer) proof.reasons.emplace_back(reason::NothingInferred{});
+    const std::vector<Claim> lemmas = suggest_lemmas(verifier.obligations(), *proof.counterexample);
+    proof.module = Module::open(request.module);
+    proof.candidates = define_lemmas(verifier.bench().reading.terms(), lemmas, *proof.module);
+    proof.verdict = Verdict::NotInductive;
+  } else {
     verifier.explain_unknown();
-    return nullptr;
   }
-  proof.reasons.clear();
-  if (request.infer) proof.reasons.emplace_back(reason::NothingInferred{});
-  const std::vector<Claim> lemmas = suggest_lemmas(verifier.obligations(), *proof.counterexample);
-  proof.module = Module::open(request.module);
-  proof.candidates = define_lemmas(verifier.bench().reading.terms(), lemmas, *proof.module);
-  proof.verdict = Verdict::NotInductive;
+  if (!verifier.has_more_plans()) return nullptr;
+  if (request.show_so_far) request.show_so_far(proof);
+  verifier.bench().reading.activate();
+  verifier.refute_at_length();
   return nullptr;
 }
 

@@ -27,6 +27,8 @@ struct VerifyRequest {
   std::vector<const Operator*> assumed{};
   std::vector<kernel::Witness> witnesses{};  // The existential arguments of all these predicates.
   std::vector<Advice> advice{};
+  // Gets a proof that has failed, before a long search for a counterexample.
+  std::function<void(const Verification&)> show_so_far{};
 };
 
 // These fill in `proof`, which has its claim and its module, as they go: a limit may end them at any point.

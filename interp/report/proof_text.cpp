@@ -63,7 +63,7 @@ const Operator* operator_of(const Assumption& observation) { return observation.
 
 // Whether its observer has this value at many arguments, and no other.
 bool is_uniform(const Case& observations, const Assumption& one) {
-  constexpr std::ptrdiff_t kMany = 6;
+  constexpr std::ptrdiff_t kMany = 4;
   const auto differs = [&](const Assumption& other) {
     return operator_of(other) == operator_of(one) && other.right != one.right;
   };

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "shell/command.h"
 #include "support/containers.h"
 #include "support/diagnostic.h"
 
@@ -15,6 +16,14 @@ double parse_seconds(const char* text) {
   if (*end != '\0' || !std::isfinite(seconds) || seconds <= 0)
     throw UsageError{fmt::format("--timeout needs a positive number of seconds, not {}", quote(text))};
   return seconds;
+}
+
+std::size_t parse_jobs(std::string_view text) {
+  constexpr std::size_t kMostJobs = 512;
+  const std::size_t jobs = read_natural(text).value_or(0);
+  if (jobs == 0 || jobs > kMostJobs)
+    throw UsageError{fmt::format("--jobs needs a number from 1 to {}, not {}", kMostJobs, quote(text))};
+  return jobs;
 }
 
 std::size_t parse_size(const char* text) {

@@ -13,6 +13,8 @@ struct UsageError {
 
 // Of `--timeout`.
 double parse_seconds(const char* text);
+// Of `--jobs`.
+std::size_t parse_jobs(std::string_view text);
 // Of `--memory`, in bytes.
 std::size_t parse_size(const char* text);
 

@@ -71,14 +71,6 @@ struct CheckRequest {
   bool help = false;
 };
 
-std::size_t parse_jobs(std::string_view text) {
-  constexpr std::size_t kMostJobs = 512;
-  const std::size_t jobs = read_natural(text).value_or(0);
-  if (jobs == 0 || jobs > kMostJobs)
-    throw UsageError{fmt::format("--jobs needs a number from 1 to {}, not {}", kMostJobs, quote(text))};
-  return jobs;
-}
-
 Shard parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
   const Shard shard{read_natural(text.substr(0, slash)).value_or(0), read_natural(text.substr(slash + 1)).value_or(0)};

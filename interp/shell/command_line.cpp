@@ -29,6 +29,7 @@ Reads CafeOBJ files, and then commands from standard input.
   --strict           fail if a verdict is only `conditional`
   --timeout SECONDS  stop any one command after this long
   --memory SIZE      stop a command when doppio uses this much, as in 500M or 4G
+  --jobs N           prove up to N hard steps at a time (default: one for each core)
   --no-native        do not translate hot equations to machine code
   --help, --version
 )";
@@ -54,6 +55,7 @@ Invocation parse_arguments(int argc, char** argv) {
     kStrict,
     kTimeout,
     kMemory,
+    kJobs,
     kNoNative,
     kHelp,
     kVersion
@@ -67,6 +69,7 @@ Invocation parse_arguments(int argc, char** argv) {
       {"strict", no_argument, nullptr, kStrict},
       {"timeout", required_argument, nullptr, kTimeout},
       {"memory", required_argument, nullptr, kMemory},
+      {"jobs", required_argument, nullptr, kJobs},
       {"no-native", no_argument, nullptr, kNoNative},
       {"help", no_argument, nullptr, kHelp},
       {"version", no_argument, nullptr, kVersion},
@@ -94,6 +97,7 @@ Invocation parse_arguments(int argc, char** argv) {
       case kBatch: invocation.batch = true; break;
       case kTimeout: invocation.limits.seconds = parse_seconds(optarg); break;
       case kMemory: invocation.limits.bytes = parse_size(optarg); break;
+      case kJobs: invocation.limits.jobs = parse_jobs(optarg); break;
       case kNoNative: invocation.session.engine.native = false; break;
       case kHelp: invocation.message = kUsage; break;
       case kVersion: invocation.message = fmt::format("{}\n", version_line()); break;

@@ -20,10 +20,13 @@
 namespace doppio {
 namespace {
 
-Outcome conclude(Session& session, const std::shared_ptr<const Verification>& result, Span span, ProofSubject subject) {
+// `shown` is what has been printed of it already.
+Outcome conclude(Session& session, const std::shared_ptr<const Verification>& result, Span span, ProofSubject subject,
+                 const std::string& shown = {}) {
   if (result->theorem) subject.theorems = {result->theorem};
   const std::string detail = describe_verification(*result);
-  session.console().write(fmt::format("-- {}\n{}", result->claim, detail));
+  if (shown.empty()) session.console().write(fmt::format("-- {}\n", result->claim));
+  session.console().write(std::string_view(detail).substr(detail.starts_with(shown) ? shown.size() : 0));
   session.exports["json"] = [result] { return proof_json(*result); };
   session.exports["score"] = [result, revision = result->module->revision(), &session] {
     if (!is_established(result->verdict)) throw Error({}, "the last result is no proof, so it has no proof score");
@@ -46,11 +49,19 @@ Outcome conclude(Session& session, const std::shared_ptr<const Verification>& re
 // A proof of them all replaces the outcomes of the commands at `parts`.
 std::shared_ptr<const Verification> prove_and_show(Session& session, const VerifyRequest& request,
                                                    std::span<const Span> parts) {
-  std::shared_ptr<const Verification> result = api::verify(request, session.engine(), session.state<Knowledge>());
+  std::string shown;
+  VerifyRequest watched = request;
+  watched.show_so_far = [&](const Verification& failed) {
+    shown = describe_verification(failed);
+    session.console().write(fmt::format("-- {}\n{}", failed.claim, shown));
+    session.console().flush();
+  };
+  std::shared_ptr<const Verification> result = api::verify(watched, session.engine(), session.state<Knowledge>());
   ProofSubject subject{
       request.module, {}, request.predicates, {request.initial_state, request.initial_predicate}, request.infer};
   // "For some value" is not what a claim on the same predicates means.
-  const Outcome outcome = conclude(session, result, request.span, request.witnesses.empty() ? subject : ProofSubject());
+  const Outcome outcome =
+      conclude(session, result, request.span, request.witnesses.empty() ? subject : ProofSubject(), shown);
   if (!session.listener || !is_established(outcome.verdict)) return result;
   for (const Span part : parts) {
     Outcome earlier = outcome;

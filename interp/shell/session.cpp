@@ -93,8 +93,10 @@ void Session::show_progress() {
     constexpr std::uint64_t kTicksPerUpdate = 10;
     if (seconds < 1 || budget::ticks() % kTicksPerUpdate != 0) return;
     const std::size_t states = searcher_.states_seen();
-    console_.show_progress(fmt::format("{:.0f} s, {} rewrites{}, {} MiB; Ctrl-C stops it", seconds,
-                                       engine_.machine().rewrites, states > 0 ? fmt::format(", {} states", states) : "",
+    const std::string rewrites =
+        fmt::format("{} rewrites{}", engine_.machine().rewrites, states > 0 ? fmt::format(", {} states", states) : "");
+    console_.show_progress(fmt::format("{:.0f} s, {}, {} MiB; Ctrl-C stops it", seconds,
+                                       budget::activity.empty() ? rewrites : budget::activity,
                                        budget::resident_bytes() >> 20));
   });
 }

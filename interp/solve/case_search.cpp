@@ -104,10 +104,7 @@ std::optional<Closure> CaseSearch::run() {
 }
 
 kernel::Judgement CaseSearch::certify(const Closure& closure) {
-  kernel::Kernel& kernel = prover_.bench().kernel;
-  kernel::Judgement proof = kernel.check(certificate(), closure.refutation, problem_.goal);
-  for (const std::size_t lemma : closure.lemmas) proof = kernel.cut(prover_.lemmas[lemma].judgement, proof);
-  return prover_.cut_known(std::move(proof));
+  return prover_.certify(certificate(), closure.refutation, problem_.goal, closure.lemmas);
 }
 
 CaseSearch::Outcome CaseSearch::search(Branch branch) {

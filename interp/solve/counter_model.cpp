@@ -161,6 +161,9 @@ class Constraints {
         vocabulary_.role(terms_[axiom.lhs].symbol) != OpRole::Defined ||
         std::ranges::any_of(reading_.equations().reach(std::array{formula}), is_chosen))
       return false;
+    // Of the definitions, only an observer's may disagree in states that no run reaches.
+    const auto is_state = [&](Id arg) { return terms_[arg].sort == prover_.policy().opaque; };
+    if (axiom.standing == Standing::Definition && std::ranges::none_of(terms_[axiom.lhs].args, is_state)) return false;
     Ids breaches;
     if (axiom.standing != Standing::Definition)
       breaches.push_back(terms_.negate(terms_.reshape(formula, Shape::Variable, Shape::Unknown)));
@@ -180,7 +183,8 @@ class Constraints {
         const std::vector<Id> unknowns = terms_.leaves(breach, Shape::Unknown);
         const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
         prover_.names().restart(unknowns);
-        return finder.find(breach, {}, bounds, [](const Model&) { return true; }) == ModelFinder::End::Stopped;
+        return ModelFinder(normaliser).find(breach, {}, bounds, [](const Model&) { return true; }) ==
+               ModelFinder::End::Stopped;
       });
     } catch (const GiveUp&) {
       return false;

@@ -88,6 +88,7 @@ Attempt Prover::search(const Problem& problem, Effort effort) {
       {effort.cases, effort.induction ? limits::kInductionNesting : 0, effort.opens_calls, policy_.keeps_lemmas});
   std::optional<Closure> closure = search.run();
   if (closure) attempt.proof = search.certify(*closure);
+  if (closure && keeps_refutations) attempt.refutation = {search.certificate(), closure->refutation, closure->lemmas};
   const auto is_general = [&](const Premise& premise) { return !terms()[premise.formula].has_unknowns; };
   if (!closure && effort.induction && std::ranges::all_of(problem.premises, is_general)) {
     const ScopedValue allowance(fuel().limit, fuel().spent + effort.cases * limits::kStepsForWholeInduction);
@@ -103,13 +104,24 @@ Attempt Prover::search(const Problem& problem, Effort effort) {
   }
   answer.cases = std::move(closure->tree);
   answer.used = std::move(closure->premises);
+  add_lemmas(closure->lemmas, answer);
+  return attempt;
+}
+
+kernel::Judgement Prover::certify(const kernel::Certificate& certificate, kernel::StepId last, Id goal,
+                                  std::span<const std::size_t> used) {
+  kernel::Judgement proof = bench_.kernel.check(certificate, last, goal);
+  for (const std::size_t lemma : used) proof = bench_.kernel.cut(lemmas[lemma].judgement, proof);
+  return cut_known(std::move(proof));
+}
+
+void Prover::add_lemmas(std::span<const std::size_t> used, Answer& answer) const {
   std::vector<std::size_t> order;
-  for (const std::size_t lemma : closure->lemmas) add_lemma(lemmas, lemma, order);
+  for (const std::size_t lemma : used) add_lemma(lemmas, lemma, order);
   for (const std::size_t index : order) {
     answer.lemmas.push_back(lemmas[index].proof);
     for (const Premise& premise : lemmas[index].premises) add_unique(answer.used, premise.name);
   }
-  return attempt;
 }
 
 // Those that no rewriting applies, and that are not known to be false.

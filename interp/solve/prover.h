@@ -43,11 +43,18 @@ struct Policy {
   bool keeps_lemmas = false;
 };
 
+struct Refutation {
+  kernel::Certificate certificate{};
+  kernel::StepId last = kernel::StepId::Reflexivity;
+  std::vector<std::size_t> lemmas{};  // Among the prover's.
+};
+
 // What a search came to.
 struct Attempt {
   std::optional<kernel::Judgement> proof;
-  Answer answer;              // It has neither a status nor a theorem yet.
-  std::vector<Id> open_case;  // As literals.
+  Answer answer;                           // It has neither a status nor a theorem yet.
+  std::vector<Id> open_case;               // As literals.
+  std::optional<Refutation> refutation{};  // Behind the proof, if the prover keeps those.
 };
 
 struct FoundLemma {
@@ -95,6 +102,11 @@ class Prover {
   bool excuses(const Overlap& overlap);
   // No, if it is known to be false: a proof that used it would be lost.
   bool may_rely_on(const Equation& axiom);
+  // Has the kernel check a refutation, which may assume the `used` lemmas. Throws a `Refusal` if it is wrong.
+  kernel::Judgement certify(const kernel::Certificate& certificate, kernel::StepId last, Id goal,
+                            std::span<const std::size_t> used);
+  // Those lemmas, with the ones that they rest on.
+  void add_lemmas(std::span<const std::size_t> used, Answer& answer) const;
   // Without the hypotheses that are facts or lemmas.
   [[nodiscard]] kernel::Judgement cut_known(kernel::Judgement judgement) const;
 
@@ -102,6 +114,7 @@ class Prover {
   OverlapList unexcused;
   std::vector<SortId> unsplit;
 
+  bool keeps_refutations = false;
   std::vector<FoundLemma> lemmas;
   HashMap<Id, unsigned> failed_lemmas;  // With the deepest nesting that was allowed.
   HashSet<Id> tried_laws;

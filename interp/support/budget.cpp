@@ -92,7 +92,8 @@ std::size_t default_memory_limit() {
 void set_limits(Limits limits) { state.limits = limits; }
 
 Limits limits() {
-  return {state.limits.seconds, state.limits.bytes != 0 ? state.limits.bytes : default_memory_limit()};
+  return {state.limits.seconds, state.limits.bytes != 0 ? state.limits.bytes : default_memory_limit(),
+          state.limits.jobs};
 }
 
 std::size_t resident_bytes() {

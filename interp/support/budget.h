@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <string>
 
 #include "support/containers.h"
 
@@ -29,6 +30,7 @@ class Stopped : public std::exception {
 struct Limits {
   double seconds = 0;     // For one command; 0 is no limit.
   std::size_t bytes = 0;  // For the whole process; 0 is `default_memory_limit`.
+  std::size_t jobs = 0;   // The processes that may work on one command; 0 is one for each processor.
 };
 
 namespace budget {
@@ -54,6 +56,8 @@ bool take_interrupt();
 std::uint64_t ticks();
 // Called from a poll about once a tick, with the seconds that the command has run; for progress lines.
 void on_tick(std::function<void(double)> listener);
+// What such a line says of the command, if it is not about rewriting.
+inline std::string activity;
 // Stops at once if `bytes` more would not fit.
 void require_room(std::size_t bytes);
 // Compiled code does not poll; it compares against a word, which a signal sets to zero.

@@ -9,12 +9,17 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <map>
+#include <optional>
 #include <utility>
 
 #include "support/budget.h"
+#include "support/system_limits.h"
 
 namespace doppio {
 namespace {
+
+constexpr int kMillisecondsToWait = 100;
 
 [[noreturn]] void run_copy(FunctionRef<std::string()> work, int output) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -48,30 +53,72 @@ class Copy {
   Copy(const Copy&) = delete;
   Copy& operator=(const Copy&) = delete;
 
-  std::string result() {
-    constexpr int kMilliseconds = 100;
-    std::string text;
+  [[nodiscard]] pollfd output() const { return {input_, POLLIN, 0}; }
+
+  // False at the end of the output.
+  bool read_some() {
     std::array<char, 1 << 16> block{};
-    for (pollfd ready{input_, POLLIN, 0};;) {
-      budget::poll();
-      if (::poll(&ready, 1, kMilliseconds) <= 0) continue;
-      const ssize_t count = read(input_, block.data(), block.size());
-      if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
-      if (count == 0 || (count < 0 && errno != EINTR)) break;
-    }
+    const ssize_t count = read(input_, block.data(), block.size());
+    if (count > 0) text_.append(block.data(), static_cast<std::size_t>(count));
+    return count > 0 || (count < 0 && errno == EINTR);
+  }
+
+  // After the end of the output. Nothing, if the process did not end well.
+  std::optional<std::string> result() {
     int status = -1;
     if (id_ > 0) waitpid(std::exchange(id_, 0), &status, 0);
-    if (status != 0) throw Stopped(StopReason::Memory);
-    return text;
+    return status == 0 ? std::optional(std::move(text_)) : std::nullopt;
   }
 
  private:
   pid_t id_ = 0;
   int input_ = -1;
+  std::string text_;
 };
 
 }  // namespace
 
-std::string run_stoppable(FunctionRef<std::string()> work) { return Copy(work).result(); }
+std::string run_stoppable(FunctionRef<std::string()> work) {
+  Copy copy(work);
+  for (pollfd ready = copy.output(); ::poll(&ready, 1, kMillisecondsToWait) <= 0 || copy.read_some();) budget::poll();
+  std::optional<std::string> result = copy.result();
+  if (!result) throw Stopped(StopReason::Memory);
+  return std::move(*result);
+}
+
+void run_side_by_side(std::size_t count, FunctionRef<std::string(std::size_t)> work,
+                      FunctionRef<bool(std::string)> take) {
+  const Limits limits = budget::limits();
+  const std::size_t jobs = limits.jobs > 0 ? limits.jobs : processors_available();
+  std::map<std::size_t, Copy> running;
+  std::vector<std::optional<std::string>> results(count);
+  for (std::size_t started = 0, taken = 0; taken < count;) {
+    budget::poll();
+    for (; started < count && running.size() < jobs; ++started) {
+      running.try_emplace(started, [&] {
+        budget::on_tick({});
+        budget::set_limits({limits.seconds, std::min(limits.bytes, memory_available() / jobs), 1});
+        budget::set_timer(true);
+        try {
+          return work(started);
+        } catch (...) {
+          _exit(1);
+        }
+      });
+    }
+    std::vector<pollfd> outputs;
+    for (const auto& [index, copy] : running) outputs.push_back(copy.output());
+    ::poll(outputs.data(), outputs.size(), kMillisecondsToWait);
+    auto output = outputs.begin();
+    for (auto copy = running.begin(); copy != running.end(); ++output) {
+      const bool has_ended = output->revents != 0 && !copy->second.read_some();
+      if (has_ended) results[copy->first] = copy->second.result().value_or("");
+      copy = has_ended ? running.erase(copy) : std::next(copy);
+    }
+    for (; taken < count && results[taken]; ++taken) {
+      if (!take(std::move(*results[taken]))) return;
+    }
+  }
+}
 
 }  // namespace doppio

@@ -11,4 +11,9 @@ namespace doppio {
 // If the copy cannot be made, or dies, that counts as running out of memory.
 std::string run_stoppable(FunctionRef<std::string()> work);
 
+// The same for `work(0)` to `work(count - 1)`, as many at a time as the limits allow. `take` gets the results in order,
+// and says whether to go on. A copy has a budget of its own; one that runs out of it, or dies, gives the empty string.
+void run_side_by_side(std::size_t count, FunctionRef<std::string(std::size_t)> work,
+                      FunctionRef<bool(std::string)> take);
+
 }  // namespace doppio

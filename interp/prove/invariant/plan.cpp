@@ -1,5 +1,8 @@
 #include "prove/invariant/plan.h"
 
+#include <bit>
+#include <numeric>
+
 #include "prove/invariant/reachability.h"
 
 namespace doppio::solve {
@@ -9,7 +12,7 @@ constexpr unsigned kLargestArgumentOfPlan = 8;
 constexpr std::uint64_t kStepsForArguments = 3000;
 constexpr std::size_t kModelsToTry = 3;
 constexpr std::size_t kStepsToTry = 60;
-constexpr std::size_t kObservationsToShow = 64;
+constexpr std::size_t kObservationsToTry = 256;
 
 class Performance {
  public:
@@ -32,7 +35,12 @@ class Performance {
       }
     }
     const Id start = normaliser_.prover().names().on_unknowns(obligations_.initial_state(), Id::None);
-    Ids parts = plan_.calls;
+    // So that the elements are numbered much as they appear in the run.
+    std::vector<std::size_t> steps(plan_.calls.size());
+    std::iota(steps.begin(), steps.end(), 0);
+    std::ranges::stable_sort(steps, std::greater(), [&](std::size_t step) { return std::popcount(plan_.later[step]); });
+    Ids parts;
+    for (const std::size_t step : steps) parts.push_back(plan_.calls[step]);
     parts.push_back(start);
     parts.insert(parts.end(), plan_.open.constraints.begin(), plan_.open.constraints.end());
     Replacements values;
@@ -182,15 +190,24 @@ class Performance {
     return true;
   }
 
-  // The observers, at the values that the run mentions.
-  std::vector<Id> observations_of(Ids run, Id claim) {
-    run.push_back(claim);
-    std::vector<Id> values;
+  // The observers, at those of the values in the run where it changes them.
+  std::vector<Id> observations_of(const Ids& run, Id claim) {
+    Ids states{start_};
+    Ids mentioned = terms_[claim].args;
     for (const Id call : run) {
-      for (const Id arg : terms_[call].args)
-        terms_.collect(
-            arg, [&](Id part) { return normaliser_.is_value(part); }, values);
+      states.push_back(after(call, states.back()));
+      mentioned.insert(mentioned.end(), terms_[call].args.begin(), terms_[call].args.end());
     }
+    const auto at = [&](Id observer, Id state) {
+      return normaliser_.evaluate(terms_.replace(observer, {{obligations_.state_variable(), state}}));
+    };
+    for (const Id observer : obligations_.observers()) {
+      if (terms_[observer].args.size() == 1) mentioned.push_back(at(observer, states.back()));
+    }
+    std::vector<Id> values;
+    for (const Id term : mentioned)
+      terms_.collect(
+          term, [&](Id part) { return normaliser_.is_value(part); }, values);
     std::vector<Id> found;
     for (const Id observer : obligations_.observers()) {
       std::vector<Id> calls{observer};
@@ -199,13 +216,16 @@ class Performance {
         std::vector<Id> narrower;
         for (const Id call : calls) {
           for (const Id value : values) {
-            if (terms_.sorts().leq(terms_[value].sort, terms_[variable].sort) && narrower.size() < kObservationsToShow)
+            if (terms_.sorts().leq(terms_[value].sort, terms_[variable].sort) && narrower.size() < kObservationsToTry)
               narrower.push_back(terms_.replace(call, {{variable, value}}));
           }
         }
         calls = std::move(narrower);
       }
-      found.insert(found.end(), calls.begin(), calls.end());
+      std::ranges::copy_if(calls, std::back_inserter(found), [&](Id call) {
+        const auto differs = [&](Id state) { return at(call, state) != at(call, start_); };
+        return call == observer || std::ranges::any_of(states, differs);
+      });
     }
     return found;
   }
