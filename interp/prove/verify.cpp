@@ -22,6 +22,7 @@ constexpr std::uint64_t kWorkOfShortRuns = 5'000'000;
 constexpr std::uint64_t kWorkOfSmallRuns = 8'000'000;
 constexpr std::uint64_t kWorkOfFirstPlans = 5'000'000;
 constexpr std::uint64_t kWorkOfPlanning = 40'000'000;
+constexpr std::uint64_t kWorkOfSuggestions = 20'000'000;
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
 
 constexpr std::uint64_t kShareBeforePlanning = 16;  // One part in so many.
@@ -111,6 +112,15 @@ class Verifier {
   }
 
   bool refute_at_length() { return accept(plan(kWorkOfPlanning)); }
+
+  std::vector<Claim> suggest() {
+    const auto allowed = terms_.allow(kWorkOfSuggestions);
+    try {
+      return suggest_lemmas(obligations_, *proof_.counterexample);
+    } catch (const GiveUp&) {
+      return {};
+    }
+  }
 
   bool show_not_inductive() {
     if (obligations_.seeks_witnesses()) return false;
@@ -316,7 +326,7 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
   if (verifier.show_not_inductive()) {
     proof.reasons.clear();
     if (request.infer) proof.reasons.emplace_back(reason::NothingInferred{});
-    const std::vector<Claim> lemmas = suggest_lemmas(verifier.obligations(), *proof.counterexample);
+    const std::vector<Claim> lemmas = verifier.suggest();
     proof.module = Module::open(request.module);
     proof.candidates = define_lemmas(verifier.bench().reading.terms(), lemmas, *proof.module);
     proof.verdict = Verdict::NotInductive;

@@ -144,7 +144,7 @@ bool Reachability::explore_from(Id start, std::uint64_t work, FunctionRef<bool(I
   bool stopped = visit(start);
   for (std::size_t next = 0; next < reached_.size() && !stopped && prover_.fuel().spent < limit; ++next) {
     const auto arrive = [&](Id term, const Axiom* rule) {
-      if (stopped) return;
+      if (stopped || prover_.fuel().spent > limit + kWorkForOneState) return;
       const Id state = normaliser_.normalise(term).term;
       if (terms_[state].size > kLargestState || !is_new(state)) return;
       reached_.push_back({state, next, rule, term});
