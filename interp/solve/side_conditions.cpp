@@ -25,7 +25,7 @@ void SideConditions::on_the_side(std::vector<SymbolId> barred, FunctionRef<void(
   const ScopedValue barring(barred_, std::move(barred));
   const ScopedValue fuel(bench_.fuel, Fuel());
   TermPool::Work& spending = bench_.reading.terms().work;
-  const ScopedValue own_work(spending, TermPool::Work{0, std::min(allowance, most)});
+  const ScopedValue own_work(spending, TermPool::Work{0, std::min(allowance / shares, most)});
   const ScopedValue names(bench_.names.in_use, {});
   try {
     work();

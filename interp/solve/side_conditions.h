@@ -40,6 +40,8 @@ class SideConditions {
   std::vector<Hypothesis> lemmas;     // What the proofs may use.
   // The `TermPool::Work` that side conditions may still take. After that they stay open.
   std::uint64_t allowance = std::numeric_limits<std::uint64_t>::max();
+  // One search gets this part of what is left, so that a small allowance reaches the last condition too.
+  std::uint64_t shares = 1;
 
  private:
   struct Known {
