@@ -329,6 +329,145 @@ class KindsOfInduction(Audit):
                           "a(A:Nat)", self.on("eq a(x + 0) = true", "eq (x <= 1) = false", "red a(x + 0)"))
 
 
+class Systems(Audit):
+    def test_an_invariant_derived_from_itself(self):
+        self.expect(LOCK + lock("red (inv1(s, i, j) and inv2(s, i)) implies inv1(s, i, j)"), "circular")
+
+    def test_a_tight_sort_of_states(self):
+        self.expect(LOCK.replace("mod* LOCK", "mod! LOCK") + "".join(LOCK_BLOCKS[:3]), "missing-case", saying="leave(")
+        spec = """mod! T { [Sys] op init : -> Sys {constr} op go : Sys -> Sys {constr} preds on ok : Sys var S : Sys
+          eq on(init) = true . ceq on(go(S)) = true if on(S) . ceq go(S) = S if not on(S) . eq ok(S) = on(S) . }\n"""
+        self.expect(spec + block("T", "", "red ok(init)") + "".join(
+            block("T", "op s : -> Sys .", f"eq on(s) = {value}", "red ok(s) implies ok(go(s))") for value in ("true", "false")))
+        self.assertEqual(theorems(), ["in T : ok from init"])
+
+    COUNT = PEANO + """mod* C { pr(PNAT) [Sys] op init : -> Sys {constr} op tick : Sys -> Sys {constr}
+      preds on base : Sys  preds at all : Sys Nat  var S : Sys  var N : Nat
+      eq on(init) = true . eq on(tick(S)) = on(S) . eq base(S) = on(S) .
+      eq at(S, 0) = on(S) . eq at(S, s(N)) = at(S, N) and on(S) . eq all(S, N) = at(S, N) . }\n"""
+
+    def derived(self, *cases):
+        goals = ["red base(init)"], ["red base(t) implies base(tick(t))"], *cases
+        return self.COUNT + "".join(block("C", "op t : -> Sys . ops m n : -> Nat .", *lines) for lines in goals)
+
+    def test_an_induction_on_data_in_one_state(self):
+        zero = ["eq n = 0", "red base(t) implies all(t, n)"]
+        self.expect(self.derived(zero, ["eq n = s(m)", "red base(t) and all(t, m) implies all(t, n)"]))
+        self.assertIn("in C : all from init", theorems())
+        audit(self.derived(zero, ["red base(t) and all(t, s(s(m))) implies all(t, s(m))"]))
+        self.assertNotIn("in C : all from init", theorems())
+
+    def test_a_sequence_taken_apart_at_either_end(self):
+        spec = """mod! L { [E < L] ops a b : -> E {constr} op nil : -> L {constr} op __ : L L -> L {constr assoc id: nil} }
+          mod* Q { pr(L) [Sys] op init : -> Sys {constr} op go : Sys -> Sys {constr} pred on : Sys pred ok : Sys L
+          pred p : L  var S : Sys  eq ok(S, X:L) = p(X) or not p(X) . }\n"""
+        cases = [("true", "nil"), ("true", "e rest"), ("false", "nil"), ("false", "rest e")]
+        blocks = [block("Q", "op s : -> Sys . op e : -> E . ops l rest : -> L .", f"eq on(s) = {on}", f"eq l = {value}",
+                        "red ok(s, l) implies ok(go(s), l)") for on, value in cases]
+        spec += block("Q", "op l : -> L .", "red ok(init, l)")
+        self.expect(spec + "".join(blocks))
+        self.expect(spec + "".join(blocks[:2] + blocks[3:]), "missing-case", saying="nil")
+
+    def test_blocks_that_share_a_proof_are_still_held_to_it(self):
+        spec = """mod* W { [Sys] [V] op init : -> Sys {constr} op set : Sys V -> Sys {constr} op bad : -> V
+          preds a b on ok : Sys  var S : Sys  eq ok(S) = on(S) . eq on(init) = true . eq on(set(S, X:V)) = %s . }\n"""
+        blocks = block("W", "", "red ok(init)") + "".join(
+            block("W", "op s : -> Sys . op v : -> V .", f"eq a(s) = {a}", f"eq b(s) = {b}", "red ok(s) implies ok(set(s, v))")
+            for a in ("true", "false") for b in ("true", "false"))
+        self.expect(spec % "on(S)" + blocks)
+        audit(spec % "on(S) and X =/= bad" + blocks)
+        self.assertEqual((LAST["status"] != "passed", theorems()), (True, []))
+
+
+class CoarseEquality(Audit):
+    """`_=_` overlooks the colour of a token."""
+
+    def score(self, observed):
+        spec = """mod! TOKEN { [Colour] [Id] [Token] ops red blue : -> Colour {constr} ops one two : -> Id {constr}
+          op tok : Id Colour -> Token {constr} op id : Token -> Id op colour : Token -> Colour vars I J : Id vars C D : Colour
+          eq id(tok(I, C)) = I . eq colour(tok(I, C)) = C . eq (tok(I, C) = tok(J, D)) = (I = J) .
+          pred ok : Token eq ok(T:Token) = ((T = tok(one, red)) implies %s) . }\n""" % observed
+        return spec + "".join(block("TOKEN", "op t : -> Token .", case, "red ok(t)")
+                              for case in ("eq t = tok(one, red)", "eq (t = tok(one, red)) = false"))
+
+    def test_a_goal_that_respects_it(self):
+        self.expect(self.score("id(T) = one"))
+        self.assertEqual(len(theorems()), 1)
+
+    def test_a_goal_that_tells_equal_values_apart(self):
+        self.expect(self.score("colour(T) = red"), "assumption", saying="eq (tok(I:Id,C:Colour) = tok(J:Id,D:Colour))")
+        self.assertEqual(theorems(), [])
+
+
+class Witnesses(Audit):
+    """Whatever has been received was sent at some time."""
+
+    SPEC = """mod* POST { [Sys] [Letter] [Time] op init : -> Sys {constr} ops send take : Sys Letter -> Sys {constr}
+      op now : Sys -> Time  preds sent known twice : Sys Letter Time  preds out got : Sys Letter
+      preds posted delivered : Sys Letter Time  var S : Sys  vars L M : Letter  vars T ?T : Time
+      eq sent(init, L, T) = false . eq out(init, L) = false . eq got(init, L) = false .
+      eq sent(send(S, M), L, T) = (L = M and T = now(S)) or sent(S, L, T) .
+      eq out(send(S, M), L) = (L = M) or out(S, L) . eq got(send(S, M), L) = got(S, L) .
+      eq sent(take(S, M), L, T) = sent(S, L, T) . eq out(take(S, M), L) = out(S, L) .
+      eq got(take(S, M), L) = (L = M and out(S, M)) or got(S, L) .
+      eq posted(S, L, ?T) = out(S, L) implies sent(S, L, ?T) .
+      eq known(S, L, ?T) = out(S, L) and got(S, L) implies sent(S, L, ?T) .
+      eq twice(S, L, T) = out(S, L) implies sent(S, L, T) . }\n"""
+
+    def post(self, *lines):
+        return block("POST", "op s : -> Sys . ops l m : -> Letter . ops t ?t ?u : -> Time .", *lines)
+
+    def posted(self, witness="now(s)"):
+        step = "red posted(s, l, ?t) implies posted(%s(s, m), l, %s)"
+        return [self.post("red posted(init, l, ?t)"), self.post(step % ("take", "?t")),
+                self.post("eq (l = m) = false", step % ("send", "?t")), self.post("eq l = m", step % ("send", witness))]
+
+    def test_a_step_gives_a_witness(self):
+        self.expect(self.SPEC + "".join(self.posted()))
+        self.assertEqual(theorems(), ["in POST : posted(S:Sys,L:Letter,?T:Time) from init"])
+
+    def test_a_wrong_witness(self):
+        self.expect(self.SPEC + "".join(self.posted("t")), "not-true")
+        self.assertEqual(theorems(), [])
+
+    def test_a_case_left_out(self):
+        self.expect(self.SPEC + "".join(self.posted()[:3]), "missing-case", saying="op ?t : -> Time")
+
+    def test_a_case_on_the_witness_of_a_lemma(self):
+        cases = [self.post("eq sent(s, l, ?u) = true", "red known(s, l, ?u)"),
+                 self.post("eq sent(s, l, ?u) = false", "red posted(s, l, ?u) implies known(s, l, ?u)")]
+        self.expect(self.SPEC + "".join(self.posted() + cases))
+        self.assertIn("in POST : known(S:Sys,L:Letter,?U:Time) from init", theorems())
+
+    def test_a_witness_is_not_every_value(self):
+        for time in ("t", "?t"):
+            with self.subTest(time):
+                name = "" if time == "t" else "eq ?t = t . "
+                audit(self.SPEC + "".join(self.posted()) + self.post(f"{name}red posted(s, l, {time}) implies twice(s, l, t)"))
+                self.assertNotIn("in POST : twice from init", theorems())
+
+    def test_a_claim_is_about_every_value(self):
+        audit(self.SPEC + "claim [c] in POST : posted from init .\n" + "".join(self.posted()))
+        self.assertEqual((LAST["status"], LAST["claims"][0]["met"]), ("failed", False))
+
+
+class LongScores(Audit):
+    def test_a_deep_tree(self):
+        depth = 11
+        spec = "mod* M { [E] " + "".join(f"pred p{i} : E " for i in range(depth)) \
+            + "pred g : E eq g(X:E) = p0(X) or not p0(X) . }\n"
+        blocks = [block("M", "op a : -> E .", *(f"eq p{i}(a) = {'true' if case >> i & 1 else 'false'}" for i in range(depth)),
+                        "red g(a)") for case in range(1 << depth)]
+        self.expect(spec + "".join(blocks))
+        self.expect(spec + "".join(blocks[:777] + blocks[778:]), "missing-case")
+
+    def test_many_theorems(self):
+        spec = "mod* M { [E] " + "".join(f"op f{i} : E -> E eq f{i}(X:E) = X . " for i in range(30)) + "}\n"
+        blocks = [block("M", "op a : -> E .", f"red f{i}(f{j}(a)) = a") for i in range(30) for j in range(30)]
+        self.expect(spec + "".join(blocks))
+        self.assertEqual(len(theorems()), len(blocks))
+
+
 class Comparisons(Audit):
     def test_a_true_that_needs_constants_to_differ(self):
         self.expect(PEANO + nat("red not zero(x)"), "undecided")

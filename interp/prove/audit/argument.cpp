@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include "prove/audit/case_tree.h"
+#include "prove/audit/counterexample.h"
 #include "prove/audit/uses.h"
-#include "prove/invariant/reachability.h"
-#include "prove/invariant/replay.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
 #include "syntax/printer.h"
@@ -19,8 +18,6 @@ using Origin = Statement::Origin;
 constexpr Effort kForLemma{.cases = 2000};
 constexpr Effort kForStepOfLemma{.cases = 200, .induction = false};
 constexpr std::size_t kMostCases = 500;
-constexpr std::uint64_t kStepsOfRuns = 100'000;
-constexpr std::uint64_t kWorkForRuns = 300'000;
 constexpr std::uint64_t kWorkForLemma = 1'500'000;
 
 // The statement for arbitrary values.
@@ -153,13 +150,15 @@ class Developer {
   }
 
   // A block that is a step of one rule is of no use for another, nor for the initial states.
-  std::vector<Candidate> for_step(const Obligation& obligation, std::vector<Candidate> candidates) {
-    if (!obligation.step || statement_.runs->has_actions()) return candidates;
-    std::erase_if(candidates, [&](const Candidate& each) {
+  std::vector<const Candidate*> for_step(const Obligation& obligation, const std::vector<Candidate>& candidates) {
+    const bool is_of_rules = obligation.step && !statement_.runs->has_actions();
+    std::vector<const Candidate*> found;
+    for (const Candidate& each : candidates) {
       const auto is_its = [&](const Step& step) { return is_step_of_rules(desk_, *each.block, step); };
-      return !is_its(*obligation.step) && std::ranges::any_of(statement_.runs->steps, is_its);
-    });
-    return candidates;
+      if (!is_of_rules || is_its(*obligation.step) || std::ranges::none_of(statement_.runs->steps, is_its))
+        found.push_back(&each);
+    }
+    return found;
   }
 
   // The cases of an induction come before all other splits, since a hypothesis is smaller than one of them.
@@ -190,7 +189,7 @@ class Developer {
         Obligation& each = finer.emplace_back(cases[next]);
         for (Replacement& value : each.values) value.to = terms_.replace(value.to, expanded);
         each.goal = terms_.replace(statement_.formula, each.values);
-        each.after = Id::None;
+        if (each.after == wanted->term) each.after = Id::None;
       }
       statement_.expansions.push_back(std::move(expansion));
       cases.insert(cases.erase(cases.begin() + static_cast<std::ptrdiff_t>(next)), finer.begin(), finer.end());
@@ -307,21 +306,6 @@ bool solve_obligation(Desk& desk, Statement& statement, Obligation& obligation, 
   return obligation.proof.has_value();
 }
 
-// The predicate that the statement says of the state and of different variables; null if it says something else.
-const Operator* predicate_of(Desk& desk, const Statement& statement) {
-  const TermPool& terms = desk.terms;
-  const Node& call = terms[statement.formula];
-  if (!statement.runs || call.shape != Shape::Application || terms.builtin(statement.formula) != Builtin::None)
-    return nullptr;
-  const auto is_parameter = [&](Id arg, SortId sort) {
-    return terms[arg].shape == Shape::Variable && terms[arg].sort == sort;
-  };
-  return std::ranges::equal(call.args, terms.head(statement.formula).top().arguments, is_parameter) &&
-                 terms.leaves(statement.formula, Shape::Variable).size() == call.args.size()
-             ? terms.head(statement.formula).top().op
-             : nullptr;
-}
-
 }  // namespace
 
 bool derive(Desk& desk, Statement& statement, std::span<Statement* const> sources, Effort effort, bool uses_one) {
@@ -384,29 +368,6 @@ std::vector<Statement*> closure_of(std::span<Statement* const> roots) {
   };
   for (Statement* root : roots) visit(visit, root);
   return order;
-}
-
-std::string counterexample(Desk& desk, const Statement& statement) {
-  const Operator* predicate = predicate_of(desk, statement);
-  if (!predicate && (!statement.runs || statement.runs->has_actions())) {
-    const std::optional<Desk::Refutation> found = desk.refute(desk.as_unknowns(statement.formula), {});
-    return found && found->is_concrete ? found->text : "";
-  }
-  if (!predicate) return {};
-  const System& system = statement.runs->system;
-  std::string text;
-  if (system.moves.steps.empty()) return text;
-  desk.search_aside(kWorkForRuns, [&] {
-    solve::Obligations obligations(desk.bench,
-                                   {desk.stage.module(), {predicate}, system.start.state, system.start.predicate}, {});
-    const std::optional<Counterexample> run = solve::Reachability(obligations).find_violation(kStepsOfRuns);
-    if (!run || !run->values.empty() || !solve::replays(desk.bench, &obligations.system(), *run)) return;
-    const Expr state = desk.terms.to_expr(obligations.state_variable());
-    text = fmt::format(
-        "a run makes {} false",
-        quote(Printer(*desk.stage.module()).term(substitute(run->violated, {{state, run->states.back().state}}))));
-  });
-  return text;
 }
 
 std::string describe(Desk& desk, const Statement& statement) {

@@ -26,8 +26,6 @@ Conclusion conclude(Desk& desk, Statement& statement);
 // For firm invariants of one system, together.
 Conclusion conclude_invariants(Desk& desk, std::span<Statement* const> roots);
 
-// Words for values that make it false, if running the specification confirms them. Empty if none are found.
-std::string counterexample(Desk& desk, const Statement& statement);
 // As it would be written after `claim`.
 std::string describe(Desk& desk, const Statement& statement);
 

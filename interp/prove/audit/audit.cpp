@@ -86,7 +86,10 @@ void hear_blocks(Record& record) {
              is_own(written);
     };
     const auto first = std::ranges::find_if(record.passages, is_pending);
-    const std::unique_ptr<Desk> desk = first == record.passages.end() ? nullptr : open_desk(record, Stage(*home));
+    if (first == record.passages.end()) continue;
+    Stage stage(*home);
+    declare_choices(stage, record.passages);
+    const std::unique_ptr<Desk> desk = open_desk(record, std::move(stage));
     if (!desk) continue;
     Hearing hearing(record, *desk);
     hearing.guess();
@@ -167,7 +170,7 @@ void Audit::check_freshness(const Passage& passage, const Generators& generators
 // A lemma that was never applied is nothing that the reduction rests on.
 void Audit::watch(Passage& passage, const Reduction& reduction, const Generators& generators) {
   passage.presumed = presumptions_of(generators, reduction.doubts);
-  const auto has_variables = [](const Axiom* axiom) { return !axiom->variables().empty(); };
+  const auto has_variables = [](const Axiom* axiom) { return axiom->executable && !axiom->variables().empty(); };
   const bool may_rest_on_more = !claims_.empty() || std::ranges::any_of(passage.axioms, has_variables) ||
                                 !surveyor_.survey(passage.module).scaffolding.assumptions.empty();
   if (!may_rest_on_more || reduction.rewrites > kLongReduction) return;

@@ -146,6 +146,21 @@ class PassageReader {
     return found;
   }
 
+  // Whether the form is a step of a system, from a hypothesis that has the constant as the conclusion has it.
+  bool is_kept_by_action(const Form& form, Id constant) {
+    const Node& goal = terms_[form.conclusion];
+    const auto is_before = [&](Id before, Id after) {
+      return before == after ||
+             (before != constant &&
+              (reading_.values().is_open(terms_[before].sort) || reading_.values().is_reducible(after)) &&
+              contains(terms_[after].args, before));
+    };
+    return goal.shape == Shape::Application && std::ranges::any_of(form.premises, [&](Id premise) {
+             return premise != form.conclusion && terms_.has_head(premise, goal.symbol) &&
+                    std::ranges::equal(terms_[premise].args, goal.args, is_before);
+           });
+  }
+
   // `x = s(y)` with a new `y` is a case of an induction, whose goal is about `s(y)`.
   bool substitute_case(Block& block, std::size_t index) {
     const Given given = block.givens[index];
@@ -159,7 +174,8 @@ class PassageReader {
       return terms_.sorts().same_kind(terms_[part].sort, terms_[constant].sort) &&
              !terms_.occurs(part, block.form.conclusion);
     };
-    if (std::ranges::none_of(shapes_.constants(value), is_smaller)) return false;
+    if (std::ranges::none_of(shapes_.constants(value), is_smaller) || is_kept_by_action(block.form, constant))
+      return false;
     block.givens.erase(block.givens.begin() + static_cast<std::ptrdiff_t>(index));
     const auto change = [&](Id& term) { term = term == Id::None ? term : terms_.replace(term, {{constant, value}}); };
     for (Replacement& earlier : block.cases) change(earlier.to);
@@ -252,6 +268,17 @@ std::vector<Id> Shapes::constants(Id term) const {
   std::vector<Id> found = terms_.leaves(term, Shape::Variable);
   std::erase_if(found, [&](Id variable) { return is_bound(variable); });
   return found;
+}
+
+std::uint64_t Shapes::operators(Id term) const {
+  budget::poll();
+  const Node& node = terms_[term];
+  std::uint64_t found = 0;
+  for (const Id arg : node.args) found |= operators(arg);
+  if (node.shape != Shape::Application) return found;
+  const Symbol& head = terms_.head(term);
+  const bool may_vanish = head.builtin() != Builtin::None || head.lower || head.identity_owner;
+  return may_vanish ? found : found | std::uint64_t{1} << (index_of(node.symbol) % 64);
 }
 
 bool Shapes::is_pattern(Id term) const {

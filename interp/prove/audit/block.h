@@ -32,12 +32,14 @@ struct Given {
 
 struct Block {
   const Passage* passage;
-  Id formula;                 // One conjunct of what was reduced, with the premises of that.
-  Form form;                  // The same, with all its premises taken off.
-  Id written;                 // The conclusion, before an equation `x = s(y)` was put into it.
-  std::vector<Given> givens;  // Its equations in the order in which they were written, and its presumptions.
-  Replacements cases{};       // The equations that were put into it.
-  bool is_example = false;    // It computes on values, where the engine is believed.
+  Id formula;                   // One conjunct of what was reduced, with the premises of that.
+  Form form;                    // The same, with all its premises taken off.
+  Id written;                   // The conclusion, before an equation `x = s(y)` was put into it.
+  std::vector<Given> givens;    // Its equations in the order in which they were written, and its presumptions.
+  Replacements cases{};         // The equations that were put into it.
+  Id witnessed = Id::None;      // The conclusion with the witnesses that it gives, if it is existential.
+  bool is_example = false;      // It computes on values, where the engine is believed.
+  std::uint64_t operators = 0;  // Of `formula`.
 };
 
 // Reads formulas on one stage.
@@ -63,6 +65,8 @@ class Shapes {
   // Whether it is a variable of an equation, and not an arbitrary constant.
   [[nodiscard]] bool is_bound(Id variable) const;
   [[nodiscard]] std::vector<Id> constants(Id term) const;
+  // A Bloom filter of the operators that every instance of the term has too. It spares most matching in a long score.
+  [[nodiscard]] std::uint64_t operators(Id term) const;
   // Whether it is built by a constructor, or is the successor of a number.
   [[nodiscard]] bool is_pattern(Id term) const;
 

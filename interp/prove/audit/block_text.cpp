@@ -53,7 +53,7 @@ MissingBlock write_block(Desk& desk, const Statement& statement, const Obligatio
                          const Situation& situation, const Ids& literals, const Candidate* model,
                          const Replacements& bindings) {
   TermPool& terms = desk.terms;
-  const auto solved = [&](Id term) { return terms.replace(term, situation.solved); };
+  const auto solved = [&](Id term) { return desk.choices.hidden(terms.replace(term, situation.solved)); };
   std::vector<solve::Rewrite> cases;
   std::vector<solve::Rewrite> lemmas;
   const auto as_equation = [&](Id literal) {

@@ -21,6 +21,7 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
                                        std::vector<const Block*>& circular) {
   // Writing out the abbreviations of every block is worth it only in a score of a readable size.
   constexpr std::size_t kManyBlocks = 2000;
+  constexpr std::size_t kManyAlike = 200;
   TermPool& terms = desk.terms;
   const bool is_unfolded = statement.origin != Statement::Origin::Score;
   const Forms targets = desk.shapes.forms(goal, is_unfolded ? Shapes::Depth::Unfolded : Shapes::Depth::Written);
@@ -34,13 +35,28 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
       terms.leaves(desk.shapes.innermost(statement.formula).conclusion, Shape::Variable).size() <
       terms.leaves(statement.formula, Shape::Variable).size();
 
+  Ids conclusions;
+  for (const Form& target : targets) conclusions.push_back(target.conclusion);
+  std::vector<const Block*> blocks;
+  if (looks_inside || terms[conclusions.back()].leaf) {
+    for (const Block& block : desk.blocks) blocks.push_back(&block);
+  } else {
+    blocks = desk.blocks_about(as_span(conclusions));
+  }
+  // A block that is a statement by itself needs none of the others, of which a long score has many like it.
+  const bool is_alone = statement.origin == Statement::Origin::Score && statement.method == Statement::Method::Cases &&
+                        !statement.is_by_runs && statement.blocks.size() == 1;
+  if (is_alone && blocks.size() > kManyAlike) blocks = statement.blocks;
+
   std::vector<Candidate> found;
-  for (const Block& block : desk.blocks) {
+  for (const Block* each : blocks) {
+    const Block& block = *each;
     if (!block.passage->holds && !block.passage->is_obligation()) continue;
     const std::size_t count = found.size();
     const Forms forms =
         desk.shapes.forms(block.formula, looks_inside ? Shapes::Depth::Conjuncts : Shapes::Depth::Written);
-    const std::size_t written_forms = desk.shapes.forms(block.formula, Shapes::Depth::Written).size();
+    const std::size_t written_forms =
+        looks_inside ? desk.shapes.forms(block.formula, Shapes::Depth::Written).size() : forms.size();
     for (std::size_t form = 0; form < forms.size(); ++form) {
       for (std::size_t target = 0; target < targets.size(); ++target) {
         const Node& own = terms[forms[form].conclusion];
@@ -49,14 +65,15 @@ std::vector<Candidate> find_candidates(Desk& desk, Statements& statements, const
         const bool has_later_twin = own.shape == Shape::Or && form + 1 < forms.size() && target + 1 < targets.size();
         if (own.shape == wanted.shape && own.symbol == wanted.symbol && !has_later_twin &&
             (!are_both_unfolded || (found.size() == count && statement.origin == Statement::Origin::Claim)))
-          found.push_back({&block, forms[form], target, desk.options.by_hand});
+          found.push_back({&block, forms[form], target, desk.options.by_hand, false, form >= written_forms});
       }
     }
     const auto is_statement = [&](const Form& form) {
       Replacements values;
       return solve::match(desk.values, statement.formula, desk.as_unknowns(form.conclusion), values);
     };
-    if (const auto whole = std::ranges::find_if(forms, is_statement); written_count > 1 && whole != forms.end()) {
+    if (const auto whole = written_count > 1 ? std::ranges::find_if(forms, is_statement) : forms.end();
+        whole != forms.end()) {
       // The conclusion alone would not tell which case it is.
       if (has_variable_in_premises_only) {
         found.erase(found.begin() + static_cast<std::ptrdiff_t>(count), found.end());

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "prove/audit/block_text.h"
+#include "prove/audit/confirmation.h"
+#include "prove/audit/derived_rules.h"
 #include "prove/audit/uses.h"
 #include "prove/cover/naming.h"
-#include "solve/proof_log.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
 
@@ -16,37 +17,13 @@ using namespace logic;
 using Origin = Statement::Origin;
 using Method = Statement::Method;
 
-// The author has made the splits, so the solver needs few of its own.
-constexpr Effort kForBlock{.cases = 400, .induction = false};
 // By hand, a case is impossible only if its literals contradict each other as they stand.
 constexpr Effort kForPlainCase{.cases = 200, .induction = false, .opens_calls = false};
-constexpr Effort kForCase{.cases = 200};
-constexpr std::uint64_t kWorkForCase = 300'000;
 constexpr std::size_t kMostGaps = 6;
-constexpr std::size_t kNodesForEachBlock = 64;
-constexpr std::size_t kNodesForAnyTree = 2000;
-
-struct Attempt {
-  Candidate candidate;
-  Replacements bindings;
-};
-
-// How the tree came to a case.
-struct Decision {
-  Id literal;
-  bool is_denial = false;  // Of what `by` needs, where no other block needs the denial.
-  Given::Kind need = Given::Kind::Equation;
-  bool is_existential = false;
-
-  std::optional<Attempt> by{};
-};
-
-struct Branch {
-  Situation situation;
-  std::vector<Decision> path{};
-  std::vector<std::pair<Id, Statements::Instance>> supplied{};
-  std::optional<Attempt> unconfirmed{};  // A block for all of this case, which has not helped so far.
-};
+// A node takes some steps, and so does each block that has to be matched anew there.
+constexpr std::size_t kStepsForNode = 8;
+constexpr std::size_t kStepsForEachBlock = 600;
+constexpr std::size_t kStepsForAnyTree = 30'000;
 
 class Tree {
  public:
@@ -58,55 +35,61 @@ class Tree {
         obligation_(obligation),
         supplier_(desk, statements, statement, obligation),
         prover_(statement.is_by_runs ? &statement.runs->prover : nullptr),
-        nodes_left_(kNodesForAnyTree + kNodesForEachBlock * candidates) {}
+        steps_left_(kStepsForAnyTree + kStepsForEachBlock * candidates) {}
 
-  std::optional<Judgement> prove(Branch branch, std::vector<Candidate> candidates) {
+  std::optional<Judgement> prove(Branch branch, Attempts attempts) {
     budget::poll();
     if (desk_.is_exhausted()) throw GiveUp{Limit::Work};
-    if (nodes_left_ == 0 || --nodes_left_ == 0) {
+    const auto is_new = [](const Attempt& each) { return !each.fit.way || !each.fit.way->needs; };
+    steps_left_ -=
+        std::min(steps_left_, kStepsForNode + static_cast<std::size_t>(std::ranges::count_if(attempts, is_new)));
+    if (steps_left_ == 0) {
       add_gap(FindingKind::Unjudged, statement_.span,
               fmt::format("that the blocks for {} leave no case out: they are not laid out as a tree",
                           desk_.quoted(statement_.formula)));
       return std::nullopt;
     }
     while (true) {
-      std::vector<Fit> fits;
-      std::erase_if(candidates, [&](const Candidate& candidate) {
-        if (is_of_use(fits.emplace_back(fit(desk_, branch.situation, candidate)), candidate)) return false;
-        fits.pop_back();
-        return true;
-      });
-      if (candidates.empty()) return close_without_block(branch);
-      const std::size_t next = choose(fits, candidates);
-      const Attempt attempt{candidates[next], fits[next].bindings};
-      if (fits[next].kind == Fit::Kind::Whole) {
+      for (Attempt& each : attempts) refit(desk_, branch.situation, *each.candidate, each.fit);
+      std::erase_if(attempts, [&](const Attempt& each) { return !is_of_use(each.fit, *each.candidate); });
+      if (attempts.empty()) return close_without_block(branch);
+      const HashSet<Id> needed = needed_by(attempts);
+      const auto next = choose(attempts, needed);
+      const Attempt attempt = *next;
+      const Fit& found = attempt.fit;
+      if (found.kind == Fit::Kind::Whole) {
         if (std::optional<Judgement> proof = close(branch, attempt)) return proof;
-        const std::vector<Given>& givens = attempt.candidate.block->givens;
-        if (!std::exchange(candidates[next].presumes, true) && std::ranges::any_of(givens, &Given::is_presumed))
+        if (std::exchange(is_identified_, false)) return std::nullopt;
+        if (!attempt.candidate->presumes && std::ranges::any_of(attempt.block().givens, &Given::is_presumed)) {
+          presuming_.emplace_back(*attempt.candidate).presumes = true;
+          *next = {&presuming_.back()};
           continue;
-        if (!branch.unconfirmed || !branch.unconfirmed->candidate.block->passage->holds) branch.unconfirmed = attempt;
-        candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(next));
-        if (candidates.empty()) return give_up(branch);
+        }
+        if (!branch.unconfirmed || !branch.unconfirmed->block().passage->holds) branch.unconfirmed = attempt;
+        attempts.erase(next);
+        if (attempts.empty()) return give_up(branch);
         continue;
       }
-      const Id term = fits[next].term;
-      if (fits[next].kind == Fit::Kind::Split) {
-        if (desk_.values.is_closed(desk_.values.sort_of(term))) return split(branch, candidates, term, attempt);
-        candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(next));
+      const Id term = found.kind == Fit::Kind::Decide ? as_case(found.term, needed) : found.term;
+      if (found.kind == Fit::Kind::Split) {
+        if (desk_.values.is_closed(desk_.values.sort_of(term))) return split(branch, attempts, term, attempt);
+        attempts.erase(next);
         continue;
       }
-      const bool is_case = has_opposite(fits, term);
+      const bool is_case = needed.contains(terms_.negate(term));
       const std::optional<Statements::Instance> instance =
-          is_case || is_presumption(fits[next].need) ? std::nullopt : supplier_.find(term, branch.situation);
+          is_case || is_presumption(found.need) ? std::nullopt : supplier_.find(term, branch.situation);
       if (instance) {
         branch.supplied.emplace_back(term, *instance);
         branch.situation.known.push_back(term);
         continue;
       }
-      if (const Id side = is_case || fits[next].need != Given::Kind::Equation ? Id::None : enumerated_in(term, branch);
+      if (const Id side = is_case || found.need != Given::Kind::Equation ? Id::None : enumerated_in(term, branch);
           side != Id::None)
-        return split(branch, candidates, side, attempt);
-      return decide(branch, candidates, {term, !is_case, fits[next].need, fits[next].is_existential, attempt});
+        return split(branch, attempts, side, attempt);
+      if (!branch.is_tried_whole)
+        branch.is_tried_whole = confirm_together(desk_, statement_, obligation_, branch, attempts);
+      return decide(branch, attempts, {term, !is_case, found.need, found.is_existential, attempt});
     }
   }
 
@@ -122,27 +105,33 @@ class Tree {
              pair.to != obligation_.after && terms_.occurs(pair.from, candidate.form.conclusion);
     };
     return found.kind == Fit::Kind::Whole || statement_.origin != Origin::Claim || statement_.is_by_runs ||
-           std::ranges::none_of(found.bindings, is_call);
+           std::ranges::none_of(found.way->bindings, is_call);
   }
 
-  bool has_opposite(const std::vector<Fit>& fits, Id literal) {
-    const Id denial = terms_.negate(literal);
-    return std::ranges::any_of(
-        fits, [&](const Fit& other) { return other.kind == Fit::Kind::Decide && other.term == denial; });
+  // The literals that the blocks wait for. `eq a = b` is also the case in which a coarse `_=_` is true.
+  HashSet<Id> needed_by(const Attempts& attempts) {
+    HashSet<Id> needed;
+    for (const Attempt& each : attempts) {
+      if (each.fit.kind != Fit::Kind::Decide || !needed.insert(each.fit.term).second) continue;
+      if (const Id coarse = desk_.coarser(each.fit.term); coarse != Id::None) needed.insert(coarse);
+    }
+    return needed;
+  }
+
+  Id as_case(Id literal, const HashSet<Id>& needed) {
+    const Id coarse = desk_.coarser(literal);
+    return coarse != Id::None && needed.contains(terms_.negate(coarse)) ? coarse : literal;
   }
 
   // The block that has come furthest, and of those one that another block takes the other case of.
-  std::size_t choose(const std::vector<Fit>& fits, const std::vector<Candidate>& candidates) {
-    HashSet<Id> needed;
-    for (const Fit& each : fits) {
-      if (each.kind == Fit::Kind::Decide) needed.insert(each.term);
-    }
-    const auto merit = [&](const Fit& each) {
-      const bool is_case = each.kind == Fit::Kind::Decide && needed.contains(terms_.negate(each.term));
-      const bool is_kin = candidates[static_cast<std::size_t>(&each - fits.data())].is_kin;
-      return std::tuple(each.kind == Fit::Kind::Whole, is_kin, each.has_goal, each.progress, is_case, each.kind);
+  Attempts::iterator choose(Attempts& attempts, const HashSet<Id>& needed) {
+    const auto merit = [&](const Attempt& each) {
+      const Fit& found = each.fit;
+      return std::tuple(found.kind == Fit::Kind::Whole, each.candidate->is_kin, found.has_goal, found.progress,
+                        found.kind == Fit::Kind::Decide && needed.contains(terms_.negate(as_case(found.term, needed))),
+                        found.kind);
     };
-    return static_cast<std::size_t>(std::ranges::max_element(fits, {}, merit) - fits.begin());
+    return std::ranges::max_element(attempts, {}, merit);
   }
 
   // The term of which the literal says that it is one of the constants of its sort.
@@ -160,13 +149,13 @@ class Tree {
     return Id::None;
   }
 
-  std::optional<Judgement> decide(const Branch& branch, const std::vector<Candidate>& candidates, Decision decision) {
+  std::optional<Judgement> decide(const Branch& branch, const Attempts& attempts, Decision decision) {
     const Id literal = decision.literal;
     const auto under = [&](Decision taken) {
       Branch part = branch;
       part.situation.known.push_back(taken.literal);
       part.path.push_back(std::move(taken));
-      return prove(std::move(part), candidates);
+      return prove(std::move(part), attempts);
     };
     const std::optional<Judgement> if_so = under({.literal = literal, .by = decision.by});
     decision.literal = terms_.negate(literal);
@@ -174,12 +163,20 @@ class Tree {
     return if_so && if_not ? std::optional(desk_.inference.resolve(literal, *if_so, *if_not)) : std::nullopt;
   }
 
-  std::optional<Judgement> split(const Branch& branch, const std::vector<Candidate>& candidates, Id term,
-                                 const Attempt& by) {
+  // A sequence is taken apart at the end at which the blocks do it.
+  std::optional<Judgement> split(const Branch& branch, Attempts attempts, Id term, const Attempt& by) {
+    using Division = kernel::Induction::Expansion::Form;
     const SortId sort = desk_.values.sort_of(term);
+    const Attempt& leader = *std::ranges::max_element(attempts, {}, [&](const Attempt& each) {
+      return std::pair(each.fit.kind == Fit::Kind::Split && each.fit.term == term, each.fit.progress);
+    });
+    const std::optional<Ids> from_end = leader.fit.term == term && leader.fit.form == Division::LastElement
+                                            ? kernel::patterns_of(desk_.values, sort, Division::LastElement)
+                                            : std::nullopt;
+    const Ids patterns = from_end.value_or(desk_.values.cases(sort));
+    for (Attempt& each : attempts) each.fit = {};
     Ids named{term};
     kernel::Judgements proofs;
-    const Ids patterns = desk_.values.cases(sort);
     for (const Id pattern : patterns) {
       Replacements parts;
       const Id value = desk_.on_unknowns(pattern, parts);
@@ -189,9 +186,10 @@ class Tree {
       if (terms_[term].shape == Shape::Unknown) substitute(part, {{term, value}});
       part.situation.splits.push_back({term, value});
       part.situation.known.push_back(terms_.same(term, value));
-      if (std::optional<Judgement> proof = prove(std::move(part), candidates)) proofs.push_back(std::move(*proof));
+      if (std::optional<Judgement> proof = prove(std::move(part), attempts)) proofs.push_back(std::move(*proof));
     }
-    return proofs.size() == patterns.size() ? std::optional(desk_.inference.split(sort, named, proofs)) : std::nullopt;
+    if (proofs.size() < patterns.size()) return std::nullopt;
+    return from_end ? split_at_end(desk_, sort, named, proofs) : desk_.inference.split(sort, named, proofs);
   }
 
   void substitute(Branch& branch, const Replacements& value) {
@@ -209,73 +207,20 @@ class Tree {
     situation.solved.push_back(value[0]);
   }
 
-  std::vector<Id> facts_of(const Branch& branch, bool with_condition = true) {
-    std::vector<Id> facts;
-    for (const Decision& decision : branch.path) facts.push_back(decision.literal);
-    if (with_condition && obligation_.condition != Id::None) facts.push_back(obligation_.condition);
-    return facts;
-  }
-
-  // What a block has beside the literals of its case.
-  struct Reliances {
-    std::vector<Id> ground;
-    std::vector<solve::Premise> premises;
-    std::vector<solve::Rewrite> rules;
-    std::vector<solve::Rewrite> literals;
-    std::vector<Id> needed;
-  };
-
-  Reliances reliances_of(const Branch& branch, const Attempt& attempt) {
-    Reliances found;
-    const auto instance = [&](Id term) { return instance_of(desk_, term, attempt.bindings); };
-    for (const auto& entry : branch.supplied) found.ground.push_back(entry.first);
-    const auto need_supplied = [&](Id formula) {
-      for (const Id supplied : found.ground) {
-        if (terms_.replace(supplied, branch.situation.solved) == formula) found.needed.push_back(supplied);
-      }
-    };
-    for (const Id premise : attempt.candidate.form.premises) need_supplied(instance(premise));
-    for (const Given& given : attempt.candidate.block->givens) {
-      if (given.is_presumed() || (given.is_quantified && !given.is_needed)) continue;
-      Id formula = instance(given.formula);
-      if (given.rule.left != Id::None) {
-        const solve::Rewrite rule{instance(given.rule.left), instance(given.rule.right),
-                                  instance(given.rule.condition)};
-        if (given.is_quantified) formula = rule.formula(terms_);
-        (given.is_quantified ? found.rules : found.literals).push_back(rule);
-      }
-      if (given.is_quantified) {
-        found.premises.push_back({"a lemma", formula});
-        found.needed.push_back(formula);
-      } else if (given.is_needed) {
-        need_supplied(formula);
-      }
-    }
-    return found;
-  }
-
-  // The solver orients the literals of a case as it sees fit. Failing that, it applies them as they were written.
-  std::optional<Judgement> confirm(const Branch& branch, const Reliances& reliances) {
-    solve::Problem problem{obligation_.goal, facts_of(branch), reliances.premises, reliances.rules};
-    problem.assumptions.insert(problem.assumptions.end(), reliances.ground.begin(), reliances.ground.end());
-    if (std::optional<Judgement> proof = desk_.prove(problem, kForBlock, prover_)) return proof;
-    solve::Problem as_written = problem;
-    for (const solve::Rewrite& rule : reliances.literals) {
-      if (std::erase(as_written.assumptions, rule.formula(terms_)) > 0) as_written.rewrites.push_back(rule);
-    }
-    if (as_written.rewrites.size() > problem.rewrites.size()) {
-      if (std::optional<Judgement> proof = desk_.prove(as_written, kForBlock, prover_)) return proof;
-    }
-    return std::exchange(problem.rewrites, {}).empty() ? std::nullopt : desk_.prove(problem, kForBlock, prover_);
-  }
+  std::vector<Id> facts_of(const Branch& branch) { return branch.facts(obligation_); }
 
   std::optional<Judgement> close(const Branch& branch, const Attempt& attempt) {
-    const Block& block = *attempt.candidate.block;
+    const Block& block = attempt.block();
     add_unique(statement_.used, &block);
     if (!block.passage->holds) return std::nullopt;
-    const Reliances reliances = reliances_of(branch, attempt);
+    const Reliances reliances = reliances_of(desk_, branch, attempt);
     // Once the statement has no theorem, there is no point in spending more on the blocks that the solver is slow on.
-    std::optional<Judgement> proof = unconfirmed_count() < 2 ? confirm(branch, reliances) : std::nullopt;
+    std::optional<Judgement> proof;
+    if (unconfirmed_count() < 2) {
+      Confirmation found = confirm(desk_, statement_, obligation_, branch, attempt, reliances);
+      proof = std::move(found.proof);
+      if (found.identity) trust_identities(*found.identity);
+    }
     std::vector<Id> needed = reliances.needed;
     for (const Id formula : proof ? reliances.ground : std::vector<Id>()) {
       if (contains(proof->sequent().hypotheses, formula)) add_unique(needed, formula);
@@ -284,7 +229,17 @@ class Tree {
       const std::optional<Judgement> lemma = justify(branch, formula, block);
       proof = proof && lemma ? std::optional(kernel_.cut(*lemma, *proof)) : std::nullopt;
     }
-    return proof;
+    if (!proof || is_identified_) return std::nullopt;
+    return proof->sequent().goal == obligation_.goal
+               ? proof
+               : supplier_.by_choice(*proof, branch.situation, block.passage->span);
+  }
+
+  // One finding, however many blocks need it.
+  void trust_identities(const Axiom& first) {
+    statement_.has_identities = is_identified_ = true;
+    if (!desk_.identification) desk_.identification = identification_of(desk_, first);
+    add_gap(*desk_.identification);
   }
 
   std::ptrdiff_t unconfirmed_count() const {
@@ -313,7 +268,10 @@ class Tree {
   }
 
   std::nullopt_t add_gap(FindingKind kind, Span span, std::string message, std::string detail = {}) {
-    Finding gap{kind, SourcePlace::of(span), std::move(message), std::move(detail)};
+    return add_gap({kind, SourcePlace::of(span), std::move(message), std::move(detail)});
+  }
+
+  std::nullopt_t add_gap(const Finding& gap) {
     const auto is_of_its_weight = [&](const Finding& other) { return other.weight() == gap.weight(); };
     if (std::cmp_less(std::ranges::count_if(statement_.gaps, is_of_its_weight), kMostGaps))
       add_unique(statement_.gaps, gap);
@@ -323,7 +281,7 @@ class Tree {
   std::optional<Desk::Refutation> refute(const Branch& branch, Id goal, const Attempt* attempt) {
     std::vector<Id> hypotheses = facts_of(branch);
     if (attempt) {
-      const Reliances reliances = reliances_of(branch, *attempt);
+      const Reliances reliances = reliances_of(desk_, branch, *attempt);
       hypotheses.insert(hypotheses.end(), reliances.ground.begin(), reliances.ground.end());
       for (const solve::Premise& premise : reliances.premises) hypotheses.push_back(premise.formula);
     }
@@ -332,9 +290,10 @@ class Tree {
 
   // The reduction gave `true`, and the solver does not agree.
   std::nullopt_t give_up(const Branch& branch) {
-    const Passage& passage = *branch.unconfirmed->candidate.block->passage;
+    const Passage& passage = *branch.unconfirmed->block().passage;
     if (!passage.holds || std::exchange(is_explained_, false) || unconfirmed_count() >= 2) return std::nullopt;
-    const std::optional<Desk::Refutation> refutation = refute(branch, obligation_.goal, &*branch.unconfirmed);
+    const std::optional<Desk::Refutation> refutation =
+        refute(branch, goal_of(desk_, obligation_, *branch.unconfirmed), &*branch.unconfirmed);
     if (refutation && refutation->is_concrete) {
       return add_gap(FindingKind::Undecided, passage.span,
                      fmt::format("this `true` is not right for all values: {}", refutation->text),
@@ -354,10 +313,10 @@ class Tree {
   bool is_restated(const Branch& branch, Id premise) {
     if (branch.path.empty() || !branch.path.back().is_denial) return false;
     const Attempt& by = *branch.path.back().by;
-    solve::Problem problem{premise, facts_of(branch, false)};
+    solve::Problem problem{premise, branch.literals()};
     problem.assumptions.pop_back();
-    for (const Given& given : by.candidate.block->givens) {
-      if (!given.is_quantified) problem.assumptions.push_back(instance_of(desk_, given.formula, by.bindings));
+    for (const Given& given : by.block().givens) {
+      if (!given.is_quantified) problem.assumptions.push_back(instance_of(desk_, given.formula, by.bindings()));
     }
     return desk_.prove(problem, {.cases = 1, .induction = false}, prover_).has_value();
   }
@@ -365,7 +324,8 @@ class Tree {
   std::optional<Judgement> close_impossible(const Branch& branch) {
     if (branch.path.empty() && (desk_.options.by_hand || obligation_.condition == Id::None)) return std::nullopt;
 
-    solve::Problem problem{Id::False, facts_of(branch, !desk_.options.by_hand || obligation_.before != Id::None)};
+    solve::Problem problem{
+        Id::False, !desk_.options.by_hand || obligation_.before != Id::None ? facts_of(branch) : branch.literals()};
     const Ids premises = desk_.shapes.innermost(obligation_.goal).premises;
     for (const Id premise : premises) {
       if (!desk_.options.by_hand || is_restated(branch, premise)) problem.assumptions.push_back(premise);
@@ -395,7 +355,7 @@ class Tree {
   // A lemma gets no lemmas of its own from inside the definition of what a block is about.
   const Decision* lemma_denial(const Branch& branch) {
     return denial(branch, [&](const Decision& decision) {
-      const Candidate& by = decision.by->candidate;
+      const Candidate& by = *decision.by->candidate;
       return decision.need == Given::Kind::Premise &&
              (statement_.origin != Origin::Lemma || by.form.premises.size() <= by.block->form.premises.size());
     });
@@ -412,11 +372,11 @@ class Tree {
     if (std::optional<Judgement> proof = may_fill ? close_impossible(branch) : std::nullopt) return proof;
     if (branch.unconfirmed) {
       std::optional<Judgement> proof = close(branch, *branch.unconfirmed);
-      return proof ? proof : give_up(branch);
+      return proof || std::exchange(is_identified_, false) ? proof : give_up(branch);
     }
     if (const Decision* circle = denial(branch, is_circular)) {
-      add_unique(statement_.used, circle->by->candidate.block);
-      add_circle(terms_.negate(circle->literal), circle->by->candidate.block->passage->span);
+      add_unique(statement_.used, &circle->by->block());
+      add_circle(terms_.negate(circle->literal), circle->by->block().passage->span);
       is_explained_ = false;
       return std::nullopt;
     }
@@ -436,9 +396,9 @@ class Tree {
       const Situation plain{.targets = branch.situation.targets, .solved = branch.situation.solved};
       const std::optional<Statements::Instance> instance = supplier_.find(formula, plain);
       if (!instance) continue;
-      const Span span = decision.by->candidate.block->passage->span;
+      const Span span = decision.by->block().passage->span;
       if (const std::optional<Judgement> holds = supplier_.use(*instance, formula, plain, {}, span))
-        return by_absurdity(kernel_.cut(*holds, contradiction(formula)));
+        return by_absurdity(kernel_.cut(*holds, contradiction(desk_, formula)));
     }
     return std::nullopt;
   }
@@ -446,7 +406,7 @@ class Tree {
   // The premise is a lemma by itself, or else only in this case.
   std::optional<Judgement> close_by_lemma(const Branch& branch, const Decision& decision) {
     const Id premise = terms_.negate(decision.literal);
-    const Span span = decision.by->candidate.block->passage->span;
+    const Span span = decision.by->block().passage->span;
     Id formula = premise;
     const auto is_about_state = [&](Id term) {
       return statement_.runs && std::ranges::any_of(terms_.leaves(term, Shape::Unknown), [&](Id unknown) {
@@ -481,32 +441,27 @@ class Tree {
     solve::Problem problem{Id::False, formula == premise ? std::vector{decision.literal} : facts_of(branch)};
     problem.assumptions.push_back(formula);
     const std::optional<Judgement> absurd =
-        formula == premise ? contradiction(premise) : desk_.prove(problem, kForBlock, prover_);
+        formula == premise ? contradiction(desk_, premise) : desk_.prove(problem, kForBlock, prover_);
     if (lemma && absurd) return by_absurdity(kernel_.cut(*lemma, *absurd));
     return add_gap(FindingKind::Unjudged, span, fmt::format("the premise {}", desk_.quoted(premise)));
-  }
-
-  Judgement contradiction(Id formula) {
-    solve::ProofLog log(true);
-    const kernel::StepId is_false = log.restate(Id::False, formula, log.assume(terms_.negate(formula)));
-    return kernel_.check(log.certificate, log.chain(is_false, log.assume(formula)), Id::False);
   }
 
   MissingBlock missing_block(const Branch& branch) {
     Ids literals;
     for (const Decision& decision : branch.path) literals.push_back(decision.literal);
     const Attempt* model = branch.path.empty() ? nullptr : &*branch.path.back().by;
-    return write_block(desk_, statement_, obligation_, branch.situation, literals, model ? &model->candidate : nullptr,
-                       model ? model->bindings : Replacements());
+    return write_block(desk_, statement_, obligation_, branch.situation, literals, model ? model->candidate : nullptr,
+                       model ? model->bindings() : Replacements());
   }
 
   std::optional<Judgement> close_presumed(const Branch& branch, const Decision& decision) {
     if (std::optional<Judgement> proof = desk_.options.by_hand ? std::nullopt : close(branch, *decision.by))
       return proof;
+    is_identified_ = false;
     const bool is_excused = decision.need == Given::Kind::Meant && statement_.method != Method::Induction;
     const bool fails = !is_excused && refute(branch, obligation_.goal, &*decision.by);
     return add_gap(
-        fails ? FindingKind::Undecided : FindingKind::Assumption, decision.by->candidate.block->passage->span,
+        fails ? FindingKind::Undecided : FindingKind::Assumption, decision.by->block().passage->span,
         fmt::format(
             fmt::runtime(fails ? "this `true` rests on `==` taking {} for false, and no block has the other case"
                                : "that {} is false, as `==` has taken it to be"),
@@ -533,7 +488,7 @@ class Tree {
   std::nullopt_t report_missing(const Branch& branch) {
     const MissingBlock block = missing_block(branch);
     const Decision* last = branch.path.empty() ? nullptr : &branch.path.back();
-    const Span span = last ? last->by->candidate.block->passage->span : statement_.span;
+    const Span span = last ? last->by->block().passage->span : statement_.span;
     const std::string where = fmt::format("`{}`", fmt::join(block.equations, "` and `"));
     const Step* step = obligation_.step;
     // An operator on a loose sort that only gives values of it need not be meant to be an action.
@@ -579,16 +534,20 @@ class Tree {
   Obligation& obligation_;
   Supplier supplier_;
   solve::Prover* prover_;
-  std::size_t nodes_left_;
-  bool is_explained_ = false;  // The block that has just failed has a finding already.
+  std::size_t steps_left_;
+  bool is_explained_ = false;   // The block that has just failed has a finding already.
+  bool is_identified_ = false;  // It holds only if a coarse `_=_` is taken for identity, which has been reported.
+  std::deque<Candidate> presuming_;
 };
 
 }  // namespace
 
 void follow_blocks(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation,
-                   std::vector<Candidate> candidates) {
+                   std::span<const Candidate* const> candidates) {
+  Attempts attempts;
+  for (const Candidate* candidate : candidates) attempts.push_back({candidate});
   Tree tree(desk, statements, statement, obligation, candidates.size());
-  obligation.proof = tree.prove({situation_of(desk, statement, obligation)}, std::move(candidates));
+  obligation.proof = tree.prove({situation_of(desk, statement, obligation)}, std::move(attempts));
 }
 
 }  // namespace doppio::audit

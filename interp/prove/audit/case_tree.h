@@ -8,6 +8,6 @@ namespace doppio::audit {
 
 // Fills in the proof and the uses of `obligation`, or else adds to the gaps of `statement`.
 void follow_blocks(Desk& desk, Statements& statements, Statement& statement, Obligation& obligation,
-                   std::vector<Candidate> candidates);
+                   std::span<const Candidate* const> candidates);
 
 }  // namespace doppio::audit

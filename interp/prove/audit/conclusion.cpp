@@ -122,11 +122,17 @@ class Descent {
 
 Id state_of(const Use& use) { return replacement_for(use.values, use.source->runs->state); }
 
-// The uses that are not about the state before a step.
+// Whether it is shown of any one state, by induction on its other variables.
+bool is_inductive_in_place(const Statement& statement) {
+  return !statement.is_by_runs && !statement.expansions.empty();
+}
+
+// The uses that are not about the state before a step, nor the hypotheses of such an induction.
 std::vector<std::pair<Statement*, Statement*>> uses_in_place(const Group& invariants) {
   std::vector<std::pair<Statement*, Statement*>> edges;
   for (Statement* statement : invariants) {
     for_each_use(*statement, [&](const Obligation& obligation, const Use& use) {
+      if (use.source == statement && is_inductive_in_place(*statement)) return;
       if (contains(invariants, use.source) && (obligation.before == Id::None || state_of(use) != obligation.before))
         edges.emplace_back(statement, use.source);
     });
@@ -219,6 +225,35 @@ Judgement with_lemmas(Desk& desk, const Obligation& obligation, const Group& cir
   return proof;
 }
 
+// The state is a constant of that induction, so its cases may use the invariants of it.
+kernel::StepProof by_induction_in_place(Desk& desk, Statement& statement) {
+  const auto found = Descent(desk, {&statement}).find();
+  kernel::require(found.has_value(), "the induction has a measure");
+  const Id state = statement.runs->state;
+  const auto without_state = [&](Replacements values) {
+    values.erase(std::ranges::remove(values, state, &Replacement::from).begin(), values.end());
+    return values;
+  };
+  Replacements names;
+  for (const Id variable : desk.terms.leaves(statement.formula, Shape::Variable))
+    names.push_back({variable, statement.unknowns[names.size()]});
+  kernel::Member member = found->front().second;
+  member.formula = desk.terms.replace(member.formula, {{state, replacement_for(names, state)}});
+  member.unknowns.clear();
+  for (const Id variable : desk.terms.leaves(member.formula, Shape::Variable))
+    member.unknowns.push_back(replacement_for(names, variable));
+  for (Ids& group : member.measure) group.erase(std::remove(group.begin(), group.end(), state), group.end());
+  for (const Obligation& obligation : statement.obligations) {
+    std::vector<kernel::Member::Use> uses;
+    for (const Use& use : obligation.uses) {
+      if (use.source == &statement) uses.push_back({0, without_state(use.values)});
+    }
+    member.cases.push_back({std::move(uses), with_lemmas(desk, obligation, {&statement})});
+  }
+  const Judgement general = desk.bench.kernel.induct_jointly(std::array{member})[0];
+  return {names, desk.inference.specialise(general, without_state(names))};
+}
+
 Conclusion with_side_conditions(Desk& desk, FunctionRef<kernel::Draft()> state) {
   try {
     const kernel::Draft draft = state();
@@ -267,7 +302,7 @@ Conclusion conclude(Desk& desk, Statement& statement) {
     const Substitution names = desk.readable(variables);
     kernel::Implication implication{substitute(statement.written, names)};
     for (const Statement* other : closure_of(std::array{&statement})) {
-      if (other->origin == Origin::Allowed)
+      if (other->is_assumed())
         implication.hypotheses.push_back({"an allowed lemma", other->written, variables_of(other->written)});
     }
     Replacements namesakes;
@@ -279,12 +314,13 @@ Conclusion conclude(Desk& desk, Statement& statement) {
 }
 
 Conclusion conclude_invariants(Desk& desk, std::span<Statement* const> roots) {
+  const ScopedValue states(desk.bench.conditions.states, roots[0]->runs->prover.policy().opaque);
   return with_side_conditions(desk, [&] {
     Group invariants;
     Exprs assumed;
     std::vector<TheoremPtr> known;
     for (Statement* statement : closure_of(roots)) {
-      if (statement->origin == Origin::Allowed) assumed.push_back(statement->written);
+      if (statement->is_assumed()) assumed.push_back(statement->written);
       if (statement->is_invariant && statement->theorem) add_unique(known, statement->theorem);
       if (statement->is_invariant && !statement->is_given()) invariants.push_back(statement);
     }
@@ -292,8 +328,12 @@ Conclusion conclude_invariants(Desk& desk, std::span<Statement* const> roots) {
     kernel::require(order.has_value(), "no invariant is assumed of the state that it is shown of");
     std::vector<kernel::Property> properties;
     std::vector<kernel::StepProof> proofs;
-    for (const Statement* statement : *order) {
+    for (Statement* statement : *order) {
       properties.push_back({statement->written, !statement->is_by_runs});
+      if (is_inductive_in_place(*statement)) {
+        proofs.push_back(by_induction_in_place(desk, *statement));
+        continue;
+      }
       for (const Obligation& obligation : statement->obligations)
         proofs.push_back({obligation.values, with_lemmas(desk, obligation, {})});
     }

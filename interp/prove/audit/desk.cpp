@@ -15,10 +15,13 @@ using namespace logic;
 
 // In units of `TermPool::Work`, of which some ten million take a second.
 constexpr std::uint64_t kWorkForProof = 3'000'000;
+constexpr std::uint64_t kLeastWorkForProof = 100'000;
+constexpr std::uint64_t kWorkInVain = 6'000'000;
 constexpr std::uint64_t kWorkForModel = 250'000;
 constexpr std::uint64_t kWorkAside = 4'000'000;
 constexpr std::uint64_t kWorkForConditions = 4'000'000;
-constexpr std::uint64_t kWorkForEachBlock = 5'000;
+constexpr std::uint64_t kSharesOfConditions = 4;
+constexpr std::uint64_t kWorkForEachBlock = 200;
 
 // Where a score has to be without a gap, it is worth more.
 std::uint64_t patience(const Stage& stage, const Options& options) {
@@ -36,6 +39,7 @@ Desk::Desk(Stage own_stage, Engine& engine, Options own_options)
       terms(bench.reading.terms()),
       values(bench.reading.values()),
       shapes(bench.reading),
+      choices(stage, bench.reading),
       inference(bench.reading, bench.kernel),
       work_aside_(kWorkAside * patience(stage, options)) {}
 
@@ -66,7 +70,44 @@ void Desk::read(std::span<const SetPassage> passages) {
     if (passage->takes_steps) continue;
     for (Block& block : read_blocks(stage, bench.reading, *passage, setting)) blocks.push_back(std::move(block));
   }
+  choices.put_into(blocks);
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    blocks[index].operators = shapes.operators(blocks[index].formula);
+    const Node& conclusion = terms[blocks[index].form.conclusion];
+    by_head_[{conclusion.shape, conclusion.symbol}].push_back(index);
+  }
   bench.conditions.allowance = work_for_conditions();
+  bench.conditions.shares = kSharesOfConditions;
+  work_in_vain_ = kWorkInVain * patience(stage, options);
+}
+
+std::vector<const Block*> Desk::blocks_about(std::span<const Id> conclusions) const {
+  std::vector<std::size_t> indices;
+  for (const Id conclusion : conclusions) {
+    const auto alike = by_head_.find({terms[conclusion].shape, terms[conclusion].symbol});
+    if (alike == by_head_.end()) continue;
+    std::vector<std::size_t> both;
+    std::ranges::set_union(indices, alike->second, std::back_inserter(both));
+    indices = std::move(both);
+  }
+  std::vector<const Block*> found;
+  for (const std::size_t index : indices) found.push_back(&blocks[index]);
+  return found;
+}
+
+Id Desk::as_unknowns(Id term) {
+  if (const auto found = as_unknowns_.find(term); found != as_unknowns_.end()) return found->second;
+  const Id twin = terms.reshape(term, Shape::Variable, Shape::Unknown);
+  return as_unknowns_[term] = twin;
+}
+
+Id Desk::coarser(Id literal) {
+  const Node& atom = terms[literal];
+  if (atom.shape != Shape::Same ||
+      !std::ranges::all_of(atom.args, [&](Id side) { return terms.is_coarse(terms[side].sort); }))
+    return Id::None;
+  const Signature& signature = terms.signature();
+  return terms.apply(signature.symbol_of(signature.builtin_operator(Builtin::Equals)), atom.args);
 }
 
 std::string Desk::stem(Id leaf) const {
@@ -91,19 +132,23 @@ Id Desk::on_unknowns(Id term, Replacements& unknowns) {
 }
 
 std::optional<Judgement> Desk::prove(const solve::Problem& problem, Effort effort, solve::Prover* prover) {
-  const auto allowed = terms.allow(kWorkForProof * patience(stage, options));
+  const std::uint64_t times = patience(stage, options);
+  const auto allowed = terms.allow(std::clamp(work_in_vain_, kLeastWorkForProof * times, kWorkForProof * times));
+  const std::uint64_t before = terms.work.spent;
+  std::optional<Judgement> proof;
   try {
     std::vector<Id> mentioned = problem.assumptions;
     mentioned.push_back(problem.goal);
     for (const solve::Premise& premise : problem.premises) mentioned.push_back(premise.formula);
     for (const solve::Rewrite& rule : problem.rewrites) mentioned.push_back(rule.formula(terms));
     bench.names.restart(mentioned);
-    return (prover ? *prover : solver.prover()).prove(problem, effort).proof;
+    proof = (prover ? *prover : solver.prover()).prove(problem, effort).proof;
   } catch (const GiveUp&) {
-    return std::nullopt;
   } catch (const kernel::Refusal&) {
-    return std::nullopt;
+    // In either case there is none.
   }
+  if (!proof) work_in_vain_ -= std::min(work_in_vain_, terms.work.spent - before);
+  return proof;
 }
 
 std::optional<Desk::Refutation> Desk::refute(Id goal, std::span<const Id> hypotheses) {
@@ -197,6 +242,7 @@ Expr Desk::written(Id term) const {
 }
 
 std::string Desk::text(Id term) const {
+  term = choices.hidden(term);
   std::vector<Id> leaves;
   terms.collect(
       term, [&](Id part) { return terms[part].shape == Shape::Variable || terms[part].shape == Shape::Unknown; },

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "prove/audit/block.h"
+#include "prove/audit/choices.h"
 #include "prove/audit/options.h"
 #include "prove/audit/score_report.h"
 #include "solve/inference.h"
@@ -12,11 +12,6 @@
 namespace doppio::audit {
 
 using kernel::Judgement;
-
-struct SetPassage {
-  const Passage* passage;
-  Setting setting;
-};
 
 class Desk {
  public:
@@ -29,10 +24,13 @@ class Desk {
   Id fresh(Id like);
   // With a new unknown for each variable, which `unknowns` gets.
   Id on_unknowns(Id term, Replacements& unknowns);
-  [[nodiscard]] Id as_unknowns(Id term) const {
-    return terms.reshape(term, logic::Shape::Variable, logic::Shape::Unknown);
-  }
-  // Nothing if the solver finds no proof within a fixed amount of work.
+  Id as_unknowns(Id term);
+  // `a = b` for the identity of `a` and `b`, where `_=_` may be true of different values; else None.
+  Id coarser(Id literal);
+  // In the order of the score: the blocks whose conclusions may be instances of one of these, by their heads.
+  [[nodiscard]] std::vector<const Block*> blocks_about(std::span<const Id> conclusions) const;
+
+  // Nothing if the solver finds no proof within a fixed amount of work, which is less once many have failed.
   std::optional<Judgement> prove(const solve::Problem& problem, Effort effort, solve::Prover* prover = nullptr);
   // Runs a search that the score has not asked for: for a counterexample, or for the proof of a lemma. These share one
   // allowance, so that a score with many of them takes no longer than one with few.
@@ -66,9 +64,12 @@ class Desk {
   logic::TermPool& terms;
   const logic::Values& values;
   Shapes shapes;
+  Choices choices;
   solve::Inference inference;
   std::deque<Block> blocks;
   std::vector<TheoremPtr> known;  // What the proving commands of the score have shown, as far as it holds here.
+  // Once a block has needed a coarse `_=_` to be identity.
+  std::optional<Finding> identification;
 
  private:
   std::optional<Refutation> refute_by_model(Id goal, std::span<const Id> hypotheses);
@@ -76,6 +77,9 @@ class Desk {
 
   std::size_t fresh_count_ = 0;
   std::uint64_t work_aside_;
+  std::uint64_t work_in_vain_ = 0;  // What is left for proofs that fail.
+  HashMap<Id, Id> as_unknowns_;
+  HashMap<std::pair<logic::Shape, SymbolId>, std::vector<std::size_t>> by_head_;
 };
 
 }  // namespace doppio::audit

@@ -9,6 +9,42 @@ namespace {
 using namespace logic;
 using Division = kernel::Induction::Expansion::Form;
 
+Id value_in(const Situation& situation, Id term) {
+  const Id value = replacement_for(situation.splits, term);
+  return value == Id::None ? term : value;
+}
+
+// True, false, or None if it is not known. `eq a = b` is the case in which `_=_` is true, even where that is coarse.
+Id truth_in(Desk& desk, const Situation& situation, const Form& target, Id literal) {
+  TermPool& terms = desk.terms;
+  if (terms[literal].shape == Shape::Truth) return literal;
+  if (terms[literal].shape == Shape::Same && terms[literal].args[0] == terms[literal].args[1]) return Id::True;
+  const Id denial = terms.negate(literal);
+  const bool is_denied = terms[literal].shape == Shape::Not;
+  for (const Id stated : {literal, desk.coarser(literal)}) {
+    if (stated == Id::None) continue;
+    const Id opposite = stated == literal ? denial : terms.negate(stated);
+    for (const Ids* known : {&situation.known, &target.premises}) {
+      if (contains(*known, stated) || contains(*known, opposite)) return TermPool::truth(contains(*known, stated));
+    }
+  }
+  const Id positive = is_denied ? denial : literal;
+  const Node& atom = terms[positive];
+  if (terms.builtin(positive) == Builtin::Equals && contains(situation.known, terms.same(atom.args[0], atom.args[1])))
+    return TermPool::truth(!is_denied);
+  if (atom.shape != Shape::Same) return Id::None;
+  const Id a = value_in(situation, atom.args[0]);
+  const Id b = value_in(situation, atom.args[1]);
+  const Values& values = desk.values;
+  const auto is_free = [&](Id side) { return values.is_rigid(side) && values.is_closed(values.sort_of(side)); };
+  if (a != b && (!is_free(a) || !is_free(b) || terms[a].symbol == terms[b].symbol)) return Id::None;
+  // A coarse `_=_` may be true of what different constructors build, so a score has to have that case.
+  if (a != b && desk.coarser(literal) != Id::None && (!terms[a].args.empty() || !terms[b].args.empty()) &&
+      a == atom.args[0] && b == atom.args[1])
+    return Id::None;
+  return TermPool::truth((a == b) != is_denied);
+}
+
 class Fitter {
  public:
   Fitter(Desk& desk, const Situation& situation, const Candidate& candidate)
@@ -26,6 +62,11 @@ class Fitter {
         return collect_needs();
       });
     });
+    if (best_.kind == Fit::Kind::None) return {};
+    Way way{std::move(best_bindings_)};
+    if (best_.kind == Fit::Kind::Decide && offers_ == 1 && is_plain_) way.needs = instances(way.bindings);
+    best_.way = std::make_shared<const Way>(std::move(way));
+    if (best_.way->needs) refit(desk_, situation_, candidate_, best_);
     return std::move(best_);
   }
 
@@ -36,10 +77,24 @@ class Fitter {
     Given::Kind kind;
   };
 
+  // Nothing if one of them has a constant with no binding.
+  std::optional<std::vector<Way::Need>> instances(const Replacements& bindings) {
+    std::vector<Way::Need> found;
+    for (const Need& need : needs_) {
+      const Id literal = terms_.replace(need.formula, bindings);
+      if (terms_[literal].has_variables) return std::nullopt;
+      const Id coarse = desk_.coarser(literal);
+      found.push_back(
+          {literal, need.kind, {terms_.negate(literal), coarse == Id::None ? coarse : terms_.negate(coarse)}});
+    }
+    return found;
+  }
+
   bool offer(Fit found) {
+    ++offers_;
     found.has_goal = has_goal_;
     if (std::pair(found.kind, found.progress) > std::pair(best_.kind, best_.progress)) {
-      found.bindings = bindings_;
+      best_bindings_ = bindings_;
       best_ = std::move(found);
     }
     return best_.kind == Fit::Kind::Whole;
@@ -114,6 +169,10 @@ class Fitter {
     if (values_.is_built(pattern) && is_splittable(desk_, situation_, subject)) return ask_for_split(subject);
     if (desk_.shapes.is_pattern(pattern) && is_number(subject))
       return ask_for_split(subject, terms_.builtin(pattern) == Builtin::Add ? Division::PlusOne : Division::Successor);
+    // What an abbreviation says of some call is not meant to be about every value.
+    if (candidate_.is_inside && !is_in_literal_ && is_application && !wanted.args.empty() &&
+        !desk_.shapes.is_pattern(pattern))
+      return false;
     const bool is_state =
         situation_.opaque != SortId::Universal && terms_.sorts().same_kind(given.sort, situation_.opaque);
     return (!is_state || is_in_literal_) && (!terms_.is_boolean(subject) || wanted.shape == Shape::Truth) &&
@@ -160,10 +219,7 @@ class Fitter {
     return ask_for_split(obstacle, is_at_end ? Division::LastElement : Division::Constructors);
   }
 
-  [[nodiscard]] Id value_of(Id term) const {
-    const Id value = replacement_for(situation_.splits, term);
-    return value == Id::None ? term : value;
-  }
+  [[nodiscard]] Id value_of(Id term) const { return value_in(situation_, term); }
 
   // The argument of a predicate that is a state; None if it has none.
   [[nodiscard]] Id state_in(Id premise) const {
@@ -196,25 +252,10 @@ class Fitter {
       needs.push_back(
           {is_of_state ? terms_.replace(premise, {{before_, situation_.before}}) : premise, Given::Kind::Premise});
     }
-    return go_through(needs, 0, {});
-  }
-
-  // True, false, or None if it is not known.
-  Id truth_of(Id literal) {
-    if (terms_[literal].shape == Shape::Truth) return literal;
-    if (terms_[literal].shape == Shape::Same && terms_[literal].args[0] == terms_[literal].args[1]) return Id::True;
-    const Id denial = terms_.negate(literal);
-    for (const Ids* known : {&situation_.known, &target_.premises}) {
-      if (contains(*known, literal) || contains(*known, denial)) return TermPool::truth(contains(*known, literal));
-    }
-    const bool is_denied = terms_[literal].shape == Shape::Not;
-    const Node& atom = terms_[is_denied ? denial : literal];
-    if (atom.shape != Shape::Same) return Id::None;
-    const Id a = value_of(atom.args[0]);
-    const Id b = value_of(atom.args[1]);
-    const auto is_free = [&](Id side) { return values_.is_rigid(side) && values_.is_closed(values_.sort_of(side)); };
-    if (a != b && (!is_free(a) || !is_free(b) || terms_[a].symbol == terms_[b].symbol)) return Id::None;
-    return TermPool::truth((a == b) != is_denied);
+    is_plain_ = needs_.empty() && equalities_.empty();
+    const bool ended = go_through(needs, 0, {});
+    needs_ = std::move(needs);
+    return ended;
   }
 
   // `waiting` have constants with no binding, which a later equation may give them.
@@ -235,6 +276,7 @@ class Fitter {
       }
       const Id literal = terms_.replace(need.formula, bindings_);
       if (terms_[literal].has_variables) {
+        is_plain_ = false;
         const auto go_on = [&] { return go_through(needs, equalities_done, waiting); };
         if (const std::optional<bool> ended = bind_by(literal, need.kind, go_on)) return *ended;
         waiting.push_back(need);
@@ -253,7 +295,7 @@ class Fitter {
 
   // Nothing if it holds.
   std::optional<bool> test(Id literal, Given::Kind need, bool is_existential) {
-    const Id truth = truth_of(literal);
+    const Id truth = truth_in(desk_, situation_, target_, literal);
     if (truth == Id::False) return false;
     if (truth == Id::None) {
       return offer({.kind = Fit::Kind::Decide,
@@ -314,12 +356,41 @@ class Fitter {
   bool has_goal_ = false;
   bool is_in_literal_ = false;
   Fit best_;
+  Replacements best_bindings_;
+  std::size_t offers_ = 0;
+  std::vector<Need> needs_;  // Of the last way.
+  bool is_plain_ = false;    // There has been one way, and the conclusion alone gave its bindings.
 };
 
 }  // namespace
 
 Fit fit(Desk& desk, const Situation& situation, const Candidate& candidate) {
   return Fitter(desk, situation, candidate).run();
+}
+
+void refit(Desk& desk, const Situation& situation, const Candidate& candidate, Fit& earlier) {
+  if (!earlier.way || !earlier.way->needs) {
+    earlier = fit(desk, situation, candidate);
+    return;
+  }
+  const std::vector<Way::Need>& needs = *earlier.way->needs;
+  const auto news = as_span(situation.known).subspan(std::exchange(earlier.seen, situation.known.size()));
+  const auto is_denied = [&](const Way::Need& need) {
+    return contains(news, need.denials[0]) || contains(news, need.denials[1]);
+  };
+  earlier.kind =
+      std::ranges::any_of(std::span(needs).subspan(earlier.progress), is_denied) ? Fit::Kind::None : Fit::Kind::Whole;
+  while (earlier.kind == Fit::Kind::Whole && earlier.progress < needs.size()) {
+    const Way::Need& need = needs[earlier.progress];
+    const Id truth = truth_in(desk, situation, situation.targets[candidate.target], need.literal);
+    if (truth == Id::True) {
+      ++earlier.progress;
+    } else {
+      earlier.kind = truth == Id::False ? Fit::Kind::None : Fit::Kind::Decide;
+      earlier.term = need.literal;
+      earlier.need = need.kind;
+    }
+  }
 }
 
 bool is_splittable(Desk& desk, const Situation& situation, Id term) {

@@ -31,7 +31,7 @@ Ids ground_hypotheses(const Block& block) {
 std::vector<std::vector<const Block*>> group_by(Desk& desk, std::span<const Block* const> blocks, Id Block::*part) {
   std::vector<std::vector<const Block*>> groups;
   HashMap<Id, std::size_t> by_term;
-  HashMap<std::uint32_t, std::vector<std::size_t>> by_size;
+  HashMap<std::pair<std::uint32_t, std::uint64_t>, std::vector<std::size_t>> by_looks;
   for (const Block* block : blocks) {
     const Id own = block->*part;
     const auto is_variant = [&](std::size_t index) {
@@ -42,7 +42,7 @@ std::vector<std::vector<const Block*>> group_by(Desk& desk, std::span<const Bloc
              solve::match(desk.values, own, desk.as_unknowns(other), back);
     };
     if (!by_term.contains(own)) {
-      std::vector<std::size_t>& alike = by_size[desk.terms[own].size];
+      std::vector<std::size_t>& alike = by_looks[{desk.terms[own].size, desk.shapes.operators(own)}];
       const auto variant = std::ranges::find_if(alike, is_variant);
       by_term[own] = variant == alike.end() ? alike.emplace_back(groups.size()) : *variant;
       groups.resize(std::max(groups.size(), by_term[own] + 1));
@@ -64,7 +64,7 @@ class Guesser {
     find_invariants_of_rules();
     // A hypothesis with premises of its own says best what is being proved.
     for (const Block& block : desk_.blocks) {
-      if (!block.passage->search) find_induction(block, true);
+      if (!block.passage->search && has_implication(block)) find_induction(block, true);
     }
     for (const Block& block : desk_.blocks) {
       if (!block.passage->search && !is_covered(block)) find_induction(block, false);
@@ -72,8 +72,8 @@ class Guesser {
     std::vector<Group> groups;
     for (Statement* statement : inductive_) {
       Group& group = groups.emplace_back(Group{statement, statement->formula});
-      for (const Block& block : desk_.blocks) {
-        if (const auto values = statements_.instance_in(*statement, block)) group.cases.push_back({&block, *values});
+      for (const Block* block : statements_.blocks_near(*statement)) {
+        if (const auto values = statements_.instance_in(*statement, *block)) group.cases.push_back({block, *values});
       }
       if (group.cases.size() < 2 || statement->is_by_runs || terms_[statement->conclusion].shape == Shape::Or)
         groups.pop_back();
@@ -109,6 +109,14 @@ class Guesser {
   bool is_covered(const Block& block) {
     return std::ranges::any_of(
         inductive_, [&](const Statement* statement) { return statements_.instance_in(*statement, block).has_value(); });
+  }
+
+  [[nodiscard]] bool has_implication(const Block& block) const {
+    const auto may_be_one = [&](Id formula) {
+      return terms_[formula].shape == Shape::Or || terms_[formula].shape == Shape::And;
+    };
+    return std::ranges::any_of(block.form.premises, may_be_one) ||
+           std::ranges::any_of(block.givens, may_be_one, &Given::formula);
   }
 
   // The predicate on a variable for each argument.
@@ -291,10 +299,10 @@ class Guesser {
 
   // Another block with a case of its own.
   bool has_base(const Statement& statement, const Block& step) {
-    return std::ranges::any_of(desk_.blocks, [&](const Block& other) {
+    return std::ranges::any_of(statements_.blocks_near(statement), [&](const Block* other) {
       Replacements same;
-      return statements_.instance_in(statement, other) &&
-             !solve::match(desk_.values, step.form.conclusion, desk_.as_unknowns(other.form.conclusion), same);
+      return statements_.instance_in(statement, *other) &&
+             !solve::match(desk_.values, step.form.conclusion, desk_.as_unknowns(other->form.conclusion), same);
     });
   }
 

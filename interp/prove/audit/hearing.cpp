@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "prove/audit/counterexample.h"
 #include "prove/verify.h"
 #include "support/diagnostic.h"
 
@@ -51,6 +52,17 @@ void add_known(Desk& desk, Knowledge& knowledge, const ProofSubject& subject) {
     return prove_invariant(request, desk.bench.engine, knowledge, proof);
   };
   if (const TheoremPtr theorem = prove_again(desk, knowledge, verify)) desk.known.push_back(theorem);
+}
+
+// `inv(s) implies inv(s)` is true, but nobody writes it for that: it is meant to derive the invariant from others.
+void refuse_self_assumption(Desk& desk, Statement& statement) {
+  const Form form = desk.shapes.innermost(statement.formula);
+  if (statement.origin != Origin::Score || !statement.runs || !contains(form.premises, form.conclusion) ||
+      desk.shapes.unfolded(form.conclusion) == Id::None)
+    return;
+  add_unique(statement.gaps, Finding{FindingKind::Circular, SourcePlace::of(statement.span),
+                                     fmt::format("{} is assumed in its own proof", desk.quoted(form.conclusion)),
+                                     "an induction hypothesis is about the state before a step\n"});
 }
 
 }  // namespace
@@ -118,8 +130,9 @@ void Hearing::account_for(const Statement& statement, bool with_notes) {
   const bool has_premises = !desk_.shapes.innermost(statement.formula).premises.empty();
   if (statement.origin == Origin::Lemma || statement.is_given()) return;
   std::size_t examined = 0;
-  for (const Block& block : desk_.blocks) {
-    if (accounted_.contains(&block) || !statements_.instance_in(statement, block)) continue;
+  for (const Block* near : statements_.blocks_near(statement)) {
+    const Block& block = *near;
+    if (!statements_.instance_in(statement, block) || accounted_.contains(&block)) continue;
     if (has_premises && statement.method == Method::Cases && !contains(statement.blocks, &block)) continue;
     // Of a statement that is not shown, it may still be a theorem by itself.
     if (statement.origin == Origin::Claim && !statement.is_complete()) continue;
@@ -153,24 +166,28 @@ std::vector<Statement*> Hearing::take_up(FunctionRef<bool(const Passage&)> is_ow
     }
   }
   std::vector<Statement*> roots;
+  HashSet<const Statement*> noted;
   const auto take = [&](Statement& statement) {
     const std::vector<Statement*> settled = settle(statement);
     roots.insert(roots.end(), settled.begin(), settled.end());
-    for (const Statement* needed : closure_of(settled)) account_for(*needed, true);
-    std::erase_if(pending, [&](const Block* block) { return accounted_.contains(block); });
+    for (const Statement* needed : closure_of(settled)) {
+      if (noted.insert(needed).second) account_for(*needed, true);
+    }
   };
+  const HashSet<const Block*> own(pending.begin(), pending.end());
   for (Statement* statement : std::vector(statements_.all())) {
-    const auto is_its = [&](const Block* block) {
-      return statement->method == Method::Cases ? contains(statement->blocks, block)
-                                                : statements_.instance_in(*statement, *block).has_value();
+    const bool is_of_cases = statement->method == Method::Cases;
+    const auto is_pending = [&](const Block* block) {
+      return own.contains(block) && !accounted_.contains(block) &&
+             (is_of_cases || statements_.instance_in(*statement, *block));
     };
-    if (statement->origin == Origin::Score && std::ranges::any_of(pending, is_its)) take(*statement);
+    if (statement->origin == Origin::Score &&
+        std::ranges::any_of(is_of_cases ? statement->blocks : statements_.blocks_near(*statement), is_pending))
+      take(*statement);
   }
-  std::erase_if(pending, [](const Block* block) { return block->passage->search; });
-  while (!pending.empty()) {
-    const Block* block = pending.front();
-    accounted_.insert(block);
-    take(add_group(desk_, statements_, std::array{block}));
+  for (const Block* block : pending) {
+    if (!block->passage->search && accounted_.insert(block).second)
+      take(add_group(desk_, statements_, std::array{block}));
   }
   return roots;
 }
@@ -178,8 +195,10 @@ std::vector<Statement*> Hearing::take_up(FunctionRef<bool(const Passage&)> is_ow
 void Hearing::add_theorems(std::span<Statement* const> statements, const Conclusion& conclusion, Result& result) {
   const bool is_outright = conclusion.theorem && conclusion.theorem->provisos().empty();
   bool is_false = false;
-  for (const Statement* statement : is_outright ? statements.first(0) : statements) {
-    const std::string values = counterexample(desk_, *statement);
+  const std::vector<std::string> found = counterexamples(desk_, is_outright ? statements.first(0) : statements);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Statement* statement = statements[i];
+    const std::string& values = found[i];
     if (values.empty()) continue;
     is_false = true;
     result.gaps.push_back(
@@ -241,6 +260,7 @@ Hearing::Result Hearing::conclude(std::span<Statement* const> roots) {
   std::vector<std::vector<Statement*>> invariants;
   for (Statement* statement : closure) {
     account_for(*statement, false);
+    refuse_self_assumption(desk_, *statement);
     result.gaps.insert(result.gaps.end(), statement->gaps.begin(), statement->gaps.end());
     const bool is_root = contains(roots, statement);
     const auto uses_it = [&](Statement* other) {

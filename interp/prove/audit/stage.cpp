@@ -44,6 +44,18 @@ Stage::Stage(const ModulePtr& claimed, std::span<const Setting* const> others, s
 
 bool Stage::has(const Axiom& axiom) const { return axioms_.contains(spelling_of(axiom)); }
 
+// It is loose, as the operators of a block are.
+void Stage::add_choice(const Operator* predicate, std::size_t position, Operator function) {
+  const ModulePtr part = module_like(*module_);
+  part->denotation = Denotation::Loose;
+  for (const Import& import : module_->imports()) part->add_import({import.module});
+  function.module = part->name;
+  function.scratch = true;
+  choices_.push_back({predicate, position, part->add_operator(std::move(function))});
+  part->restructure();
+  module_->add_import({part});
+}
+
 void Stage::enrol(const Module& module) {
   for (const Module* part : module.closure()) {
     if (!enrolled_.insert(part).second) continue;

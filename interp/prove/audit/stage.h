@@ -19,6 +19,15 @@ class Stage {
   [[nodiscard]] bool has_copies() const { return has_copies_; }
   [[nodiscard]] bool has(const Axiom& axiom) const;
 
+  // A Skolem function for one argument of a predicate. See `choices.h`.
+  struct Choice {
+    const Operator* predicate;
+    std::size_t position;
+    const Operator* function;
+  };
+  void add_choice(const Operator* predicate, std::size_t position, Operator function);
+  [[nodiscard]] const std::vector<Choice>& choices() const { return choices_; }
+
   // Null if the stage lacks one of its operators.
   Expr adopt(const Expr& term);
   // The same, with abbreviations of the scaffolding written out, and a variable for each arbitrary constant.
@@ -45,6 +54,7 @@ class Stage {
   std::string title_;
   ModulePtr module_;
   bool has_copies_ = false;
+  std::vector<Choice> choices_;
   HashMap<const Module*, ModulePtr> included_;
   HashSet<const Module*> enrolled_;
   HashMap<Name, std::vector<const Sort*>> sorts_;

@@ -25,13 +25,53 @@ Expr as_it_stands(TermPool& terms, Id formula) {
   return Expr::application(terms.signature().builtin_operator(connective), std::move(args));
 }
 
+// A tight sort is one of states, and not of data, if an equation takes back some of its constructors, as it does an
+// action that is not enabled, and if all else that can be done with a value is to observe it.
+bool is_only_observed(const Values& values, SortId sort) {
+  const Vocabulary& vocabulary = values.vocabulary();
+  const auto is_state = [&](SortId other) { return values.sorts().same_kind(other, sort); };
+  bool stutters = false;
+  for (const SymbolId id : vocabulary.symbols()) {
+    const Symbol& symbol = values.terms().signature().symbol(id);
+    if (symbol.polymorphic || symbol.builtin() != Builtin::None) continue;
+    const auto states = std::ranges::count_if(symbol.top().arguments, is_state);
+    const bool gives_state = is_state(symbol.top().result);
+    const bool is_action_or_observer = gives_state ? vocabulary.is_constructor(id) : !symbol.attributes.constr;
+    if (states > 1 || (states == 1 && !is_action_or_observer)) return false;
+    stutters |= states == 1 && gives_state && vocabulary.is_reducible(id);
+  }
+  return stutters;
+}
+
+// Whether the blocks assume things of arbitrary states only, which is all that the rule for invariants offers. A claim
+// says by itself whether it is an invariant.
+bool is_only_stepped(Desk& desk, SortId sort) {
+  const TermPool& terms = desk.terms;
+  const auto is_state = [&](Id term) { return terms.sorts().same_kind(terms[term].sort, sort); };
+  const auto is_plain = [&](const Block& block) {
+    const auto has_built_state = [&](Id premise) {
+      return std::ranges::any_of(terms[premise].args,
+                                 [&](Id arg) { return is_state(arg) && !terms[arg].args.empty(); });
+    };
+    const auto has_any_state = [&](const Given& given) {
+      return given.is_quantified && given.is_needed &&
+             std::ranges::any_of(terms.leaves(given.formula, Shape::Variable),
+                                 [&](Id variable) { return is_state(variable) && desk.shapes.is_bound(variable); });
+    };
+    return std::ranges::none_of(block.form.premises, has_built_state) &&
+           std::ranges::none_of(block.givens, has_any_state);
+  };
+  return !desk.stage.is_for_claim() && std::ranges::all_of(desk.blocks, is_plain);
+}
+
 }  // namespace
 
 Runs::Runs(solve::Bench& bench, System own_system)
     : system(std::move(own_system)),
       steps(system.origins),
       state(bench.reading.terms().leaf(Shape::Variable, kernel::state_variable(system.state))),
-      prover(bench, {.opaque = has_actions() ? bench.reading.terms().sorts().id(system.state) : SortId::Universal}) {
+      prover(bench, {.opaque = has_actions() ? bench.reading.terms().sorts().id(system.state) : SortId::Universal,
+                     .keeps_lemmas = has_actions()}) {
   steps.insert(steps.end(), system.moves.steps.begin(), system.moves.steps.end());
 }
 
@@ -43,7 +83,9 @@ Runs& Statements::add_runs(System system) {
 Runs* Statements::runs_of(SortId sort) {
   if (const auto [known, is_new] = runs_by_sort_.try_emplace(sort, nullptr); !is_new) return known->second;
   const Values& values = desk_.values;
-  if (!values.is_open(sort) || terms_.sorts().is_error(sort) || !values.is_recursive(sort)) return nullptr;
+  if (terms_.sorts().is_error(sort) || !values.is_recursive(sort) ||
+      !(values.is_open(sort) || (is_only_observed(values, sort) && is_only_stepped(desk_, sort))))
+    return nullptr;
   std::vector<Id> constants;
   const auto is_start = [&](Id term) {
     return terms_[term].shape == Shape::Application && terms_[term].args.empty() &&
@@ -67,6 +109,8 @@ void Statements::restate(Statement& statement, Id formula) {
   statement.formula = terms_.intern(statement.written, Shape::Variable);
   statement.forms = desk_.shapes.forms(statement.formula, Shapes::Depth::Conjuncts);
   statement.conclusion = desk_.shapes.innermost(statement.formula).conclusion;
+  statement.operators = ~std::uint64_t{0};
+  for (const Form& form : statement.forms) statement.operators &= desk_.shapes.operators(form.conclusion);
 }
 
 Statement& Statements::add(Id formula, Statement::Origin origin, Span span, Id state) {
@@ -108,6 +152,15 @@ Statement& Statements::lemma(Id formula, Span span, Id state) {
   return added;
 }
 
+Statement& Statements::choice(Id call) {
+  Statement*& known = choices_[terms_[call].symbol];
+  if (!known) {
+    known = &add(desk_.choices.axiom(call), Statement::Origin::Choice, terms_.head(call).top().op->span);
+    withdraw(*known);
+  }
+  return *known;
+}
+
 void Statements::add_known(const TheoremPtr& theorem) {
   const auto know = [&](const Expr& formula, Runs* runs) {
     Statement& statement = store_.emplace_back(Statement{Statement::Origin::Known, formula, Id::None, {}, {}, runs});
@@ -134,9 +187,10 @@ void Statements::put_general_first() {
   HashMap<const Statement*, std::ptrdiff_t> above;
   for (const Statement* special : order_) {
     const Id subject = desk_.as_unknowns(special->formula);
+    const std::uint64_t lacking = ~desk_.shapes.operators(subject);
     above[special] = special->is_given() ? 0 : std::ranges::count_if(order_, [&](const Statement* general) {
       Replacements bindings;
-      return solve::match(desk_.values, general->formula, subject, bindings);
+      return (general->operators & lacking) == 0 && solve::match(desk_.values, general->formula, subject, bindings);
     });
   }
   std::ranges::stable_sort(order_, {}, [&](const Statement* statement) { return above.at(statement); });
@@ -167,7 +221,10 @@ std::optional<Replacements> Statements::subsumes(const Form& general, const Form
 std::optional<Statements::Instance> Statements::supply(
     Id formula, std::span<const Id> known, FunctionRef<bool(const Statement&, const Replacements&)> may_use) {
   const auto search = [&](const Forms& special, bool is_whole) -> std::optional<Instance> {
+    std::uint64_t lacking = ~desk_.shapes.operators(formula);
+    for (const Form& form : special.size() > 1 ? special : Forms()) lacking &= ~desk_.shapes.operators(form.conclusion);
     for (Statement* source : order_) {
+      if ((source->operators & lacking) != 0) continue;
       for (const Form& general : std::span(source->forms).first(is_whole ? 1 : source->forms.size())) {
         for (const Form& form : special) {
           std::optional<Replacements> values =
@@ -182,6 +239,14 @@ std::optional<Statements::Instance> Statements::supply(
   return found ? found : search(desk_.shapes.forms(formula, Shapes::Depth::Unfolded), false);
 }
 
+std::vector<const Block*> Statements::blocks_near(const Statement& statement) {
+  if (terms_[statement.conclusion].shape != Shape::Or && (!statement.is_by_runs || statement.runs->has_actions()))
+    return desk_.blocks_about(std::array{statement.conclusion});
+  std::vector<const Block*> all;
+  for (const Block& block : desk_.blocks) all.push_back(&block);
+  return all;
+}
+
 std::optional<Replacements> Statements::instance_in(const Statement& statement, const Block& block) {
   const Id conclusion = statement.conclusion;
   const auto instance = [&](const Form& form) -> std::optional<Replacements> {
@@ -193,15 +258,30 @@ std::optional<Replacements> Statements::instance_in(const Statement& statement, 
       return std::nullopt;
     return bindings;
   };
-  std::optional<Replacements> found = instance(block.form);
   // The condition on the initial states often has a name of its own.
   const bool is_of_rules = statement.is_by_runs && !statement.runs->has_actions();
+  if (!is_of_rules && (statement.operators & ~block.operators) != 0) return std::nullopt;
+  std::optional<Replacements> found = instance(block.form);
   const bool looks_further = !found && (is_of_rules || terms_[conclusion].shape == Shape::Or);
   for (const Form& form :
        looks_further ? desk_.shapes.forms(block.formula, is_of_rules ? Shapes::Depth::Unfolded : Shapes::Depth::Written)
                      : Forms())
     found = found ? found : instance(form);
   return found;
+}
+
+const Operator* predicate_of(Desk& desk, const Statement& statement) {
+  const TermPool& terms = desk.terms;
+  const Node& call = terms[statement.formula];
+  if (!statement.runs || call.shape != Shape::Application || terms.builtin(statement.formula) != Builtin::None)
+    return nullptr;
+  const auto is_parameter = [&](Id arg, SortId sort) {
+    return terms[arg].shape == Shape::Variable && terms[arg].sort == sort;
+  };
+  return std::ranges::equal(call.args, terms.head(statement.formula).top().arguments, is_parameter) &&
+                 terms.leaves(statement.formula, Shape::Variable).size() == call.args.size()
+             ? terms.head(statement.formula).top().op
+             : nullptr;
 }
 
 }  // namespace doppio::audit

@@ -45,6 +45,7 @@ struct Statement {
     Lemma,    // A block assumes it.
     Claim,    // A claim states it.
     Allowed,  // A claim lets it be assumed.
+    Choice,   // It is the axiom of some Skolem functions.
     Known,    // A proving command has shown it.
   };
   enum class Method {
@@ -57,8 +58,9 @@ struct Statement {
   Id formula;
   Forms forms;  // As something that is known.
   Span span;
-  Runs* runs = nullptr;      // If it has the variable for a state.
-  Id conclusion = Id::None;  // Of `formula`, unless it is known. Blocks are about the statement if they end in it.
+  Runs* runs = nullptr;         // If it has the variable for a state.
+  Id conclusion = Id::None;     // Of `formula`, unless it is known. Blocks are about the statement if they end in it.
+  std::uint64_t operators = 0;  // Those that the conclusions of all its forms have. See `Shapes::operators`.
   Method method = Method::Cases;
   std::vector<const Block*> blocks{};          // Those that it was guessed from, unless it is an induction.
   bool is_split = false;                       // Several of them have cases of their own.
@@ -77,10 +79,12 @@ struct Statement {
   Id number = Id::None;
   std::vector<Obligation> obligations{};
   std::vector<const Block*> used{};
+  bool has_identities = false;  // A block has needed a coarse `_=_` to be identity.
   std::vector<Finding> gaps{};
   std::optional<Judgement> judgement{};
 
-  [[nodiscard]] bool is_given() const { return origin == Origin::Allowed || origin == Origin::Known; }
+  [[nodiscard]] bool is_assumed() const { return origin == Origin::Allowed || origin == Origin::Choice; }
+  [[nodiscard]] bool is_given() const { return is_assumed() || origin == Origin::Known; }
   [[nodiscard]] bool is_complete() const {
     return is_given() ||
            (gaps.empty() && !obligations.empty() &&
@@ -101,6 +105,8 @@ class Statements {
   Statement& add(Id formula, Statement::Origin origin, Span span, Id state = Id::None);
   // The same, unless there is such a lemma already.
   Statement& lemma(Id formula, Span span, Id state);
+  // The axiom of choice for the predicate of the call. It supplies nothing by itself.
+  Statement& choice(Id call);
   void restate(Statement& statement, Id formula);
   void add_known(const TheoremPtr& theorem);
   // It supplies nothing any more.
@@ -117,6 +123,8 @@ class Statements {
                                  FunctionRef<bool(const Statement&, const Replacements&)> may_use);
   // Whether the conclusion of the block is an instance of that of the statement.
   std::optional<Replacements> instance_in(const Statement& statement, const Block& block);
+  // The blocks of which that may be so.
+  std::vector<const Block*> blocks_near(const Statement& statement);
 
   [[nodiscard]] const std::vector<Statement*>& all() const { return order_; }
 
@@ -130,7 +138,11 @@ class Statements {
   std::vector<Statement*> order_;
   std::deque<Runs> runs_;
   HashMap<SortId, Runs*> runs_by_sort_;
+  HashMap<SymbolId, Statement*> choices_;
 };
+
+// The predicate that the statement says of the state and of different variables; null if it says something else.
+const Operator* predicate_of(Desk& desk, const Statement& statement);
 
 // Adds what the blocks seem to be about: first the inductions, and then the goals that they split into cases.
 void guess_statements(Desk& desk, Statements& statements);

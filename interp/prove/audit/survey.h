@@ -44,6 +44,11 @@ struct Setting {
   [[nodiscard]] std::string key() const;
 };
 
+struct SetPassage {
+  const Passage* passage;
+  Setting setting;
+};
+
 class Surveyor {
  public:
   // Of a module, or of what a block opens and imports.

@@ -1,5 +1,7 @@
 #include "prove/audit/uses.h"
 
+#include "prove/audit/derived_rules.h"
+
 namespace doppio::audit {
 
 using namespace logic;
@@ -165,6 +167,14 @@ std::optional<Judgement> Supplier::use(const Statements::Instance& instance, Id 
     proof = kernel.cut(*proof, *bridge);
   }
   return desk_.inference.generalise(formula, arbitrary, std::move(*proof));
+}
+
+std::optional<Judgement> Supplier::by_choice(const Judgement& witnessed, const Situation& situation, Span span) {
+  const Id step = terms_.implies(witnessed.sequent().goal, obligation_.goal);
+  Statements::Instance instance{&statements_.choice(obligation_.goal), {}};
+  if (!solve::match(desk_.values, instance.source->formula, step, instance.values)) return std::nullopt;
+  const std::optional<Judgement> chosen = use(instance, step, situation, {}, span);
+  return chosen ? std::optional(modus_ponens(desk_, witnessed, *chosen)) : std::nullopt;
 }
 
 }  // namespace doppio::audit

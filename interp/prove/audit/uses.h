@@ -19,6 +19,8 @@ class Supplier {
   // Records the use, and gives the proof of `formula` from it and from `facts`.
   std::optional<Judgement> use(const Statements::Instance& instance, Id formula, const Situation& situation,
                                const std::vector<Id>& facts, Span span);
+  // The goal of the obligation, from the same with witnesses for its existential arguments.
+  std::optional<Judgement> by_choice(const Judgement& witnessed, const Situation& situation, Span span);
 
  private:
   // Those of the values that mean the same all over the obligation.

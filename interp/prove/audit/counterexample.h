@@ -1,0 +1,13 @@
+// The short search for values or runs that make a statement false.
+#pragma once
+
+#include "prove/audit/statements.h"
+
+namespace doppio::audit {
+
+// Words for values that make it false, if running the specification confirms them. Empty if none are found.
+std::string counterexample(Desk& desk, const Statement& statement);
+// The same for each of some statements about one system. They share the runs that are searched.
+std::vector<std::string> counterexamples(Desk& desk, std::span<const Statement* const> statements);
+
+}  // namespace doppio::audit
