@@ -394,6 +394,12 @@ class CoarseEquality(Audit):
         self.expect(self.score("id(T) = one"))
         self.assertEqual(len(theorems()), 1)
 
+    def test_the_case_in_which_it_is_true_needs_a_block(self):
+        spec = self.score("id(T) = one").split("open")[0]
+        cases = [["eq p(t) = true"], ["eq p(t) = false", "eq (t = tok(one, red)) = false"]]
+        self.expect(spec + "mod* P { pr(TOKEN) pred p : Token }\n" + "".join(
+            block("P", "op t : -> Token .", *case, "red ok(t) or p(t)") for case in cases), "missing-case")
+
     def test_a_goal_that_tells_equal_values_apart(self):
         self.expect(self.score("colour(T) = red"), "assumption", saying="eq (tok(I:Id,C:Colour) = tok(J:Id,D:Colour))")
         self.assertEqual(theorems(), [])

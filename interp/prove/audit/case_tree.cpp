@@ -500,9 +500,13 @@ class Tree {
                               !((statement_.is_by_runs || statement_.is_split || statement_.method != Method::Cases) &&
                                 is_case_like(last->literal)) &&
                               !desk_.options.by_hand && !refute(branch, Id::False, nullptr);
-    // A split into `a = b` and `(a = b) = false` leaves out the values that a coarse `_=_` only takes for equal.
-    const bool is_coarse =
-        denial(branch, [&](const Decision& decision) { return terms_.builtin(decision.literal) == Builtin::Equals; });
+    // Cases on identity, or on constructors, leave out the values that a coarse `_=_` only takes for equal.
+    const bool is_coarse = denial(branch, [&](const Decision& decision) {
+      const Ids& sides = terms_[decision.literal].args;
+      return terms_.builtin(decision.literal) == Builtin::Equals &&
+             (!branch.situation.splits.empty() ||
+              contains(branch.situation.known, terms_.negate(terms_.same(sides[0], sides[1]))));
+    });
     if (is_about_loose_sort(branch) || is_coarse || is_function || may_be_lemma) {
       return add_gap(FindingKind::Assumption, span,
                      block.equations.empty() ? fmt::format("that {} needs no block", block.goal)
