@@ -333,6 +333,13 @@ class Systems(Audit):
     def test_an_invariant_derived_from_itself(self):
         self.expect(LOCK + lock("red (inv1(s, i, j) and inv2(s, i)) implies inv1(s, i, j)"), "circular")
 
+    def test_claims_share_their_proofs_but_not_what_they_assume(self):
+        claims = ["claim [a] in LOCK : inv2 from init assuming inv1 .\n", "claim [b] in LOCK : inv2 from init .\n",
+                  "claim [c] in LOCK : inv1 from init .\n"]
+        for order in (claims, claims[::-1]):
+            audit(LOCK + "".join(order + LOCK_BLOCKS), "--by-hand")
+            self.assertEqual({claim["name"]: claim["met"] for claim in LAST["claims"]}, {"a": True, "b": False, "c": False})
+
     def test_a_tight_sort_of_states(self):
         self.expect(LOCK.replace("mod* LOCK", "mod! LOCK") + "".join(LOCK_BLOCKS[:3]), "missing-case", saying="leave(")
         spec = """mod! T { [Sys] op init : -> Sys {constr} op go : Sys -> Sys {constr} preds on ok : Sys var S : Sys
@@ -397,8 +404,8 @@ class CoarseEquality(Audit):
     def test_the_case_in_which_it_is_true_needs_a_block(self):
         spec = self.score("id(T) = one").split("open")[0]
         cases = [["eq p(t) = true"], ["eq p(t) = false", "eq (t = tok(one, red)) = false"]]
-        self.expect(spec + "mod* P { pr(TOKEN) pred p : Token }\n" + "".join(
-            block("P", "op t : -> Token .", *case, "red ok(t) or p(t)") for case in cases), "missing-case")
+        self.expect(spec + "mod* P { pr(TOKEN) preds p q : Token eq q(T:Token) = ok(T) or p(T) . }\n" + "".join(
+            block("P", "op t : -> Token .", *case, "red q(t)") for case in cases), "missing-case")
 
     def test_a_goal_that_tells_equal_values_apart(self):
         self.expect(self.score("colour(T) = red"), "assumption", saying="eq (tok(I:Id,C:Colour) = tok(J:Id,D:Colour))")

@@ -42,7 +42,7 @@ Violation find_violation(Desk& desk, const logic::System& system, const std::vec
 
 }  // namespace
 
-std::vector<std::string> counterexamples(Desk& desk, std::span<const Statement* const> statements) {
+std::vector<std::string> counterexamples(Desk& desk, std::span<const Statement* const> statements, bool is_brief) {
   std::vector<std::string> texts(statements.size());
   std::vector<const Operator*> predicates;
   for (std::size_t i = 0; i < statements.size(); ++i) {
@@ -55,6 +55,7 @@ std::vector<std::string> counterexamples(Desk& desk, std::span<const Statement* 
     }
   }
   while (!predicates.empty()) {
+    const auto allowed = desk.terms.allow(is_brief ? kWorkForRuns : std::numeric_limits<std::uint64_t>::max());
     const Violation found = find_violation(desk, statements[0]->runs->system, predicates);
     if (!found.predicate) break;
     std::erase(predicates, found.predicate);
@@ -66,7 +67,7 @@ std::vector<std::string> counterexamples(Desk& desk, std::span<const Statement* 
 }
 
 std::string counterexample(Desk& desk, const Statement& statement) {
-  return counterexamples(desk, std::array{&statement})[0];
+  return counterexamples(desk, std::array{&statement}, false)[0];
 }
 
 }  // namespace doppio::audit

@@ -195,7 +195,8 @@ std::vector<Statement*> Hearing::take_up(FunctionRef<bool(const Passage&)> is_ow
 void Hearing::add_theorems(std::span<Statement* const> statements, const Conclusion& conclusion, Result& result) {
   const bool is_outright = conclusion.theorem && conclusion.theorem->provisos().empty();
   bool is_false = false;
-  const std::vector<std::string> found = counterexamples(desk_, is_outright ? statements.first(0) : statements);
+  const std::vector<std::string> found =
+      counterexamples(desk_, is_outright ? statements.first(0) : statements, conclusion.theorem != nullptr);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Statement* statement = statements[i];
     const std::string& values = found[i];

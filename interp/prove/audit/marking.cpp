@@ -60,7 +60,13 @@ std::unique_ptr<Desk> desk_for(Record& record, const ModulePtr& module, const So
 }
 
 // For a module, and the sort of the states if the claim is an invariant.
-using Desks = std::map<std::pair<const Module*, const Sort*>, std::unique_ptr<Desk>>;
+struct Place {
+  std::unique_ptr<Desk> desk;
+  // The invariants of one system lean on each other, so the claims that assume nothing share the proofs of them.
+  std::optional<System> system;
+  std::unique_ptr<Hearing> hearing;
+};
+using Desks = std::map<std::pair<const Module*, const Sort*>, Place>;
 
 class Marker {
  public:
@@ -80,13 +86,13 @@ class Marker {
       if (claim_.kind == Claim::Kind::Invariant)
         system_ = system_in(logic::Reading(claim_.module, solve::calculator_of(record_.engine)));
       const Sort* state = system_ ? system_->state : nullptr;
-      std::unique_ptr<Desk>& desk = desks_[{claim_.module.get(), state}];
-      if (!desk) desk = desk_for(record_, claim_.module, state);
-      desk_ = desk.get();
+      Place& place = desks_[{claim_.module.get(), state}];
+      if (!place.desk) place.desk = desk_for(record_, claim_.module, state);
+      desk_ = place.desk.get();
       desk_->bench.reading.activate();
       if (system_ && system_in(desk_->bench.reading) != *system_)
         return fail("the score has added steps to its system");
-      return claim_.is_to_refute ? is_refuted() : is_proved();
+      return claim_.is_to_refute ? is_refuted() : is_proved(place);
     } catch (const Error& error) {
       return fail(error.diagnostic().message, error.diagnostic().hint);
     } catch (const GiveUp& stop) {
@@ -181,16 +187,35 @@ class Marker {
            std::ranges::none_of(condition.axioms, [&](const Axiom& axiom) { return any_subterm(axiom.lhs, is_new); });
   }
 
-  bool is_proved() {
-    Desk& desk = *desk_;
-    Hearing hearing(record_, desk, system_ ? &*system_ : nullptr);
-    Statements& statements = hearing.statements();
-    const Id state = system_ ? desk.terms.leaf(Shape::Variable, kernel::state_variable(system_->state)) : Id::None;
+  [[nodiscard]] Id state_variable() const {
+    return system_ ? desk_->terms.leaf(Shape::Variable, kernel::state_variable(system_->state)) : Id::None;
+  }
+
+  std::unique_ptr<Hearing> open_hearing() {
+    auto hearing = std::make_unique<Hearing>(record_, *desk_, system_ ? &*system_ : nullptr);
+    Statements& statements = hearing->statements();
     for (const Expr& lemma : claim_.lemmas)
-      statements.add(desk.terms.intern(lemma, Shape::Variable), Origin::Allowed, claim_.span).is_invariant = false;
+      statements.add(desk_->terms.intern(lemma, Shape::Variable), Origin::Allowed, claim_.span).is_invariant = false;
     for (const Operator* invariant : claim_.invariants)
-      statements.add(formula_of(invariant), Origin::Allowed, claim_.span, state);
-    hearing.guess();
+      statements.add(formula_of(invariant), Origin::Allowed, claim_.span, state_variable());
+    hearing->guess();
+    return hearing;
+  }
+
+  // A hearing that a limit has cut short is not handed on.
+  bool is_proved(Place& place) {
+    const bool shares = system_ && claim_.lemmas.empty() && claim_.invariants.empty();
+    std::unique_ptr<Hearing> hearing =
+        shares && place.hearing && place.system == system_ ? std::move(place.hearing) : open_hearing();
+    const bool is_met = is_proved(*hearing);
+    if (shares) std::tie(place.system, place.hearing) = std::pair(system_, std::move(hearing));
+    return is_met;
+  }
+
+  bool is_proved(Hearing& hearing) {
+    Desk& desk = *desk_;
+    Statements& statements = hearing.statements();
+    const Id state = state_variable();
     std::vector<Statement*> roots;
     for (const Id formula : formulas()) roots.push_back(&statements.add(formula, Origin::Claim, claim_.span, state));
     for (Statement* root : roots) {
@@ -198,6 +223,7 @@ class Marker {
       if (!desk.options.by_hand && !is_firm(*root)) derive_from_score(statements, *root);
     }
     const Hearing::Result result = hearing.conclude(roots);
+    for (const Statement* root : roots) statements.withdraw(*root);
     const auto has_block = [](const Statement* root) { return !root->used.empty() || root->is_complete(); };
     if (std::ranges::none_of(roots, has_block) && blame_command()) return false;
     std::vector<Finding>& findings = record_.report.findings;
