@@ -231,7 +231,8 @@ kernel::StepProof by_induction_in_place(Desk& desk, Statement& statement) {
   kernel::require(found.has_value(), "the induction has a measure");
   const Id state = statement.runs->state;
   const auto without_state = [&](Replacements values) {
-    values.erase(std::ranges::remove(values, state, &Replacement::from).begin(), values.end());
+    const auto is_state = [&](const Replacement& value) { return value.from == state; };
+    values.erase(std::remove_if(values.begin(), values.end(), is_state), values.end());
     return values;
   };
   Replacements names;
