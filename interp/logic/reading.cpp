@@ -31,11 +31,23 @@ bool leaves_calls_over(const Vocabulary& vocabulary, TermPool& terms, SymbolId s
   const bool only_skips = std::ranges::all_of(
       equations, [&](const Equation* equation) { return terms[equation->rhs].shape == Shape::Variable; });
   const Unlisted unlisted = vocabulary.is_loose(suspect) && !only_skips ? Unlisted::AreUnknown : Unlisted::AreGaps;
+  // An observer has a conditional equation for an action, which gives its state back where the condition fails.
+  const auto may_skip = [&](Id arg) {
+    const Node& node = terms[arg];
+    if (node.shape != Shape::Application || !vocabulary.is_reducible(node.symbol) || terms.is_assoc(node.symbol) ||
+        terms.sorts().same_kind(node.sort, terms.signature().symbol(suspect).top().result))
+      return false;
+    return std::ranges::all_of(vocabulary.module().theory().axioms(node.symbol),
+                               [](const Axiom* axiom) { return axiom->condition && axiom->rhs.is_variable(); });
+  };
+  const auto is_left_over = [&](const Gap& gap) {
+    return gap.equations == 0 || (gap.equations == 1 && std::ranges::none_of(terms[gap.call].args, may_skip));
+  };
   return std::ranges::any_of(general_calls(values, suspect), [&](Id call) {
     const bool has_cases =
         std::ranges::any_of(terms[call].args, [&](Id arg) { return !values.cases(terms[arg].sort).empty(); });
     return std::ranges::any_of(find_gaps(values, call, equations, has_cases ? unlisted : Unlisted::AreGaps),
-                               [](const Gap& gap) { return gap.equations <= 1; });
+                               is_left_over);
   });
 }
 

@@ -95,6 +95,15 @@ class Assuming(unittest.TestCase):
                 self.assertEqual(self.verdicts(text + "\n"), [])
                 self.assertRegex(self.done.stdout + self.done.stderr, r"in\.cafe:6:\d+: error: ")
 
+    def test_an_observer_in_a_left_side_is_no_constructor(self):
+        self.assertIn(self.verdicts("""mod! CELL { [Addr Nil < Ref] op nil : -> Nil {constr} }
+            mod* HEAP { pr(CELL) [Heap] op new : -> Heap {constr}  op set : Heap Addr -> Heap {constr}
+              op top : Heap -> Ref  op hop : Ref -> Ref  preds free seen : Heap  var H : Heap  var X : Addr
+              eq top(new) = nil .  ceq top(set(H, X)) = X if free(H) .  ceq set(H, X) = H if not free(H) .
+              eq seen(set(H, X)) = true .  eq hop(top(H)) = nil . }
+            lemma in HEAP : top(H:Heap) = X:Addr and free(H) implies top(set(H, X)) = X .\n"""),
+                      (["proved"], ["conditional"]))
+
     def test_an_idempotent_set_whose_join_is_not_marked_as_a_constructor(self):
         self.assertIn(self.verdicts("""mod! SET { [Elt < Set] op empty : -> Set {constr}
               op __ : Set Set -> Set {assoc comm idem id: empty}  pred _in_ : Elt Set  vars E F : Elt
