@@ -8,6 +8,7 @@ namespace doppio::solve {
 namespace {
 
 constexpr std::size_t kMostSolutions = 48;
+constexpr std::uint64_t kWalksOfGoal = 6;  // They build no term, and would otherwise count as no work.
 
 }  // namespace
 
@@ -167,6 +168,7 @@ bool Narrowing::add_fact(Branch& branch, Observed fact) {
 // Does what needs no choice. False if the goal cannot hold.
 bool Narrowing::simplify(Branch& branch, Observed goal) {
   goal.formula = normaliser_.evaluate(goal.formula);
+  terms_.work.spent += kWalksOfGoal * terms_[goal.formula].size;
   const Id atom = atom_of(terms_, goal.formula);
   const bool is_positive = atom == goal.formula;
   const Node& node = terms_[atom];
