@@ -251,6 +251,8 @@ class Verifier {
     wanted.push_back(obligation.after);
     if (obligation.step) wanted.push_back(obligation.before);
     Normaliser normaliser(obligations_.prover(), Normaliser::Mode::Concrete);
+    ModelFinder finder(normaliser);
+    for (const Id formula : finite_hypotheses(finder, obligations_.prover())) problem.premises.push_back({{}, formula});
     const std::optional<Model> model = find_counter_model(normaliser, problem, hint, wanted);
     if (!model) return std::nullopt;
     Counterexample found;

@@ -183,6 +183,10 @@ bool find_collection_laws(Normaliser& normaliser, const CaseState& state, std::s
     if (rule.right == Id::True && terms[rule.left].args.size() == 2 && finder.is_recursive_predicate(rule.left))
       add_shapes(rule.left, "E", memberships);
   }
+  for (const Equation* axiom : prover.reading().equations().axioms()) {
+    if (grants_atom(*axiom) && terms[axiom->lhs].args.size() == 2 && finder.is_recursive_predicate(axiom->lhs))
+      add_shapes(axiom->lhs, "E", memberships);
+  }
   std::vector<Id> atoms;
   const auto add_atoms = [&](const auto& self, Id formula) -> void {
     if (finder.is_recursive_predicate(formula)) atoms.push_back(formula);

@@ -153,6 +153,18 @@ std::optional<LemmaInstance> Induction::refute(const std::vector<Id>& literals, 
   for (const Id literal : literals) general.push_back(generalise(literal, target, names));
   const Id variable = replacement_for(names, target);
   if (variable == Id::None) return std::nullopt;
+  // A sum may have a sign that the case needs, and that no literal states.
+  std::vector<Id> sums;
+  const auto is_sum = [&](Id part) {
+    return terms_[part].shape == Shape::Application && contains(terms_[part].args, variable) &&
+           terms_.builtin(part) == Builtin::None && values_.is_integer(terms_[part].sort) &&
+           terms_.sorts().leq(terms_[terms_.integer(-1)].sort, terms_[part].sort);
+  };
+  for (const Id literal : general) terms_.collect(literal, is_sum, sums);
+  for (const Id sum : sums) {
+    const SymbolId less = terms_.signature().symbol_of(terms_.signature().builtin_operator(Builtin::Less));
+    general.insert(general.begin(), terms_.apply(less, {sum, terms_.integer(0)}));
+  }
   for (Replacement& name : names) name.from = terms_.replace(name.from, {{target, meant}});
   for (const Id conjecture : conjectures(general, variable)) {
     if (std::optional<LemmaInstance> instance = try_conjecture(conjecture, variable, names)) return instance;

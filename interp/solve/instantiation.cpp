@@ -214,7 +214,40 @@ bool Instantiator::follow_premise(const Partial& partial) {
   if (best == Id::None) return false;
   if (const auto atoms = true_atoms_.find(terms_[best].symbol); atoms != true_atoms_.end())
     match(partial, best, atoms->second, kCostOfPremise);
+  match(partial, best, granted_atoms(best), kCostOfMention);
   return true;
+}
+
+// An axiom such as `meet(Q, R) in members(Q) = true` speaks of terms that no case mentions. These are its instances
+// that may match `premise`, with terms of the case for the variables that this leaves open.
+std::vector<Instantiator::Known> Instantiator::granted_atoms(Id premise) {
+  std::vector<Known> found;
+  for (const Equation* axiom : normaliser_.prover().rules(terms_[premise].symbol)) {
+    const Ids& patterns = terms_[axiom->lhs].args;
+    if (!grants_atom(*axiom) || patterns.size() != terms_[premise].args.size()) continue;
+    Replacements values;
+    const auto fits = [&](Id pattern, Id arg) {
+      Matcher matcher(values_, Matcher::Reach::Written, values);
+      return terms_[arg].has_variables ||
+             matcher.match(pattern, arg, [&] { return values = matcher.bindings(), true; });
+    };
+    if (!std::ranges::equal(patterns, terms_[premise].args, fits)) continue;
+    std::vector<Known> instances{{terms_.replace(axiom->lhs, values), 0}};
+    for (const Id variable : terms_.leaves(instances[0].term, Shape::Variable)) {
+      std::vector<Known> narrower;
+      for (const Known& instance : instances) {
+        for (const Known& value : candidates(terms_[variable].sort)) {
+          if (narrower.size() < limits::kGuesses)
+            narrower.push_back({terms_.replace(instance.term, {{variable, value.term}}),
+                                std::max(instance.generation, value.generation)});
+        }
+      }
+      instances = std::move(narrower);
+    }
+    std::ranges::copy_if(instances, std::back_inserter(found),
+                         [&](const Known& instance) { return normaliser_.normalise(instance.term).term == Id::True; });
+  }
+  return found;
 }
 
 // Those with variables, inner ones first, and those of the conditions that they wait for.

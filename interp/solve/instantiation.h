@@ -43,6 +43,7 @@ class Instantiator {
   void bind(const Partial& partial, const Replacements& values, unsigned generation);
   void match(const Partial& partial, Id pattern, std::span<const Known> subjects, unsigned cost);
   bool follow_premise(const Partial& partial);
+  std::vector<Known> granted_atoms(Id premise);
   void follow_mentions(const Partial& partial);
   void guess(const Partial& partial, std::span<const Id> variables);
   void add(const Partial& partial);

@@ -198,6 +198,29 @@ Id all_instances(ModelFinder& finder, TermPool& terms, Id formula, std::size_t e
   return instances.size() == limits::kInstancesInModel ? Id::None : terms.make(Shape::And, std::move(instances));
 }
 
+Ids finite_hypotheses(ModelFinder& finder, Prover& prover) {
+  const Equations& equations = prover.reading().equations();
+  const auto is_chosen = [&](SymbolId symbol) { return prover.vocabulary().role(symbol) == OpRole::Unknown; };
+  Ids found;
+  for (const Equation* axiom : equations.axioms()) {
+    const Id formula = equations.formula(*axiom);
+    if (axiom->standing == Standing::Hypothesis && !axiom->is_ground() &&
+        std::ranges::any_of(equations.reach(std::array{formula}), is_chosen) &&
+        all_instances(finder, prover.terms(), formula, 1) != Id::None)
+      found.push_back(formula);
+  }
+  return found;
+}
+
+Id axioms_to_meet(ModelFinder& finder, Prover& prover, std::size_t elements) {
+  Ids parts(prover.facts().begin(), prover.facts().end());
+  for (const Id formula : finite_hypotheses(finder, prover)) {
+    if (const Id instances = all_instances(finder, prover.terms(), formula, elements); instances != Id::None)
+      parts.push_back(instances);
+  }
+  return prover.terms().make(Shape::And, std::move(parts));
+}
+
 Case to_case(const TermPool& terms, const Replacements& replacements) {
   Case assumptions;
   for (const Replacement& pair : replacements)

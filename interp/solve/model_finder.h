@@ -62,6 +62,10 @@ class ModelFinder {
 
 // The conjunction of all instances of `formula` over the domains of its variables; None if they are not all finite.
 Id all_instances(ModelFinder& finder, TermPool& terms, Id formula, std::size_t elements);
+// The axioms that constrain what a model chooses, as formulas, as far as their variables have finitely many values.
+Ids finite_hypotheses(ModelFinder& finder, Prover& prover);
+// Those on that many elements, with the facts.
+Id axioms_to_meet(ModelFinder& finder, Prover& prover, std::size_t elements);
 // Every way to give `variables` values from their domains, or the first `most` ways.
 std::vector<Replacements> assignments(ModelFinder& finder, const TermPool& terms, std::span<const Id> variables,
                                       std::size_t elements, std::size_t most);

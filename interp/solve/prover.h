@@ -136,6 +136,10 @@ class Prover {
   std::unique_ptr<Prover> lenient_;
 };
 
+// Whether it says of what a model chooses that some atoms are true.
+inline bool grants_atom(const Equation& axiom) {
+  return axiom.standing == Standing::Hypothesis && axiom.rhs == Id::True;
+}
 // Whether the solver assumes it as a formula: it is a ground hypothesis about an arbitrary constant.
 bool is_fact(const Reading& reading, const Equation& axiom);
 

@@ -9,7 +9,7 @@ namespace doppio::solve {
 namespace {
 
 constexpr unsigned kLargestArgumentOfPlan = 8;
-constexpr std::uint64_t kStepsForArguments = 3000;
+constexpr std::uint64_t kStepsForArguments = 6000;
 constexpr std::size_t kModelsToTry = 3;
 constexpr std::size_t kStepsToTry = 60;
 constexpr std::size_t kObservationsToTry = 256;
@@ -51,7 +51,7 @@ class Performance {
       if (value == Id::None) others.push_back(unknown);
       if (value != Id::None) values.push_back({unknown, value});
     }
-    Ids demands(normaliser_.prover().facts().begin(), normaliser_.prover().facts().end());
+    Ids demands{axioms_to_meet(finder_, normaliser_.prover(), elements_)};
     for (const Id constraint : plan_.open.constraints) {
       if (std::ranges::none_of(late, [&](Id unknown) { return terms_.occurs(unknown, constraint); }))
         demands.push_back(terms_.replace(constraint, values));
@@ -87,7 +87,7 @@ class Performance {
   Id new_value(SortId sort) {
     const Values& values = normaliser_.values();
     if (finder_.has_elements(sort)) {
-      elements_ = std::max(elements_, ++used_[sort] + 1);
+      elements_ = std::max(elements_, ++used_[sort]);
       return normaliser_.prover().names().element(sort, used_[sort] - 1);
     }
     if (values.vocabulary().is_builtin(sort) || values.cases(sort).size() != 1 || values.is_recursive(sort))

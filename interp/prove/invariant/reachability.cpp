@@ -82,7 +82,6 @@ Ids Reachability::arbitrary_constants() {
 
 bool Reachability::explore(std::uint64_t work, FunctionRef<bool(Id)> visit) {
   const Ids constants = arbitrary_constants();
-  const Id assumed = terms_.make(Shape::And, Ids(prover_.facts().begin(), prover_.facts().end()));
   const bool has_elements = std::ranges::any_of(
       terms_.sorts().declared(), [&](const Sort* sort) { return finder_.has_elements(terms_.sorts().id(sort)); });
   const std::uint64_t share = work / (has_elements ? 2 : 1) / (constants.empty() ? 1 : kMostInterpretations / 2);
@@ -90,11 +89,12 @@ bool Reachability::explore(std::uint64_t work, FunctionRef<bool(Id)> visit) {
   try {
     for (elements_ = has_elements ? 2 : kMostElements; elements_ <= kMostElements && !stopped; ++elements_) {
       std::size_t count = 0;
-      finder_.find(assumed, constants, {elements_, kLargestInitialState, 2 * work}, [&](const Model& model) {
-        interpretation_ = model.interpretation;
-        stopped = explore_instance(share, visit);
-        return stopped || ++count == kMostInterpretations;
-      });
+      finder_.find(axioms_to_meet(finder_, prover_, elements_), constants, {elements_, kLargestInitialState, 2 * work},
+                   [&](const Model& model) {
+                     interpretation_ = model.interpretation;
+                     stopped = explore_instance(share, visit);
+                     return stopped || ++count == kMostInterpretations;
+                   });
     }
   } catch (const GiveUp&) {
     normaliser_.retract_all();  // What rewrites for ever has no successors to show.
