@@ -29,7 +29,12 @@ std::shared_ptr<const Verification> attempt(std::string claim, const ModulePtr& 
 
 std::string claim_of(const VerifyRequest& request) {
   std::string names;
-  for (const Operator* predicate : request.predicates) names += (names.empty() ? "" : ", ") + predicate->name.str();
+  for (const Operator* predicate : request.predicates) {
+    names += (names.empty() ? "" : ", ") + predicate->name.str();
+    for (const kernel::Witness& witness : request.witnesses) {
+      if (witness.predicate == predicate) names += fmt::format(" (for some argument {})", witness.place + 1);
+    }
+  }
   const std::string start = request.initial_state ? Printer(*request.module).term(request.initial_state)
                                                   : request.initial_predicate->name.str();
   return fmt::format("verify in {} : {} from {}", request.module->title, names, start);

@@ -18,6 +18,10 @@ Id call_side(const TermPool& terms, Id equality) {
                                                                                                            : Id::None;
 }
 
+bool is_evaluated(const Values& values, Id term) {
+  return values.terms()[term].shape == Shape::Application && (!values.is_built(term) || values.is_reducible(term));
+}
+
 }  // namespace
 
 Id compared_call(const Equations& equations, const Equation& axiom) {
@@ -29,7 +33,8 @@ Id compared_call(const Equations& equations, const Equation& axiom) {
   const Id call = call_side(terms, axiom.lhs);
   if (call == Id::None) return Id::None;
   const SymbolId symbol = terms[call].symbol;
-  const auto is_call = [&](Id part) { return terms[part].shape == Shape::Application && !values.is_built(part); };
+  // Rewriting would change a constructor with equations before it came to the comparison.
+  const auto is_call = [&](Id part) { return is_evaluated(values, part); };
   std::vector<Id> calls;
   terms.collect(axiom.lhs, is_call, calls);
   if (values.vocabulary().role(symbol) != OpRole::Defined || values.vocabulary().is_loose(symbol) ||
@@ -82,7 +87,14 @@ Expr with_comparisons_made(const Values& values, const EquationList& comparisons
         continue;
       Matcher matcher(values, Matcher::Reach::Written);
       matcher.match_call(comparison->lhs, equality, [&] {
-        made = terms.to_expr(matcher.instance(comparison->rhs));
+        // What the right side drops is evaluated all the same, and has its side conditions.
+        std::vector<Id> dropped;
+        for (const Replacement& binding : matcher.bindings()) {
+          if (!terms.occurs(binding.from, comparison->rhs))
+            terms.collect(
+                binding.to, [&](Id inner) { return is_evaluated(values, inner); }, dropped);
+        }
+        if (dropped.empty()) made = terms.to_expr(matcher.instance(comparison->rhs));
         return true;
       });
     }

@@ -73,27 +73,25 @@ class ConeFinder {
       cone_.conditions.push_back(*id);
   }
 
-  // Arguments are evaluated first, so a call inside a left side matches only where it is undefined.
-  bool waits_for_undefined_call(Id pattern) {
+  // Arguments are evaluated first, so a call inside a left side matches only where it is stuck. This gives the operator
+  // of such a call, if that is meant to have a value.
+  std::optional<SymbolId> awaited_call(Id pattern) {
     const Node& node = terms_[pattern];
-    if (node.shape == Shape::Application
-            ? terms_.head(pattern).attributes.strategy && terms_.builtin(pattern) == Builtin::None
-            : node.shape != Shape::Same)
-      return false;
-    return std::ranges::any_of(node.args, [&](Id arg) {
-      const bool is_call = terms_[arg].shape == Shape::Application &&
-                           vocabulary_.role(terms_[arg].symbol) == OpRole::Defined &&
-                           !vocabulary_.is_loose(terms_[arg].symbol) && !terms_.is_assoc(terms_[arg].symbol);
-      const bool is_defined =
-          is_call && (conditions_.gaps(terms_[arg].symbol).empty() || has_to_be_defined(terms_[arg].symbol, 0));
-      return is_defined || waits_for_undefined_call(arg);
-    });
+    const bool is_eager = node.shape == Shape::Application
+                              ? !terms_.head(pattern).attributes.strategy || terms_.builtin(pattern) != Builtin::None
+                              : node.shape == Shape::Same;
+    for (const Id arg : is_eager ? node.args : Ids()) {
+      const SymbolId symbol = terms_[arg].symbol;
+      const bool is_call = terms_[arg].shape == Shape::Application && vocabulary_.role(symbol) == OpRole::Defined &&
+                           !vocabulary_.is_loose(symbol) && !terms_.is_assoc(symbol);
+      if (is_call && (conditions_.gaps(symbol).empty() || has_to_be_defined(symbol, 0))) return symbol;
+      if (const std::optional<SymbolId> inner = awaited_call(arg)) return inner;
+    }
+    return std::nullopt;
   }
 
   // An axiom can apply if evaluation comes to all the defined operators of its left side. The others may be in a value.
   bool may_apply(const Equation& axiom, const HashSet<SymbolId>& reached) {
-    if (range_ == Range::Runs && axiom.standing == Standing::Consequence && waits_for_undefined_call(axiom.lhs))
-      return false;
     std::vector<Id> missing;
     terms_.collect(
         axiom.lhs,
@@ -116,6 +114,13 @@ class ConeFinder {
       for (const SortId sort : sorts_of(terms, true)) kinds_.insert(terms_.sorts().kind(sort));
       for (const Equation* axiom : equations_.axioms()) {
         if (contains(cone_.axioms, axiom) || !may_apply(*axiom, reached)) continue;
+        // It need not be true if it never applies: then no call of that operator may be stuck, for whatever reason.
+        const bool may_be_idle = range_ == Range::Runs && axiom->standing == Standing::Consequence &&
+                                 !is_shown_(conditions_.of_axiom(*axiom));
+        if (const std::optional<SymbolId> awaited = may_be_idle ? awaited_call(axiom->lhs) : std::nullopt) {
+          awaited_.insert(*awaited);
+          continue;
+        }
         cone_.axioms.push_back(axiom);
         terms.push_back(equations_.formula(*axiom));
         grew = true;
@@ -157,7 +162,7 @@ class ConeFinder {
       if (overlap->is_shadowed) need(conditions_.of_overlap(*overlap));
       if (overlap->is_law || is_shown_(conditions_.of_overlap(*overlap))) continue;
       // A set that has an entry twice gives a look-up no other entry to take.
-      if (overlap->kind == Overlap::Kind::Inner && read_lookup(equations_, symbol)) continue;
+      if (overlap->kind == Overlap::Kind::Inner && overlaps_.lookup(symbol)) continue;
       ordered_.insert(symbol);
       of_arguments_[symbol] = kValue | kDecided;
       compares_ = true;
@@ -185,7 +190,6 @@ class ConeFinder {
         if (may_hold_a_call(values_, constructor, written))
           need(conditions_.failed(conditions_.about(Kind::Strategy, constructor)));
       }
-      if (!vocabulary_.is_builtin(sort)) continue;
       const auto extends = [&](const Rank* rank) {
         const SymbolId symbol = signature_.symbol_of(rank->op);
         if (!contains(arbitrary, sort) && !contains(cone_.symbols, symbol)) return;
@@ -193,6 +197,17 @@ class ConeFinder {
         subject.sort = terms_.sorts().sort(sort);
         need(conditions_.failed(std::move(subject)));
       };
+      if (!vocabulary_.is_builtin(sort)) {
+        // `==` tells an added constant from all others, also where an axiom says which of them it is.
+        for (const Rank* rank : tests_identity_ ? values_.additions(sort) : std::vector<const Rank*>()) {
+          const auto constrains_it = [&](const Equation* axiom) {
+            return axiom->standing == Standing::Hypothesis && rank->arguments.empty() &&
+                   terms_.occurs(terms_.apply(signature_.symbol_of(rank->op), {}), axiom->lhs);
+          };
+          if (std::ranges::any_of(cone_.axioms, constrains_it)) extends(rank);
+        }
+        continue;
+      }
       std::ranges::for_each(values_.constructors(sort), extends);
       // A constant that may only name a value can be told from the others only by a comparison.
       if (compares_) std::ranges::for_each(values_.additions(sort), extends);
@@ -281,6 +296,7 @@ class ConeFinder {
     }
     const SortId sort = signature_.sort_of(term.arg(0));
     if (has_behavioural_equation(equations_, sort)) need(conditions_.failed(conditions_.about(Kind::Behaviour, sort)));
+    tests_identity_ |= own != 0;
     has_grown_ |= own != 0 && !std::exchange(compares_, true);
     return own;
   }
@@ -294,6 +310,7 @@ class ConeFinder {
     if (!term.is_application()) return;
     budget::poll();
     const SymbolId symbol = signature_.symbol_of(term);
+    if (awaited_.contains(symbol)) demand = of_part(demand) | kValue | kDecided;
     const Builtin builtin = signature_.symbol(symbol).builtin();
     const bool is_junction = builtin == Builtin::And || builtin == Builtin::Or;
     const bool is_monotone =
@@ -330,6 +347,7 @@ class ConeFinder {
   HashSet<ConditionId> needed_;
   HashSet<SortId> kinds_;
   HashSet<SymbolId> ordered_;  // Some equation of these applies only because another does not.
+  HashSet<SymbolId> awaited_;  // An axiom that is left out would apply to a stuck call of these.
   HashMap<SymbolId, Demand> of_arguments_;
   std::set<std::pair<SymbolId, Demand>> entered_;
   HashSet<SortId> entered_equalities_;
@@ -338,6 +356,7 @@ class ConeFinder {
            terms_.sorts().leq(terms_[Id::True].sort, terms_.sorts().id(sort));
   });
   bool compares_ = false;  // Somewhere being stuck is taken for an answer.
+  bool tests_identity_ = false;
   bool has_grown_ = false;
 };
 

@@ -304,6 +304,10 @@ bool Equations::is_overruled(const Equation& equation, const EquationList& sibli
   return std::ranges::any_of(siblings, [&](const Equation* other) {
     if (other == &equation || other->standing == Standing::Prelude) return false;
     if (other->index > equation.index && (other->axiom.otherwise || owner(*other) == owner(equation))) return false;
+    // An importer that says it again does not change what it was.
+    if (other->written->lhs == equation.written->lhs && owner(*other) != owner(equation) && owner(*other) &&
+        owner(equation) && owner(*other)->includes(owner(equation)))
+      return false;
     // The same constants in the same places make it an ordinary case, which the conditions tell apart.
     if (other->written->lhs.is_application() && names_constant(values_.vocabulary(), other->written->lhs) &&
         (other->written->condition || equation.written->condition)) {
@@ -351,6 +355,11 @@ bool Equations::follows_reflexive_case(const Equation& equation) const {
 bool Equations::constrains_model(const Equation& equation) const {
   const Vocabulary& vocabulary = values_.vocabulary();
   const Node& lhs = terms_[equation.lhs];
+  // One that an identity law takes all its calls from has to agree with that law, whatever a model chooses.
+  const Expr& written = equation.axiom.lhs;
+  if (written.is_application() && lhs.shape == Shape::Variable &&
+      vocabulary.role(terms_.signature().symbol_of(written)) == OpRole::Defined)
+    return false;
   const Id compared = lhs.shape == Shape::Same ? lhs.args[0] : equation.lhs;
   const bool is_data = terms_[compared].shape == Shape::Variable || values_.is_built(compared);
   if (is_data && !vocabulary.is_tight(terms_[compared].sort)) return true;

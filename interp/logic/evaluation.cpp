@@ -20,6 +20,11 @@ bool is_tried_too_early(const Equations& equations, SymbolId id) {
       const Exprs& args = equation->written->lhs.args();
       const Expr& pattern = args[place];
       if (pattern.is_variable() && is_inspected) return true;
+      // A constructor with equations would match before those have been tried.
+      const auto is_reducible = [&](const Expr& part) {
+        return part.is_application() && equations.values().vocabulary().is_reducible(terms.signature().symbol_of(part));
+      };
+      if (any_subterm(pattern, is_reducible)) return true;
       is_inspected |= !pattern.is_variable() ||
                       !terms.sorts().leq(symbol.top().arguments[place], terms.sorts().id(pattern.sort())) ||
                       std::ranges::count_if(args, [&](const Expr& arg) { return occurs_in(pattern, arg); }) > 1;

@@ -32,7 +32,8 @@ std::optional<Lookup> read_lookup(const Equations& equations, SymbolId symbol) {
   const auto has_its_form = [&](const Equation* definition) {
     Ids args = terms[definition->lhs].args;
     const Id collection = args[lookup.place];
-    if (collection == unit) return true;
+    const auto is_other_variable = [&](Id arg) { return arg == collection || terms[arg].shape == Shape::Variable; };
+    if (collection == unit) return std::ranges::all_of(args, is_other_variable) && std::ranges::count(args, unit) == 1;
     const Id rest = lookup.rest(values, *definition);
     if (!terms.has_head(collection, join) || terms[collection].args.size() != 2 || rest == Id::None ||
         terms[rest].shape != Shape::Variable ||
@@ -46,7 +47,12 @@ std::optional<Lookup> read_lookup(const Equations& equations, SymbolId symbol) {
     const auto looks_further = [&](Id term) {
       return terms.occurs(rest, term) || contains(equations.reach(std::array{term}), symbol);
     };
-    const auto is_rewritten = [&](Id part) { return values.is_reducible(part); };
+    // An entry has to match in one way only.
+    const auto is_rewritten = [&](Id part) {
+      const SymbolId head = terms[part].symbol;
+      return terms[part].shape == Shape::Application && (values.is_reducible(part) || terms.is_assoc(head) ||
+                                                         terms.is_comm(head) || terms.identity(head) != Id::None);
+    };
     std::vector<Id> reducible;
     terms.collect(entry, is_rewritten, reducible);
     args[lookup.place] = rest;

@@ -57,6 +57,7 @@ class Overlaps {
   // That `pair` is joinable. It is one step of an induction on rewriting that shows all of `together` to agree, so it
   // may use the definitions of the operator on the calls that its two sides lead to (Newman's lemma).
   [[nodiscard]] Sequent obligation(const Overlap& overlap, const CriticalPair& pair, const OverlapList& together) const;
+  [[nodiscard]] const std::optional<Lookup>& lookup(SymbolId symbol) const;
 
  private:
   struct Extension {
@@ -71,7 +72,6 @@ class Overlaps {
     Id guard;
   };
 
-  [[nodiscard]] const std::optional<Lookup>& lookup(SymbolId symbol) const;
   void add_lookup_guard(const Lookup& lookup, const Equation& equation, const Replacements& instance, Ids& parts) const;
   void find(const Equation& definition, OverlapList& found) const;
   [[nodiscard]] std::vector<Extension> extensions(const Equation& equation, std::string_view mark) const;

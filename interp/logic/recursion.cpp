@@ -19,7 +19,11 @@ bool may_come_to(const Values& values, Id call, const Equation& equation) {
   if (head.attributes.assoc || head.is_comm() || head.identity_owner || lhs.args.size() != terms[call].args.size())
     return true;
   return std::ranges::equal(lhs.args, terms[call].args, [&](Id pattern, Id arg) {
-    return !values.is_built(pattern) || values.may_have_sort(pattern, values.sort_of(arg));
+    // A call that fits none of its declarations may come to fit any.
+    std::vector<Id> ill_sorted;
+    terms.collect(
+        arg, [&](Id part) { return terms.sorts().is_error(terms[part].sort); }, ill_sorted);
+    return !values.is_built(pattern) || !ill_sorted.empty() || values.may_have_sort(pattern, terms[arg].sort);
   });
 }
 

@@ -126,7 +126,9 @@ std::string describe_condition(const SideCondition& condition) {
                  : fmt::format("each `:=` in {} matches in one way at most, and is not under `or` or `not`",
                                axiom_text(condition, 0));
     case Kind::Behaviour: return fmt::format("no states of {}, which a `beq` identifies, are compared", sort);
-    default: return fmt::format("{} is no new value of the built-in sort {}", op, sort);
+    default:
+      return fmt::format("{} is no new value of the {}sort {}", op,
+                         condition.sort->role == SortRole::None ? "" : "built-in ", sort);
   }
 }
 

@@ -193,7 +193,13 @@ std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& 
     });
     return was_empty ? std::optional(added) : std::nullopt;
   }
-  for (const Expr& element : elements_of(old->right)) {
+  const Exprs before_now = elements_of(old->right);
+  const bool is_bag = signature.symbol(signature.symbol_of(now.right)).is_comm();
+  if (added.size() <= before_now.size() ||
+      (!is_bag && !std::equal(before_now.rbegin(), before_now.rend(), added.rbegin())))
+    return std::nullopt;
+  if (!is_bag) return Exprs(added.begin(), added.end() - std::ssize(before_now));
+  for (const Expr& element : before_now) {
     const auto kept = std::ranges::find(added, element);
     if (kept == added.end()) return std::nullopt;
     added.erase(kept);

@@ -9,9 +9,10 @@ class ProofPrinter;
 
 // `a = 1, b = 2`
 std::string describe_values(ProofPrinter& printer, const Case& values);
-// The rule, or the action with its arguments, that led to the state.
-// What the observation `now` has beyond its value `before`, if it is a collection that has lost nothing.
+// What the observation `now` has beyond its value `before`, if it is a bag that has lost nothing, or a
+// sequence that has only grown at its front.
 std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& before, const Assumption& now);
+// The rule, or the action with its arguments, that led to the state.
 std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);

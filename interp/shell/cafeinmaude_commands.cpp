@@ -66,7 +66,11 @@ void prove_together(Session& session, const ModulePtr& module, std::span<const C
   Exprs calls;
   const auto note = [&](const Conjecture& conjecture, std::vector<const Operator*>& list) {
     const Operator* predicate = conjecture.call.op();
-    if (contains(request.predicates, predicate) || contains(list, predicate)) return;
+    if (const auto earlier = std::ranges::find(calls, predicate, &Expr::op); earlier != calls.end()) {
+      if (std::ranges::equal(earlier->args(), conjecture.call.args(), {}, is_existential, is_existential)) return;
+      throw Error(conjecture.span, fmt::format("{} has had its `?` in other places", quote(predicate->name.view())),
+                  "give each claim a job of its own");
+    }
     for (const Expr& arg : conjecture.call.args()) {
       const SortOrder& sorts = module->signature().sorts();
       if (is_existential(arg) && sorts.same_kind(sorts.id(arg.sort()), sorts.id(request.initial_state.op()->result)))
@@ -244,8 +248,12 @@ Expr initial_state_of(const Module& module, const Sort* sort) {
     if (!is_state(op->result)) continue;
     // Trees and sequences are data.
     if (op->attributes.constr && std::ranges::count_if(op->arguments, is_state) > 1) return {};
-    if (op->arity() == 0 && op->attributes.constr) constants.push_back(op);
+    // In a `mod!`, a constant without `{constr}` is a value too, which no run from another would come to.
+    if (op->arity() == 0 && (op->attributes.constr || (sort->tight && op->module == sort->module)))
+      constants.push_back(op);
   }
+  const auto is_below = [&](const Sort* other) { return other != sort && sorts.leq(sorts.id(other), sorts.id(sort)); };
+  if (std::ranges::any_of(sorts.declared(), is_below)) return {};
   return constants.size() == 1 && constants[0]->result == sort ? Expr::application(constants[0]) : Expr();
 }
 

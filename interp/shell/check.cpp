@@ -227,7 +227,8 @@ ExitStatus run(const CheckRequest& request, Console& console) {
   require_writable(request.json);
   require_writable(request.junit);
   require_writable(request.html);
-  budget::set_limits({request.limits.seconds, request.limits.bytes > 0 ? request.limits.bytes : memory_share()});
+  // The scores are side by side already.
+  budget::set_limits({request.limits.seconds, request.limits.bytes > 0 ? request.limits.bytes : memory_share(), 1});
   std::vector<ScoreReport> reports;
   check_scores(scores, request.jobs > 0 ? request.jobs : default_jobs(), [&](ScoreReport report) {
     console.write(describe_score(report, request.verbose));

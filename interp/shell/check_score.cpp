@@ -51,7 +51,7 @@ class Collector final : public SessionListener {
     const bool is_hurried = times > 0 && (has_claims_ || keyword.is("claim")) && !has_own_timeout_;
     const double seconds =
         is_hurried ? times * (has_looped_ ? kSecondsAfterLoop : kSecondsForReduction) : deadline_.limit;
-    if (budget::limits().seconds != seconds) budget::set_limits({seconds, budget::limits().bytes});
+    if (budget::limits().seconds != seconds) budget::set_limits({seconds, budget::limits().bytes, 1});
   }
 
   void on_diagnostic(const Diagnostic& diagnostic) override {
@@ -64,7 +64,7 @@ class Collector final : public SessionListener {
   }
 
   void on_reduction(const Subject& subject, const Reduction& reduction, bool with_transitions) override {
-    budget::set_limits({deadline_.limit, budget::limits().bytes});
+    budget::set_limits({deadline_.limit, budget::limits().bytes, 1});
     const ScopedValue<SearchListener*> unheard(session_.searcher().listener, nullptr);
     audit_.add_reduction({subject.module, {}, subject.term, subject.span, false, with_transitions}, reduction, [&] {
       if (reduction.omitted_size > 0) return std::string("-- Its result is too large to explain.\n");
@@ -175,7 +175,7 @@ ScoreReport check_score(const Score& score) {
     }
   }
   session.listener = nullptr;
-  budget::set_limits({deadline.limit, budget::limits().bytes});
+  budget::set_limits({deadline.limit, budget::limits().bytes, 1});
   budget::on_tick({});  // What was found is listed even after the deadline.
   budget::begin_command();
   auditor.list_obligations();

@@ -62,7 +62,7 @@ class Constraints {
     }
     EquationList open = axioms;
     std::erase_if(open, [&](const Equation* axiom) {
-      return (axiom->standing == Standing::Consequence && !may_merge_values(*axiom)) || survives_search(*axiom);
+      return (axiom->standing == Standing::Consequence && !may_merge_values(*axiom)) || agrees_on_small_runs(*axiom);
     });
     if (open.empty() || can_be_met(open)) return std::nullopt;
     return reason::MayBreak{*open[0]->written, nullptr};
@@ -150,41 +150,42 @@ class Constraints {
     return needed;
   }
 
-  // An equation on a defined operator, which leaves a model nothing further to choose, has instances without end. Like
-  // a consequence it counts as true if none is found to be false, here among all the elements of the counterexample.
-  bool survives_search(const Equation& axiom) {
-    const Id formula = reading_.equations().formula(axiom);
-    const auto is_chosen = [&](SymbolId symbol) {
-      return vocabulary_.role(symbol) == OpRole::Unknown && terms_.signature().symbol(symbol).arity() > 0;
-    };
-    if (terms_[axiom.lhs].shape != Shape::Application ||
-        vocabulary_.role(terms_[axiom.lhs].symbol) != OpRole::Defined ||
-        std::ranges::any_of(reading_.equations().reach(std::array{formula}), is_chosen))
+  // Whether the results of `term` may hold something that a model chooses. Conditions only pick among the results.
+  bool may_give_choice(Id term, HashSet<SymbolId>& seen) {
+    const Node& node = terms_[term];
+    if (node.shape == Shape::Variable) return prover_.values().is_open(node.sort);
+    if (node.shape == Shape::If) return may_give_choice(node.args[1], seen) || may_give_choice(node.args[2], seen);
+    if (node.shape != Shape::Application) return !node.args.empty();
+    if (vocabulary_.role(node.symbol) == OpRole::Unknown) return true;
+    const bool observes = std::ranges::any_of(node.args, [&](Id arg) { return is_state(arg); });
+    const auto in_result = [&](const Equation* definition) { return may_give_choice(definition->rhs, seen); };
+    return (seen.insert(node.symbol).second && std::ranges::any_of(prover_.definitions(node.symbol), in_result)) ||
+           (!observes && std::ranges::any_of(node.args, [&](Id arg) { return may_give_choice(arg, seen); }));
+  }
+
+  bool is_state(Id term) { return terms_[term].sort == prover_.policy().opaque; }
+
+  // Two equations of an observer may disagree only in states that no run reaches. If no choice is among their results,
+  // they constrain no model: like a consequence, they count as true unless a small run shows otherwise.
+  bool agrees_on_small_runs(const Equation& definition) {
+    HashSet<SymbolId> seen;
+    if (definition.standing != Standing::Definition ||
+        std::ranges::none_of(terms_[definition.lhs].args, [&](Id arg) { return is_state(arg); }) ||
+        may_give_choice(definition.lhs, seen))
       return false;
-    // Of the definitions, only an observer's may disagree in states that no run reaches.
-    const auto is_state = [&](Id arg) { return terms_[arg].sort == prover_.policy().opaque; };
-    if (axiom.standing == Standing::Definition && std::ranges::none_of(terms_[axiom.lhs].args, is_state)) return false;
-    Ids breaches;
-    if (axiom.standing != Standing::Definition)
-      breaches.push_back(terms_.negate(terms_.reshape(formula, Shape::Variable, Shape::Unknown)));
-    for (const Overlap* overlap :
-         axiom.standing == Standing::Definition ? reading_.overlaps().of(axiom) : OverlapList()) {
-      if (!overlap->is_complete) return false;
-      for (const CriticalPair& pair : overlap->is_exception ? std::span<const CriticalPair>() : overlap->pairs)
-        breaches.push_back(terms_.all({pair.condition, terms_.negate(terms_.same(pair.left, pair.right))}));
-    }
     Normaliser normaliser(prover_, Normaliser::Mode::Concrete);
     for (const Replacement& choice : choices_) normaliser.assume(choice.from, {choice.to});
-    ModelFinder finder(normaliser);
-    const ModelBounds bounds{std::max(elements_needed(finder), limits::kElements), limits::kLargestValue,
-                             limits::kStepsForModel};
+    const auto disagrees = [&](const CriticalPair& pair) {
+      const Id breach = terms_.all({pair.condition, terms_.negate(terms_.same(pair.left, pair.right))});
+      const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
+      prover_.names().restart(terms_.leaves(breach, Shape::Unknown));
+      return ModelFinder(normaliser)
+                 .find(breach, {}, {limits::kElements, limits::kLargestValue, limits::kStepsForModel},
+                       [](const Model&) { return true; }) == ModelFinder::End::Stopped;
+    };
     try {
-      return std::ranges::none_of(breaches, [&](Id breach) {
-        const std::vector<Id> unknowns = terms_.leaves(breach, Shape::Unknown);
-        const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
-        prover_.names().restart(unknowns);
-        return ModelFinder(normaliser).find(breach, {}, bounds, [](const Model&) { return true; }) ==
-               ModelFinder::End::Stopped;
+      return std::ranges::all_of(reading_.overlaps().of(definition), [&](const Overlap* overlap) {
+        return overlap->is_exception || (overlap->is_complete && std::ranges::none_of(overlap->pairs, disagrees));
       });
     } catch (const GiveUp&) {
       return false;
@@ -257,11 +258,19 @@ std::optional<Model> find_counter_model(Normaliser& concrete, const Problem& pro
         parts.push_back(all_instances(finder, terms, premise.formula, elements));
       if (contains(parts, Id::None)) return std::nullopt;
       try {
-        finder.find(terms.make(Shape::And, parts), wanted, {elements, limits::kLargestValue, work},
-                    [&](const Model& model) {
-                      found = model;
-                      return true;
-                    });
+        const Id formula = terms.make(Shape::And, parts);
+        const std::vector<Id> unknowns = terms.leaves(formula, Shape::Unknown);
+        Ids all = wanted;
+        all.insert(all.end(), unknowns.begin(), unknowns.end());
+        finder.find(formula, all, {elements, limits::kLargestValue, work}, [&](const Model& model) {
+          // On the way it has taken each call to have its declared sort, which the values may belie.
+          Replacements values;
+          for (const Id unknown : unknowns) values.push_back({unknown, model.values[wanted.size() + values.size()]});
+          if (concrete.evaluate(terms.replace(formula, values)) == Id::False) return false;
+          found = model;
+          found->values.resize(wanted.size());
+          return true;
+        });
       } catch (const GiveUp&) {
         concrete.retract_all();
       }

@@ -146,8 +146,29 @@ ModelFinder::End ModelFinder::find(Id formula, const Ids& wanted, ModelBounds bo
   return End::Bounded;
 }
 
+// Nothing, unless the sort is that of the sets of a few values.
+std::optional<Ids> ModelFinder::all_sets(SortId sort, std::size_t elements) {
+  if (!values_.is_closed(sort) || !values_.is_collection(sort)) return std::nullopt;
+  const Ids& cases = values_.cases(sort);
+  if (cases.size() != 2 || !values_.is_built(cases[1])) return std::nullopt;
+  const SymbolId join = terms_[cases[1]].symbol;
+  if (!terms_.is_comm(join) || !terms_.head(cases[1]).attributes.idem || cases[0] != terms_.identity(join))
+    return std::nullopt;
+  const Ids& parts = terms_[cases[1]].args;
+  const Id first = parts[terms_[parts[0]].sort == sort ? 1 : 0];
+  if (terms_[first].shape != Shape::Variable || !has_elements(terms_[first].sort)) return std::nullopt;
+  const Domain members = domain(terms_[first].sort, elements);
+  Ids sets{cases[0]};
+  for (const Id member : members.values) {
+    if (2 * sets.size() > limits::kValuesOfDomain) return std::nullopt;
+    for (const Id set : Ids(sets)) sets.push_back(normaliser_.evaluate(terms_.apply(join, {member, set})));
+  }
+  return members.is_whole ? std::optional(sets) : std::nullopt;
+}
+
 ModelFinder::Domain ModelFinder::domain(SortId sort, std::size_t elements) {
   if (const auto known = domains_.find({sort, elements}); known != domains_.end()) return known->second;
+  if (std::optional<Ids> sets = all_sets(sort, elements)) return domains_[{sort, elements}] = {std::move(*sets), true};
   // Naming all elements in the formula keeps any of them from being left out as a copy of another.
   Ids named;
   for (const Sort* declared : terms_.sorts().declared()) {

@@ -48,6 +48,7 @@ class ModelFinder {
   struct Search;
 
   bool extend(Search& search, Id formula, Ids wanted, unsigned room, std::size_t depth);
+  std::optional<Ids> all_sets(SortId sort, std::size_t elements);
   Id open_place(Id term);
   const std::vector<Choice>& choices(SortId sort, std::size_t depth);
 

@@ -89,7 +89,9 @@ std::string run_stoppable(FunctionRef<std::string()> work) {
 void run_side_by_side(std::size_t count, FunctionRef<std::string(std::size_t)> work,
                       FunctionRef<bool(std::string)> take) {
   const Limits limits = budget::limits();
-  const std::size_t jobs = limits.jobs > 0 ? limits.jobs : processors_available();
+  // A copy shares its pages with this process, and seldom changes more than all of them.
+  const std::size_t room = limits.bytes / std::max<std::size_t>(budget::resident_bytes(), 1);
+  const std::size_t jobs = std::clamp<std::size_t>(room, 1, limits.jobs > 0 ? limits.jobs : processors_available());
   std::map<std::size_t, Copy> running;
   std::vector<std::optional<std::string>> results(count);
   for (std::size_t started = 0, taken = 0; taken < count;) {
@@ -97,7 +99,7 @@ void run_side_by_side(std::size_t count, FunctionRef<std::string(std::size_t)> w
     for (; started < count && running.size() < jobs; ++started) {
       running.try_emplace(started, [&] {
         budget::on_tick({});
-        budget::set_limits({limits.seconds, std::min(limits.bytes, memory_available() / jobs), 1});
+        budget::set_limits({limits.seconds, limits.bytes, 1});
         budget::set_timer(true);
         try {
           return work(started);

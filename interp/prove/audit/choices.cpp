@@ -48,6 +48,9 @@ void declare_choices(Stage& stage, std::span<const SetPassage> passages) {
   }
   std::size_t count = 0;
   for (const Operator* predicate : predicates) {
+    // The axiom of choice ranges over all that the predicate takes, and so must its functions.
+    const Signature& ranked = stage.module()->signature();
+    if (ranked.symbol(ranked.symbol_of(predicate)).ranks.size() > 1) continue;
     Operator function;
     for (std::size_t i = 0; i < predicate->arity(); ++i) {
       if (!names[predicate].contains(i)) function.arguments.push_back(predicate->arguments[i]);

@@ -22,6 +22,9 @@ Violation find_violation(Desk& desk, const logic::System& system, const std::vec
   Violation found;
   if (system.moves.steps.empty()) return found;
   desk.search_aside(kWorkForRuns, [&] {
+    // The obligations set these for a proof of their own.
+    const ScopedValue states(desk.bench.conditions.states, desk.bench.conditions.states);
+    const ScopedValue lemmas(desk.bench.conditions.lemmas, desk.bench.conditions.lemmas);
     solve::Obligations obligations(desk.bench,
                                    {desk.stage.module(), predicates, system.start.state, system.start.predicate}, {});
     const std::optional<Counterexample> run = solve::Reachability(obligations).find_violation(kStepsOfRuns);

@@ -139,6 +139,7 @@ Attempt Obligations::try_numbers(const StepObligation& obligation, Effort effort
   for (const Replacements& choice : choices) wider.premises.push_back({"", terms_.replace(obligation.denial, choice)});
   Attempt attempt = prover_.prove(wider, effort);
   std::erase(attempt.answer.used, std::string());
+  attempt.refutation.reset();  // It lacks the cuts below.
   kernel::Kernel& kernel = prover_.bench().kernel;
   Inference inference(prover_.reading(), kernel);
   for (const Replacements& choice : choices) {
@@ -151,7 +152,9 @@ Attempt Obligations::try_numbers(const StepObligation& obligation, Effort effort
 Attempt Obligations::prove(const StepObligation& obligation, Effort effort) {
   Attempt attempt = prover_.prove(obligation.problem, effort);
   if (!attempt.proof && obligation.denial != Id::None) {
-    if (Attempt second = try_numbers(obligation, effort); second.proof) return second;
+    Attempt second = try_numbers(obligation, effort);
+    if (second.proof) return second;
+    std::ranges::move(second.answer.reasons, std::back_inserter(attempt.answer.reasons));
   }
   for (const Advice& advice : advice_) {
     if (attempt.proof) break;

@@ -152,7 +152,9 @@ class RuleSystem:
         patterns = [self.make(maker("Any:Color") if maker else row[0], *row[1:]) for row in rows]
         patterns += ["off"] * self.has_off
         probes = [f"{covered(state)} == true" for state in draft.sorts["State"].values]
-        probes += [never(start, STATE, f"{covered(STATE)} =/= true", 3) for start in self.starts]
+        # A start with an undefined call in it is no value, and so is not to be covered.
+        probes += [f"({covered(start)} =/= true) or-else ({never(start, STATE, f'{covered(STATE)} =/= true', 3)})"
+                   for start in self.starts]
         # Only closed patterns are sure to meet the condition on rules as well.
         is_decided = are_all and draft.is_decidable() and not variables_in(*patterns)
         return Claim([Attempt("cover", f"cover {{ {' . '.join(patterns)} . }}")], probes, [] if is_decided else None)
