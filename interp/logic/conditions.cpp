@@ -79,11 +79,13 @@ std::optional<ConditionId> Conditions::for_runs(ConditionId id) const {
   const Condition& whole = (*this)[id];
   const bool is_about_calls = whole.overlap ? whole.overlap->kind == Overlap::Kind::Self
                                             : whole.subject.kind == Kind::Sorts && !whole.subject.axioms.empty();
-  if (!is_about_calls || values_.vocabulary().role(whole.symbol) != OpRole::Defined || terms_.is_assoc(whole.symbol))
+  const bool is_axiom = whole.subject.kind == Kind::Consequence;
+  if (!is_axiom &&
+      (!is_about_calls || values_.vocabulary().role(whole.symbol) != OpRole::Defined || terms_.is_assoc(whole.symbol)))
     return std::nullopt;
   return make({index_of(Kind::Law), index_of(id)}, [&] {
     Condition part{whole.subject, Method::Runs, whole.symbol};
-    if (projected_pair(equations_, whole.symbol)) part.subject.kind = Kind::Order;
+    if (!is_axiom && projected_pair(equations_, whole.symbol)) part.subject.kind = Kind::Order;
     part.subject.is_for_runs = part.subject.kind != Kind::Order;
     part.implied_by = id;
     return part;

@@ -73,21 +73,20 @@ class ConeFinder {
       cone_.conditions.push_back(*id);
   }
 
-  // Arguments are evaluated first, so a call inside a left side matches only where it is stuck. This gives the operator
-  // of such a call, if that is meant to have a value.
-  std::optional<SymbolId> awaited_call(Id pattern) {
+  // Arguments are evaluated first, so a call inside a left side matches only where it is stuck.
+  bool waits_for_stuck_call(Id pattern) {
     const Node& node = terms_[pattern];
     const bool is_eager = node.shape == Shape::Application
                               ? !terms_.head(pattern).attributes.strategy || terms_.builtin(pattern) != Builtin::None
                               : node.shape == Shape::Same;
-    for (const Id arg : is_eager ? node.args : Ids()) {
-      const SymbolId symbol = terms_[arg].symbol;
-      const bool is_call = terms_[arg].shape == Shape::Application && vocabulary_.role(symbol) == OpRole::Defined &&
-                           !vocabulary_.is_loose(symbol) && !terms_.is_assoc(symbol);
-      if (is_call && (conditions_.gaps(symbol).empty() || has_to_be_defined(symbol, 0))) return symbol;
-      if (const std::optional<SymbolId> inner = awaited_call(arg)) return inner;
-    }
-    return std::nullopt;
+    return is_eager && std::ranges::any_of(node.args, [&](Id arg) {
+             const SymbolId symbol = terms_[arg].symbol;
+             const bool is_call = terms_[arg].shape == Shape::Application &&
+                                  vocabulary_.role(symbol) == OpRole::Defined && !vocabulary_.is_loose(symbol) &&
+                                  !terms_.is_assoc(symbol);
+             return (is_call && (conditions_.gaps(symbol).empty() || has_to_be_defined(symbol, 0))) ||
+                    waits_for_stuck_call(arg);
+           });
   }
 
   // An axiom can apply if evaluation comes to all the defined operators of its left side. The others may be in a value.
@@ -114,11 +113,9 @@ class ConeFinder {
       for (const SortId sort : sorts_of(terms, true)) kinds_.insert(terms_.sorts().kind(sort));
       for (const Equation* axiom : equations_.axioms()) {
         if (contains(cone_.axioms, axiom) || !may_apply(*axiom, reached)) continue;
-        // It need not be true if it never applies: then no call of that operator may be stuck, for whatever reason.
-        const bool may_be_idle = range_ == Range::Runs && axiom->standing == Standing::Consequence &&
-                                 !is_shown_(conditions_.of_axiom(*axiom));
-        if (const std::optional<SymbolId> awaited = may_be_idle ? awaited_call(axiom->lhs) : std::nullopt) {
-          awaited_.insert(*awaited);
+        // It need not be true of all values, if runs hardly come to it.
+        if (range_ == Range::Runs && axiom->standing == Standing::Consequence && waits_for_stuck_call(axiom->lhs)) {
+          need(conditions_.for_runs(conditions_.of_axiom(*axiom)));
           continue;
         }
         cone_.axioms.push_back(axiom);
@@ -310,7 +307,6 @@ class ConeFinder {
     if (!term.is_application()) return;
     budget::poll();
     const SymbolId symbol = signature_.symbol_of(term);
-    if (awaited_.contains(symbol)) demand = of_part(demand) | kValue | kDecided;
     const Builtin builtin = signature_.symbol(symbol).builtin();
     const bool is_junction = builtin == Builtin::And || builtin == Builtin::Or;
     const bool is_monotone =
@@ -347,7 +343,6 @@ class ConeFinder {
   HashSet<ConditionId> needed_;
   HashSet<SortId> kinds_;
   HashSet<SymbolId> ordered_;  // Some equation of these applies only because another does not.
-  HashSet<SymbolId> awaited_;  // An axiom that is left out would apply to a stuck call of these.
   HashMap<SymbolId, Demand> of_arguments_;
   std::set<std::pair<SymbolId, Demand>> entered_;
   HashSet<SortId> entered_equalities_;

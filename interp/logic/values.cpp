@@ -167,7 +167,11 @@ SortId Values::sort_of(Id term) const {
   if (node.shape == Shape::If) return sorts().join(parts[1], parts[2]);
   const auto result = [&](std::span<const SortId> arguments) {
     const SortId sort = terms_.signature().result_sort(node.symbol, arguments);
-    return sorts().is_error(sort) && !is_built(term) ? terms_.head(term).top().result : sort;
+    if (!sorts().is_error(sort) || is_built(term)) return sort;
+    // The values of the arguments may fit any of its declarations.
+    SortId any = terms_.head(term).top().result;
+    for (const Rank& rank : terms_.head(term).ranks) any = sorts().join(any, rank.result);
+    return any;
   };
   if (!terms_.is_assoc(node.symbol)) return result(as_span(parts));
   SortId sort = parts.back();

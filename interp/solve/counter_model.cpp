@@ -64,6 +64,13 @@ class Constraints {
     std::erase_if(open, [&](const Equation* axiom) {
       return (axiom->standing == Standing::Consequence && !may_merge_values(*axiom)) || agrees_on_small_runs(*axiom);
     });
+    // The search for a witness has tried only a few elements, and an axiom may rule out more.
+    Normaliser concrete(prover_, Normaliser::Mode::Concrete);
+    if (ModelFinder finder(concrete); elements_needed(finder) > limits::kElements) {
+      for (const Equation* axiom : reading_.equations().axioms()) {
+        if (!axiom->is_ground() && is_constraint(*axiom)) add_unique(open, axiom);
+      }
+    }
     if (open.empty() || can_be_met(open)) return std::nullopt;
     return reason::MayBreak{*open[0]->written, nullptr};
   }
