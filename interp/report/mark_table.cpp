@@ -57,7 +57,13 @@ std::vector<std::vector<std::string>> MarkTable::cells() const {
 
 std::string marks_as_text(std::span<const ScoreReport> reports) {
   const MarkTable table(reports);
-  if (table.claims.empty()) return {};
+  // Files that each have claims of their own are no class.
+  const auto is_common = [&](const Mark& claim) {
+    return claim.is_set || std::ranges::count_if(reports, [&](const ScoreReport& report) {
+                             return std::ranges::find(report.marks, claim.name, &Mark::name) != report.marks.end();
+                           }) > 1;
+  };
+  if (std::ranges::none_of(table.claims, is_common)) return {};
   std::vector<std::vector<std::string>> lines = table.cells();
   std::vector<std::size_t> widths(lines[0].size());
   for (std::vector<std::string>& line : lines) {

@@ -24,7 +24,7 @@ struct MarkTable {
   std::size_t most_points = 0;
 };
 
-// Empty if there are no claims.
+// Empty, unless the scores have a claim in common.
 std::string marks_as_text(std::span<const ScoreReport> reports);
 std::string marks_as_csv(std::span<const ScoreReport> reports);
 

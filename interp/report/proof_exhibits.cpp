@@ -11,6 +11,8 @@ namespace {
 
 using exhibit::Tree;
 
+constexpr const char* kUnreachedStep = "A step from a state that was not found to be reachable";
+
 // The title of a step of `verify` is its predicate, a comma, and its rule.
 struct Title {
   explicit Title(const std::string& text)
@@ -85,8 +87,7 @@ exhibit::Table table_of(const std::vector<ProvedStep>& steps) {
 
 exhibit::Path path_of(const Verification& result) {
   ProofPrinter printer(*result.module);
-  exhibit::Path path{result.verdict == Verdict::Refuted ? "A counterexample"
-                                                        : "A step from a state that was not found to be reachable"};
+  exhibit::Path path{result.verdict == Verdict::Refuted ? "A counterexample" : kUnreachedStep};
   for (const Snapshot& state : result.counterexample->states) {
     path.steps.push_back(
         {path.steps.empty() ? "start" : describe_step(printer, state),
@@ -102,7 +103,12 @@ exhibit::Exhibits exhibits_of(const Verification& verification) {
   if (verification.counterexample) {
     if (auto chart = chart_of(*verification.module, *verification.counterexample))
       exhibits.emplace_back(std::move(*chart));
-    if (!verification.counterexample->states.empty()) exhibits.emplace_back(path_of(verification));
+    ProofPrinter printer(*verification.module);
+    if (auto rows = before_and_after(printer, verification); !rows.empty()) {
+      exhibits.emplace_back(exhibit::Table{kUnreachedStep, std::move(rows)});
+    } else if (!verification.counterexample->states.empty()) {
+      exhibits.emplace_back(path_of(verification));
+    }
     return exhibits;
   }
   if (exhibit::Table table = table_of(verification.steps); table.rows.size() > 1)

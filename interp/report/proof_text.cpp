@@ -4,6 +4,7 @@
 
 #include "report/condition_text.h"
 #include "report/proof_printer.h"
+#include "support/unicode.h"
 
 namespace doppio {
 namespace {
@@ -113,8 +114,18 @@ std::string describe_counterexample(const Verification& result) {
       result.verdict == Verdict::Refuted
           ? fmt::format("a counterexample of {}", count_of(found.states.size() - 1, "step"))
           : "a step from a state in which every predicate holds, and which was not found to be reachable";
+  std::string states;
+  const std::vector<std::vector<std::string>> rows = before_and_after(printer, result);
+  std::array<std::size_t, 2> widths{};
+  for (const std::vector<std::string>& row : rows)
+    widths = {std::max(widths[0], count_characters(row[0])), std::max(widths[1], count_characters(row[1]))};
+  for (const std::vector<std::string>& row : rows) {
+    states += fmt::format("  {:{}}  {:{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
+    states.erase(states.find_last_not_of(' ') + 1) += '\n';
+  }
+  if (rows.empty()) states = describe_states(result.module->signature(), printer, found.states);
   return fmt::format("{}{}:\n{}in the last state, {} is false\n", heading, values.empty() ? "" : ", with " + values,
-                     describe_states(result.module->signature(), printer, found.states), printer.term(found.violated));
+                     states, printer.term(found.violated));
 }
 
 // The invariants against the steps that some of them are open for.
@@ -211,6 +222,23 @@ std::string describe_step(ProofPrinter& printer, const Snapshot& state) {
   std::string arguments;
   for (const Expr& argument : state.arguments) arguments += (arguments.empty() ? "" : ",") + printer.operand(argument);
   return arguments.empty() ? state.step : fmt::format("{}({})", state.step, arguments);
+}
+
+std::vector<std::vector<std::string>> before_and_after(ProofPrinter& printer, const Verification& result) {
+  const std::vector<Snapshot>& states = result.counterexample->states;
+  if (result.verdict != Verdict::NotInductive || states.size() != 2 || states[0].observations.empty()) return {};
+  std::vector<std::vector<std::string>> rows;
+  for (const Assumption& before : states[0].observations) {
+    const auto after = std::ranges::find(states[1].observations, before.left, &Assumption::left);
+    const bool is_open = after == states[1].observations.end();
+    rows.push_back({printer.term(before.left), printer.term(before.right),
+                    is_open                        ? "?"
+                    : after->right == before.right ? ""
+                                                   : printer.term(after->right)});
+  }
+  std::ranges::sort(rows);
+  rows.insert(rows.begin(), {"", "before", "changed by " + describe_step(printer, states[1])});
+  return rows;
 }
 
 std::string describe_case(const Module& module, const Case& assumptions) {

@@ -14,6 +14,8 @@ std::string describe_values(ProofPrinter& printer, const Case& values);
 std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& before, const Assumption& now);
 // The rule, or the action with its arguments, that led to the state.
 std::string describe_step(ProofPrinter& printer, const Snapshot& state);
+// The step that is not inductive: a heading, and a row for each observation. Empty for any other counterexample.
+std::vector<std::vector<std::string>> before_and_after(ProofPrinter& printer, const Verification& result);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);
 // All that comes between the claim and the line of the verdict, but for the provisos.
