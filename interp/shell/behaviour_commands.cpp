@@ -22,7 +22,7 @@ std::string reason_for(const Printer& printer, const Coinduction& proof) {
   }
 }
 
-std::string describe_provisos(const std::vector<SideCondition>& provisos) {
+std::string proviso_lines(const std::vector<SideCondition>& provisos) {
   std::string text;
   for (const SideCondition& proviso : provisos) text += "\n   provided that " + describe_proviso(proviso);
   return text;
@@ -86,7 +86,7 @@ void define_congruence(Session& session, const ModulePtr& module) {
     return session.announce("** system failed to prove =*= is a congruence of " + module->title);
   const bool is_proved = attempt->standing == Standing::Proved;
   session.announce(fmt::format("** system {} \"=*=\" is a congruence of {}{}", is_proved ? "already proved" : "judged",
-                               module->title, describe_provisos(attempt->provisos)));
+                               module->title, proviso_lines(attempt->provisos)));
   if (!is_proved && !session.switches.accept_congruence) {
     return session.announce(
         "   The proof compared values that are not known, with no case analysis, so `=*=` is left undefined.\n"

@@ -10,6 +10,7 @@ namespace {
 
 using kernel::Certificate;
 using kernel::Rule;
+using kernel::StepId;
 using Word = std::uint32_t;
 
 constexpr char kProof = 'p';
