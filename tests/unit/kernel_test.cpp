@@ -134,7 +134,7 @@ TEST_CASE("a step that does not follow is refused") {
         "the parts of a case are new");
   CHECK(f.refusal_of(f.add(Rule::Split, {absurd, absurd}, {f.ground("X:N"), f.ground("z")}, sort("z"))) ==
         "the parts are different unknowns of their sorts");
-  CHECK(f.refusal_of(f.add(Rule::SplitAtEnd, {absurd, absurd}, {f.ground("X:N"), f.ground("Y:N")}, sort("z"))) ==
+  CHECK(f.refusal_of(f.add(Rule::SplitAtEnd, {absurd, absurd}, {f.ground("E:Elt")}, sort("E:Elt"))) ==
         "the values of the sort are listed");
   const StepId about_part = f.add(Rule::Cut, {f.assume("zero(Y:N)"), absurd}, {});
   CHECK(f.refusal_of(f.add(Rule::Split, {absurd, about_part}, {f.ground("X:N"), f.ground("Y:N")}, sort("z"))) ==
