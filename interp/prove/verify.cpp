@@ -25,7 +25,7 @@ constexpr std::uint64_t kWorkOfPlanning = 40'000'000;
 constexpr std::uint64_t kWorkOfSuggestions = 20'000'000;
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
 
-constexpr std::uint64_t kShareBeforePlanning = 16;  // One part in so many.
+constexpr std::uint64_t kShareAtOnce = 16;  // One part in so many.
 constexpr std::size_t kStatesToRun = 100;
 
 class Verifier {
@@ -89,19 +89,15 @@ class Verifier {
   // Whether a longer search might find what `refute` has not.
   [[nodiscard]] bool has_more_plans() const { return has_more_plans_; }
 
+  // Small runs give a shortest counterexample, and a shallow one saves the work on the other steps.
+  bool refute_at_once() { return !obligations_.seeks_witnesses() && accept(try_small_runs(kShareAtOnce)); }
+
   // It gives up in time for the open cases to be shown.
   bool refute() {
     if (obligations_.seeks_witnesses()) return false;
-    const auto try_small_runs = [&](std::uint64_t part) {
-      return hunt(kWorkOfSmallRuns / part,
-                  [&] { return Reachability(obligations_).find_violation(kWorkOfSearch / part); });
-    };
     std::optional<Counterexample> found;
-    if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None) {
-      // Only small runs give a shortest counterexample, but where they get nowhere planning is the quicker.
-      found = try_small_runs(kShareBeforePlanning);
-      if (!found) found = plan(kWorkOfFirstPlans);
-    }
+    if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None)
+      found = plan(kWorkOfFirstPlans);
     if (!found) found = try_small_runs(1);
     for (const FailedStep& failure : failures_) {
       const StepObligation& failed = failure.obligation;
@@ -111,7 +107,10 @@ class Verifier {
     return accept(std::move(found));
   }
 
-  bool refute_at_length() { return accept(plan(kWorkOfPlanning)); }
+  // A step that is not inductive gives the user something to work on, so less time goes by.
+  bool refute_at_length() {
+    return accept(plan(proof_.verdict == Verdict::NotInductive ? kWorkOfPlanning / 4 : kWorkOfPlanning));
+  }
 
   std::vector<Claim> suggest() {
     const auto allowed = terms_.allow(kWorkOfSuggestions);
@@ -145,6 +144,11 @@ class Verifier {
       bench_.reading.activate();
       return std::nullopt;
     }
+  }
+
+  std::optional<Counterexample> try_small_runs(std::uint64_t part) {
+    return hunt(kWorkOfSmallRuns / part,
+                [&] { return Reachability(obligations_).find_violation(kWorkOfSearch / part); });
   }
 
   std::optional<Counterexample> plan(std::uint64_t work) {
@@ -314,8 +318,10 @@ TheoremPtr prove_with(const std::vector<Claim>& lemmas, Bench& bench, const Veri
 TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const Knowledge& knowledge,
                            Verification& proof) {
   Verifier verifier(request, engine, knowledge, proof);
-  const bool is_inductive =
-      verifier.steps().prove(request.infer ? StepProver::Until::FirstFailure : StepProver::Until::End);
+  using Until = StepProver::Until;
+  bool is_inductive = verifier.steps().prove(request.infer ? Until::FirstFailure : Until::FirstDoubt);
+  if (!is_inductive && (verifier.refute_at_once() || verifier.has_unconfirmed_run())) return nullptr;
+  if (!is_inductive && !request.infer) is_inductive = verifier.steps().prove(Until::End);
   if (is_inductive && verifier.conclude()) return proof.theorem;
   if (verifier.refute() || is_inductive || verifier.has_unconfirmed_run()) return nullptr;
   if (request.infer && verifier.obligations().system().moves.uncovered.empty()) {

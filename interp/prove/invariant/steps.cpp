@@ -43,26 +43,27 @@ void StepProver::record(std::size_t index, StepObligation obligation, Attempt at
 bool StepProver::prove(Until until) {
   const std::size_t count = obligations_.goals().size() * obligations_.count();
   const ScopedValue shown(budget::activity, std::string());
-  std::vector<Postponed> postponed;
-  while (proofs_.size() < count && (until == Until::End || failures_.empty())) {
+  const auto is_in_doubt = [&] { return !failures_.empty() || !postponed_.empty(); };
+  while (proofs_.size() < count && (until == Until::End || !is_in_doubt())) {
     const std::size_t index = proofs_.size();
     StepObligation obligation = make(index);
     budget::activity = fmt::format("step {} of {} ({}, {}), {} open", index + 1, count, goal_of(index).name,
                                    obligation.title, failures_.size());
     const bool is_survey = failures_.size() >= kMostOpenSteps;
-    const bool may_wait = until == Until::End;
+    const bool may_wait = until != Until::FirstFailure;
     Attempt attempt = obligations_.prove(obligation, !may_wait ? Effort() : is_survey ? kFirstOfSurvey : kFirstTry);
     if (index % obligations_.count() == 0) proof_.table.push_back({goal_of(index).name});
     proof_.table.back().steps.emplace_back(obligation.title, false);
     proofs_.emplace_back();
     if (may_wait && ran_out_of_cases(attempt)) {
-      postponed.push_back({index, std::move(attempt)});
+      postponed_.push_back({index, std::move(attempt)});
     } else {
       record(index, std::move(obligation), std::move(attempt));
     }
   }
+  if (until == Until::FirstDoubt && is_in_doubt()) return false;
   const bool is_survey = failures_.size() >= kMostOpenSteps;
-  finish(std::move(postponed), is_survey ? kForSurvey : Effort(), is_survey ? count : kMostOpenSteps);
+  finish(std::exchange(postponed_, {}), is_survey ? kForSurvey : Effort(), is_survey ? count : kMostOpenSteps);
   for (const Claim& goal : obligations_.goals()) std::erase(proof_.used, goal.name);
   return failures_.empty() && obligations_.system().moves.uncovered.empty();
 }

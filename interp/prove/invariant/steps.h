@@ -21,7 +21,8 @@ class StepProver {
   // It writes the steps and the table of `proof` as it goes.
   StepProver(Obligations& obligations, Verification& proof) : obligations_(obligations), proof_(proof) {}
 
-  enum class Until { FirstFailure, End };
+  // A doubt is a failure, or a step that has to wait for the full effort.
+  enum class Until { FirstDoubt, FirstFailure, End };
   // Goes on from where it stopped. It says whether all obligations are proved.
   bool prove(Until until);
 
@@ -45,6 +46,7 @@ class StepProver {
   Obligations& obligations_;
   Verification& proof_;
   std::vector<std::optional<kernel::StepProof>> proofs_;  // For each obligation that has been begun.
+  std::vector<Postponed> postponed_;
   std::vector<FailedStep> failures_;
 };
 
