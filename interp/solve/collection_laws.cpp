@@ -143,7 +143,7 @@ class LawFinder {
     for (std::size_t sample = 0; sample < kSamplesForLaw; ++sample) {
       Replacements values;
       std::vector<Id> variables = terms_.leaves(law, Shape::Variable);
-      std::ranges::stable_partition(variables, [&](Id variable) { return is_whole(variable); });
+      std::stable_partition(variables.begin(), variables.end(), [&](Id variable) { return is_whole(variable); });
       std::vector<Id> parts;  // A value that is made up anew is hardly ever a member.
       for (const Id variable : variables) {
         std::vector<Id> fitting;

@@ -1,7 +1,5 @@
 #include "prove/invariant/attack.h"
 
-#include <ranges>
-
 #include "prove/invariant/plan.h"
 
 namespace doppio::solve {
@@ -177,7 +175,7 @@ class Planner {
       node.threat.reset();
       for (const Plan::Link& link : plan.links) {
         terms_.work.spent += plan.calls.size();
-        for (Moment step = 1; step < plan.calls.size(); ++step) {
+        for (Moment step = 1; step < plan.size(); ++step) {
           if (step == link.from || step == link.to || plan.precedes(step, link.from) || plan.precedes(link.to, step) ||
               !undoes(plan.calls[step], needs[step], link.literal))
             continue;
@@ -237,7 +235,7 @@ class Planner {
     for (std::size_t i = 0; i < needs.size(); ++i) {
       const Providers& fresh = new_providers(needs[i].formula);
       std::size_t old = 0;
-      for (Moment step = 1; step < node.plan.calls.size(); ++step) {
+      for (Moment step = 1; step < node.plan.size(); ++step) {
         if (step != needs[i].moment && !node.plan.precedes(needs[i].moment, step))
           old += providers_at(needs[i].formula, node.plan.calls[step]).size();
       }
@@ -323,10 +321,11 @@ class Planner {
     const Observed need = plan.open.facts[index];
     if (take_least_list(plan, need.formula)) return;
     plan.open.facts.erase(plan.open.facts.begin() + static_cast<std::ptrdiff_t>(index));
-    const auto size = static_cast<Moment>(plan.calls.size());
-    for (const Provider& provider : new_providers(need.formula) | std::views::reverse) {
-      if (provider.call == Id::None || size <= kLongestPlan)
-        link(plan, need, provider, provider.call == Id::None ? Plan::kStart : size);
+    const Moment size = plan.size();
+    const Providers& fresh = new_providers(need.formula);
+    for (auto provider = fresh.rbegin(); provider != fresh.rend(); ++provider) {
+      if (provider->call == Id::None || size <= kLongestPlan)
+        link(plan, need, *provider, provider->call == Id::None ? Plan::kStart : size);
     }
     for (Moment step = 1; step < size; ++step) {
       if (step == need.moment || plan.precedes(need.moment, step)) continue;

@@ -129,9 +129,9 @@ class Performance {
 
   // Tries each step that may come next. `done` is the set of those that led to `state`.
   bool go_on(Id state, std::uint32_t done, const Replacements& values) {
-    for (auto step = static_cast<Plan::Moment>(plan_.calls.size()); step-- > 0 && !found_;) {
+    for (Plan::Moment step = plan_.size(); step-- > 0 && !found_;) {
       bool is_ready = (done >> step & 1U) == 0;
-      for (Plan::Moment other = 0; other < plan_.calls.size(); ++other)
+      for (Plan::Moment other = 0; other < plan_.size(); ++other)
         is_ready &= !plan_.precedes(other, step) || (done >> other & 1U) != 0;
       if (is_ready && ++tries_ <= kStepsToTry) take(step, state, done, values);
     }

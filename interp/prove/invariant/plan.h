@@ -24,6 +24,7 @@ struct Plan {
   Solution open{};           // Its facts are the needs that have no link yet. It has no bindings.
   std::size_t failures = 0;  // How many of the plans that it refines were carried out in vain.
 
+  [[nodiscard]] Moment size() const { return static_cast<Moment>(calls.size()); }
   [[nodiscard]] bool precedes(Moment first, Moment second) const {
     return first == kStart ? second != kStart : second != kStart && (later[first] >> second & 1U) != 0;
   }
