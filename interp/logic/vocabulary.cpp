@@ -183,8 +183,10 @@ void Vocabulary::classify(SymbolId id, const HashSet<SortId>& marked_kinds) {
   if (facts.is_rewritten || facts.role == OpRole::Constructor || home.base() || !is_tight(result)) return;
   HashSet<const Module*> seen;
   const bool is_unprotected = may_extend(home, owner(result), seen);
-  facts.is_addition = is_builtin(result) ? symbol.arity() == 0 && (is_in_tight_module || is_unprotected)
-                                         : is_in_plain_module || is_unprotected;
+  const bool waits_for_rule = std::ranges::any_of(module_.theory().axioms(id), &Axiom::is_transition);
+  facts.is_addition = is_builtin(result)
+                          ? symbol.arity() == 0 && (is_in_tight_module || is_unprotected || waits_for_rule)
+                          : is_in_plain_module || is_unprotected;
 }
 
 // An equation that does not rewrite may still make constructor terms equal.
