@@ -98,8 +98,10 @@ TEST_CASE("a step that does not follow is refused") {
   const auto sort = [&](const char* term) { return index_of(f.terms[f.ground(term)].sort); };
   CHECK(f.refusal_of(absurd).empty());
   CHECK(f.refusal_of(p) == "the premise is a contradiction");
-  CHECK(f.refusal_of(f.add(Rule::Chain, {static_cast<StepId>(f.log.certificate.size()), p}, {})) ==
-        "a premise comes before its step");
+  kernel::Certificate circular;
+  const std::array itself{static_cast<StepId>(circular.size()), StepId::Reflexivity};
+  const StepId last = circular.add({Rule::Chain, 0, itself, {}});
+  CHECK(f.refusal([&] { return f.kernel.check(circular, last, Id::False); }) == "a premise comes before its step");
   CHECK(f.refusal_of(f.assume("z")) == "an assumption is a formula");
   CHECK(f.refusal_of(f.add(Rule::Instance, {p}, {f.ground("X:N"), f.ground("z")})) ==
         "only a variable is instantiated");
