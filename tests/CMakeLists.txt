@@ -25,6 +25,8 @@ foreach(path IN LISTS TEST_SOURCES)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" FAIL_REGULAR_EXPRESSION "No test")
   endif()
 endforeach()
+# The longest test starts first.
+set_tests_properties(transcript_test PROPERTIES COST 100)
 
 # These drive the program from outside, as a user does.
 file(GLOB SCRIPTS CONFIGURE_DEPENDS scripts/*_test.py)
