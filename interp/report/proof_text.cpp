@@ -5,6 +5,7 @@
 #include "report/condition_text.h"
 #include "report/proof_printer.h"
 #include "support/unicode.h"
+#include "term/expr_theory.h"
 
 namespace doppio {
 namespace {
@@ -183,29 +184,17 @@ std::string describe_values(ProofPrinter& printer, const Case& values) {
 std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& before, const Assumption& now) {
   const auto old = std::ranges::find(before.observations, now.left, &Assumption::left);
   if (old == before.observations.end() || now.right == old->right) return std::nullopt;
-  const auto joins = [&](const Expr& term) {
-    return term.is_application() && signature.symbol(signature.symbol_of(term)).attributes.assoc;
-  };
-  const auto elements_of = [&](const Expr& whole) {
-    Exprs found;
-    for (Exprs pending{whole}; !pending.empty();) {
-      const Expr next = pending.back();
-      pending.pop_back();
-      if (joins(next)) pending.insert(pending.end(), next.args().rbegin(), next.args().rend());
-      if (!joins(next)) found.push_back(next);
-    }
-    return found;
-  };
-  Exprs added = elements_of(now.right);
   // One element has taken the place of the empty collection.
-  if (!joins(now.right)) {
+  if (!now.right.is_application() || !signature.symbol(signature.symbol_of(now.right)).attributes.assoc) {
     const bool was_empty = std::ranges::any_of(signature.operators(), [&](const Operator* op) {
       return signature.symbol(signature.symbol_of(op)).identity() == old->right && op->builtin() == Builtin::None;
     });
-    return was_empty ? std::optional(added) : std::nullopt;
+    return was_empty ? std::optional(Exprs{now.right}) : std::nullopt;
   }
-  const Exprs before_now = elements_of(old->right);
-  const bool is_bag = signature.symbol(signature.symbol_of(now.right)).is_comm();
+  const SymbolId join = signature.symbol_of(now.right);
+  Exprs added = flatten(signature, join, now.right);
+  const Exprs before_now = flatten(signature, join, old->right);
+  const bool is_bag = signature.symbol(join).is_comm();
   if (added.size() <= before_now.size() ||
       (!is_bag && !std::equal(before_now.rbegin(), before_now.rend(), added.rbegin())))
     return std::nullopt;

@@ -47,10 +47,10 @@ class Constraints {
     }
     // With a false law, what a call comes to depends on how it is written.
     for (const SymbolId symbol : seen_) {
+      // A projection has a reading in which its law holds.
+      if (projected_pair(reading_.equations(), symbol)) continue;
       for (const Overlap* overlap : reading_.overlaps().of(symbol)) {
         const ConditionId id = reading_.conditions().of_overlap(*overlap);
-        // A projection has a reading in which its law holds.
-        if (projected_pair(reading_.equations(), symbol)) break;
         if ((overlap->is_law || overlap->is_shadowed) && !conditions().show(id) && conditions().refute(id))
           return reason::MayBreak{*overlap->equation->written, nullptr};
       }
