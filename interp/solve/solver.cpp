@@ -21,8 +21,8 @@ Ids unknowns_of(TermPool& terms, const Problem& problem) {
 
 class Solver::Work {
  public:
-  Work(ModulePtr module, Engine& engine, kernel::Hypotheses hypotheses)
-      : bench_(std::move(module), engine), hypotheses_(hypotheses) {}
+  Work(const ModulePtr& module, Engine& engine, kernel::Hypotheses hypotheses)
+      : bench_(module, engine), hypotheses_(hypotheses) {}
 
   Prover& prover() {
     bench_.reading.activate();
@@ -131,8 +131,8 @@ Answer Solver::Work::refute(const Question& question) {
   return answer;
 }
 
-Solver::Solver(ModulePtr module, Engine& engine, kernel::Hypotheses hypotheses)
-    : work_(std::make_unique<Work>(std::move(module), engine, hypotheses)) {}
+Solver::Solver(const ModulePtr& module, Engine& engine, kernel::Hypotheses hypotheses)
+    : work_(std::make_unique<Work>(module, engine, hypotheses)) {}
 
 Solver::~Solver() = default;
 

@@ -20,7 +20,7 @@ using Question = kernel::Implication;
 // For many questions on one module, which must not change meanwhile. Only `Stopped` is thrown.
 class Solver {
  public:
-  Solver(ModulePtr module, Engine& engine, kernel::Hypotheses hypotheses = kernel::Hypotheses::NeedModel);
+  Solver(const ModulePtr& module, Engine& engine, kernel::Hypotheses hypotheses = kernel::Hypotheses::NeedModel);
   ~Solver();
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
