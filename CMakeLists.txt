@@ -45,6 +45,7 @@ find_package(fmt REQUIRED)
 find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
 find_library(READLINE_LIBRARY readline REQUIRED)
 find_library(ASMJIT_LIBRARY asmjit REQUIRED)
+find_library(CADICAL_LIBRARY cadical REQUIRED)
 
 # The prelude is part of the program. A file's name is its module's, in lower case.
 file(GLOB PRELUDE_FILES CONFIGURE_DEPENDS prelude/*.cafe)
@@ -79,7 +80,7 @@ target_compile_definitions(doppio-core PUBLIC ASMJIT_STATIC)
 set_source_files_properties(interp/shell/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -DDOPPIO_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY}
-  ${CMAKE_DL_LIBS})
+  ${CADICAL_LIBRARY} ${CMAKE_DL_LIBS})
 target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <string>
   <variant> <vector> <boost/container/small_vector.hpp> <boost/unordered/unordered_flat_map.hpp>
   <boost/unordered/unordered_flat_set.hpp> <fmt/core.h>)

@@ -51,6 +51,7 @@ struct Verification {
   std::optional<Counterexample> counterexample{};
   Reasons reasons{};
   std::vector<std::shared_ptr<const Verification>> earlier{};  // The proofs of `used`.
+  std::shared_ptr<const Verification> established{};           // Of the lemmas that `infer` found, if they are too few.
 
   void add_step(std::string title, const Expr& goal, Answer answer, bool is_closed);
   void establish(const TheoremPtr& accepted, const logic::Reading& reading);

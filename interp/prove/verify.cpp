@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "prove/finite/bugs.h"
+#include "prove/finite/model.h"
+#include "prove/inference/inference.h"
 #include "prove/invariant/attack.h"
-#include "prove/invariant/inference.h"
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"
 #include "prove/invariant/steps.h"
@@ -24,6 +26,12 @@ constexpr std::uint64_t kWorkOfFirstPlans = 5'000'000;
 constexpr std::uint64_t kWorkOfPlanning = 40'000'000;
 constexpr std::uint64_t kWorkOfSuggestions = 20'000'000;
 constexpr std::uint64_t kWorkOfConditions = 80'000'000;
+
+constexpr std::uint64_t kWorkOnInstance = 3'000'000;
+
+constexpr finite::RandomRuns kRandomRuns{1024, 200};
+constexpr std::size_t kDepthOfSearch = 12;
+constexpr std::size_t kConflictsOfSearch = 8000;
 
 constexpr std::uint64_t kShareAtOnce = 16;  // One part in so many.
 constexpr std::size_t kStatesToRun = 100;
@@ -112,13 +120,27 @@ class Verifier {
     return accept(plan(proof_.verdict == Verdict::NotInductive ? kWorkOfPlanning / 4 : kWorkOfPlanning));
   }
 
-  std::vector<Claim> suggest() {
+  void suggest() {
     const auto allowed = terms_.allow(kWorkOfSuggestions);
     try {
-      return suggest_lemmas(obligations_, *proof_.counterexample);
+      infer::Definitions found = infer::suggest_lemmas(obligations_, *proof_.counterexample);
+      proof_.module = std::move(found.module);
+      proof_.candidates = std::move(found.equations);
     } catch (const GiveUp&) {
-      return {};
+      bench_.reading.activate();
     }
+  }
+
+  // Random runs, and then a bounded search, on a small instance of an observational system.
+  bool refute_on_instance(bool with_search) {
+    if (obligations_.seeks_witnesses() || !obligations_.has_actions() || obligations_.initial_state() == Id::None)
+      return false;
+    return on_instance({}, [&](finite::FiniteInstance& instance) {
+      std::optional<finite::Finding> found = with_search
+                                                 ? finite::search(instance, kDepthOfSearch, kConflictsOfSearch).found
+                                                 : finite::simulate(instance, kRandomRuns);
+      return found && accept(found->counterexample, &instance, found->choices);
+    });
   }
 
   bool show_not_inductive() {
@@ -133,7 +155,37 @@ class Verifier {
     return false;
   }
 
+  bool show_step_on_instance() {
+    if (obligations_.seeks_witnesses() || !obligations_.has_actions()) return false;
+    std::vector<const Claim*> goals;
+    for (const FailedStep& failure : failures_) {
+      if (failure.obligation.step && goals.size() < kMostOpenSteps) add_unique(goals, failure.goal);
+    }
+    const auto shows = [&](finite::FiniteInstance& instance) {
+      return std::ranges::any_of(goals, [&](const Claim* goal) {
+        const std::optional<finite::Finding> found = finite::break_induction(instance, *goal);
+        if (!found || !respects_axioms(found->counterexample, &instance, found->choices)) return false;
+        proof_.counterexample = found->counterexample;
+        return true;
+      });
+    };
+    return !goals.empty() && (on_instance({2, 3}, shows) || on_instance({}, shows));
+  }
+
  private:
+  bool on_instance(finite::Sizes sizes, FunctionRef<bool(finite::FiniteInstance&)> work) {
+    const ScopedValue shown(budget::activity, std::string("looking for a counterexample"));
+    reserve_names();
+    const auto allowed = terms_.allow(kWorkOnInstance);
+    try {
+      finite::FiniteInstance instance(obligations_, std::move(sizes));
+      return work(instance);
+    } catch (const GiveUp&) {
+      bench_.reading.activate();
+      return false;
+    }
+  }
+
   std::optional<Counterexample> hunt(std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {
     const ScopedValue shown(budget::activity, std::string("looking for a counterexample"));
     reserve_names();
@@ -160,17 +212,19 @@ class Verifier {
     });
   }
 
-  bool accept(std::optional<Counterexample> found) {
+  bool accept(std::optional<Counterexample> found, finite::FiniteInstance* instance = nullptr,
+              const Replacements& model = {}) {
     if (found && !replays(bench_, &obligations_.system(), *found)) {
       proof_.reasons.emplace_back(reason::Unconfirmed{});
       is_unconfirmed_ = true;
       return false;
     }
-    if (!found || !respects_axioms(*found)) return false;
+    if (!found || !respects_axioms(*found, instance, model)) return false;
     proof_.counterexample = std::move(found);
     proof_.verdict = Verdict::Refuted;
     proof_.reasons.clear();
     proof_.candidates.clear();
+    proof_.established = nullptr;
     return true;
   }
 
@@ -210,7 +264,9 @@ class Verifier {
     });
   }
 
-  bool respects_axioms(const Counterexample& found) {
+  // If it comes from an `instance`, `model` has all that was chosen there.
+  bool respects_axioms(const Counterexample& found, finite::FiniteInstance* instance = nullptr,
+                       const Replacements& model = {}) {
     std::vector<Id> shown{terms_.intern(found.violated, Shape::Element)};
     for (const Snapshot& shot : found.states) shown.push_back(terms_.intern(shot.state, Shape::Element));
     for (const Step& step : obligations_.system().moves.steps) {
@@ -221,7 +277,12 @@ class Verifier {
     Replacements choices;
     for (const Assumption& value : found.values)
       choices.push_back({terms_.intern(value.left, Shape::Element), terms_.intern(value.right, Shape::Element)});
-    const std::optional<reason::MayBreak> doubt = doubtful_axiom(obligations_.prover(), shown, choices);
+    ModelCheck hold;
+    if (instance) {
+      choices = model;
+      hold = [&](std::span<const Id> formulas) { return finite::holds_beyond(*instance, model, formulas); };
+    }
+    const std::optional<reason::MayBreak> doubt = doubtful_axiom(obligations_.prover(), shown, choices, hold);
     if (doubt) proof_.add_step({}, {}, {.reasons = {*doubt}}, false);
     return !doubt;
   }
@@ -259,28 +320,14 @@ class Verifier {
     for (const Id formula : finite_hypotheses(finder, obligations_.prover())) problem.premises.push_back({{}, formula});
     const std::optional<Model> model = find_counter_model(normaliser, problem, hint, wanted);
     if (!model) return std::nullopt;
-    Counterexample found;
     Replacements parameters;
     for (const Id variable : terms_.leaves(failure.goal->body, Shape::Variable)) {
       if (variable != failure.goal->state) parameters.push_back({variable, model->values[parameters.size()]});
     }
+    Counterexample found =
+        show_step(obligations_, normaliser, model->interpretation, obligation.step ? model->values.back() : Id::None,
+                  model->values[obligation.parameters.size()], obligation.step ? obligation.step->name : "");
     found.violated = terms_.to_expr(terms_.replace(failure.goal->body, parameters));
-    const Id after = model->values[obligation.parameters.size()];
-    const Id before = model->values.back();
-    std::vector<Id> observed;
-    Replacements constants;
-    for (const Replacement& call : model->interpretation) {
-      normaliser.assume(call.from, {call.to});
-      if (obligations_.has_actions() && terms_.occurs(before, call.from)) {
-        observed.push_back(terms_.replace(call.from, {{before, obligations_.state_variable()}}));
-      } else {
-        constants.push_back(call);
-      }
-    }
-    found.values = to_case(terms_, constants);
-    if (obligation.step) found.states.push_back(snapshot(obligations_, normaliser, observed, before));
-    found.states.push_back(snapshot(obligations_, normaliser, observed, after));
-    if (obligation.step) found.states.back().step = obligation.step->name;
     return found;
   }
 
@@ -296,20 +343,28 @@ class Verifier {
   bool is_unconfirmed_ = false;
 };
 
-// The same request with the lemmas as further predicates, proved anew from the start. It gives the theorem about the
-// module itself.
-TheoremPtr prove_with(const std::vector<Claim>& lemmas, Bench& bench, const VerifyRequest& request,
-                      const Knowledge& knowledge, Verification& proof) {
-  Verification whole{proof.claim, Verdict::Unknown, Module::open(request.module)};
-  whole.inferred = define_lemmas(bench.reading.terms(), lemmas, *whole.module);
-  VerifyRequest wider = request;
-  wider.module = whole.module;
-  for (const Axiom& definition : whole.inferred) wider.predicates.push_back(definition.lhs.op());
-  Verifier verifier(wider, bench.engine, knowledge, whole);
-  const bool is_proved = verifier.steps().prove(StepProver::Until::FirstFailure) && verifier.conclude();
-  bench.reading.activate();
-  if (!is_proved) return nullptr;
-  proof = std::move(whole);
+// The request with the lemmas as further predicates, or with those alone, is proved anew from the start.
+TheoremPtr prove_with_inference(Verifier& verifier, const VerifyRequest& request, const Knowledge& knowledge,
+                                Verification& proof, Reasons& reasons) {
+  Bench& bench = verifier.bench();
+  std::optional<Verification> accepted;
+  const auto judge = [&](const infer::Definitions& lemmas, bool with_goals) {
+    Verification whole{proof.claim, Verdict::Unknown, lemmas.module};
+    whole.inferred = lemmas.equations;
+    VerifyRequest wider = request;
+    wider.module = whole.module;
+    if (!with_goals) wider.predicates.clear();
+    wider.predicates.insert(wider.predicates.end(), lemmas.predicates.begin(), lemmas.predicates.end());
+    Verifier second(wider, bench.engine, knowledge, whole);
+    if (second.steps().prove(StepProver::Until::FirstFailure) && second.conclude()) accepted = std::move(whole);
+    return accepted.has_value();
+  };
+  if (const std::optional<reason::NothingInferred> failure = infer::infer_lemmas(verifier.obligations(), judge)) {
+    reasons.emplace_back(*failure);
+    if (accepted) proof.established = std::make_shared<Verification>(std::move(*accepted));
+    return nullptr;
+  }
+  proof = std::move(accepted.value());
   return bench.kernel.conclude(bench.kernel.state_part_of(proof.theorem, request.predicates));
 }
 
@@ -320,27 +375,25 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
   Verifier verifier(request, engine, knowledge, proof);
   using Until = StepProver::Until;
   bool is_inductive = verifier.steps().prove(request.infer ? Until::FirstFailure : Until::FirstDoubt);
-  if (!is_inductive && (verifier.refute_at_once() || verifier.has_unconfirmed_run())) return nullptr;
-  if (!is_inductive && !request.infer) is_inductive = verifier.steps().prove(Until::End);
+  if (!is_inductive &&
+      (verifier.refute_at_once() || verifier.refute_on_instance(false) || verifier.has_unconfirmed_run()))
+    return nullptr;
+  Reasons of_inference;
+  if (!is_inductive && request.infer && verifier.obligations().system().moves.uncovered.empty()) {
+    if (TheoremPtr kept = prove_with_inference(verifier, request, knowledge, proof, of_inference)) return kept;
+  }
+  if (!is_inductive) is_inductive = verifier.steps().prove(Until::End);
   if (is_inductive && verifier.conclude()) return proof.theorem;
   if (verifier.refute() || is_inductive || verifier.has_unconfirmed_run()) return nullptr;
-  if (request.infer && verifier.obligations().system().moves.uncovered.empty()) {
-    const std::vector<Claim> lemmas = infer_lemmas(verifier.obligations());
-    TheoremPtr kept = lemmas.empty() ? nullptr : prove_with(lemmas, verifier.bench(), request, knowledge, proof);
-    if (kept) return kept;
-    proof.reasons.emplace_back(reason::NothingInferred{});
-  }
-  verifier.steps().prove(StepProver::Until::End);
-  if (verifier.show_not_inductive()) {
+  if (verifier.refute_on_instance(true)) return nullptr;
+  if (verifier.show_step_on_instance() || verifier.show_not_inductive()) {
     proof.reasons.clear();
-    if (request.infer) proof.reasons.emplace_back(reason::NothingInferred{});
-    const std::vector<Claim> lemmas = verifier.suggest();
-    proof.module = Module::open(request.module);
-    proof.candidates = define_lemmas(verifier.bench().reading.terms(), lemmas, *proof.module);
+    verifier.suggest();
     proof.verdict = Verdict::NotInductive;
   } else {
     verifier.explain_unknown();
   }
+  proof.reasons.insert(proof.reasons.end(), of_inference.begin(), of_inference.end());
   if (!verifier.has_more_plans()) return nullptr;
   if (request.show_so_far) request.show_so_far(proof);
   verifier.bench().reading.activate();

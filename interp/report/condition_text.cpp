@@ -91,6 +91,25 @@ ReasonText describe_status(const ConditionStatus& status) {
           std::string(remedy(status.condition.kind))};
 }
 
+ReasonText describe_inference(const reason::NothingInferred& failure) {
+  using Cause = reason::NothingInferred::Cause;
+  const std::string_view advice = "add a predicate that rules out the state before that step";
+  switch (failure.cause) {
+    case Cause::Language:
+      return {fmt::format("`infer` found no lemmas that will do, with up to {} indices and {} literals",
+                          failure.indices, failure.literals),
+              fmt::format("{}, or define a function that such a lemma could use", advice)};
+    case Cause::Work: return {"`infer` has done as much work as it may", std::string(advice)};
+    case Cause::Instance:
+      return {"`infer` works on small instances of a system, and those of this one have too many values",
+              std::string(advice)};
+    case Cause::Proof:
+      return {"`infer` found lemmas that are inductive on small instances, but could not prove that for all",
+              std::string(advice)};
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string describe_condition(const SideCondition& condition) {
@@ -228,10 +247,7 @@ ReasonText describe_reason(const Module& module, const Reason& given) {
                                               in_backquotes(ProofPrinter(module).term(run.instance))),
                                   {}};
                         },
-                        [](const reason::NothingInferred&) -> ReasonText {
-                          return {"`infer` found no lemmas that complete the proof",
-                                  "add a predicate that rules out the state before that step"};
-                        },
+                        [](const reason::NothingInferred& failure) { return describe_inference(failure); },
                     },
                     given);
 }

@@ -22,8 +22,9 @@ std::string describe_definitions(const Module& module, std::string_view heading,
                                  const std::vector<Axiom>& definitions) {
   std::string text = definitions.empty() ? "" : fmt::format("{}:\n", heading);
   for (const Axiom& definition : definitions) {
-    text += fmt::format("  {} .\n  {} .\n", Printer(module).declaration(*definition.lhs.op()),
-                        ProofPrinter(module).axiom(definition));
+    if (&definition == definitions.data() || (&definition - 1)->lhs.op() != definition.lhs.op())
+      text += fmt::format("  {} .\n", Printer(module).declaration(*definition.lhs.op()));
+    text += fmt::format("  {} .\n", ProofPrinter(module).axiom(definition));
   }
   return text;
 }
@@ -253,6 +254,12 @@ std::string describe_verification(const Verification& verification) {
           : describe_counterexample(verification) +
                 describe_definitions(*verification.module, "candidate lemmas, true in small reachable states",
                                      verification.candidates);
+  if (const std::shared_ptr<const Verification>& part = verification.established) {
+    text += describe_definitions(*part->module,
+                                 fmt::format("lemmas that `infer` has proved{}, but that are not enough",
+                                             part->verdict == Verdict::Proved ? "" : " on conditions"),
+                                 part->inferred);
+  }
   return text + describe_table(verification.table) + describe_reasons(*verification.module, verification.reasons);
 }
 

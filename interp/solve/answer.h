@@ -93,7 +93,16 @@ struct OnlyUnlisted {};
 struct RunsToFalse {
   Expr instance;
 };
-struct NothingInferred {};
+struct NothingInferred {
+  enum class Cause {
+    Language,  // It has no invariant of so many indices and literals.
+    Work,
+    Instance,  // A finite instance is too large.
+    Proof,     // Some lemmas are inductive on the instances, but were not proved.
+  } cause;
+  std::size_t indices = 0;
+  std::size_t literals = 0;
+};
 }  // namespace reason
 
 using Reason = std::variant<reason::OpenCase, logic::Limit, StopReason, ConditionStatus, reason::OpenSort,

@@ -24,7 +24,7 @@ class Constraints {
     for (const Id element : elements()) add_unique(kinds_, terms_.sorts().kind(terms_[element].sort));
   }
 
-  std::optional<reason::MayBreak> doubt() {
+  std::optional<reason::MayBreak> doubt(const ModelCheck& hold) {
     for (const SymbolId symbol : interpreted_) {
       if (terms_.is_assoc(symbol) || terms_.identity(symbol) != Id::None)
         return reason::MayBreak{std::nullopt, terms_.signature().symbol(symbol).op};
@@ -71,7 +71,12 @@ class Constraints {
         if (!axiom->is_ground() && is_constraint(*axiom)) add_unique(open, axiom);
       }
     }
-    if (open.empty() || can_be_met(open)) return std::nullopt;
+    for (const Equation* axiom : hold ? reading_.equations().axioms() : EquationList()) {
+      if (is_fact(reading_, *axiom)) open.push_back(axiom);
+    }
+    std::vector<Id> formulas;
+    for (const Equation* axiom : open) formulas.push_back(reading_.equations().formula(*axiom));
+    if (open.empty() || (hold ? hold(formulas) : can_be_met(open))) return std::nullopt;
     return reason::MayBreak{*open[0]->written, nullptr};
   }
 
@@ -286,8 +291,9 @@ std::optional<Model> find_counter_model(Normaliser& concrete, const Problem& pro
   return found;
 }
 
-std::optional<reason::MayBreak> doubtful_axiom(Prover& prover, std::span<const Id> shown, const Replacements& choices) {
-  return Constraints(prover, shown, choices).doubt();
+std::optional<reason::MayBreak> doubtful_axiom(Prover& prover, std::span<const Id> shown, const Replacements& choices,
+                                               const ModelCheck& hold) {
+  return Constraints(prover, shown, choices).doubt(hold);
 }
 
 }  // namespace doppio::solve

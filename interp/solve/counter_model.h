@@ -12,6 +12,9 @@ std::optional<Model> find_counter_model(Normaliser& concrete, const Problem& pro
 
 // A counterexample chooses values for what no equation defines, and takes different normal forms for different values.
 // This gives an axiom that may forbid that. `shown` are the terms of the counterexample, and `choices` its calls.
-std::optional<reason::MayBreak> doubtful_axiom(Prover& prover, std::span<const Id> shown, const Replacements& choices);
+// If the caller has a whole model, `hold` says whether some formulas are true in it; otherwise one is looked for.
+using ModelCheck = std::function<bool(std::span<const Id>)>;
+std::optional<reason::MayBreak> doubtful_axiom(Prover& prover, std::span<const Id> shown, const Replacements& choices,
+                                               const ModelCheck& hold = {});
 
 }  // namespace doppio::solve

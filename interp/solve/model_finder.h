@@ -39,6 +39,8 @@ class ModelFinder {
   };
   Domain domain(SortId sort, std::size_t elements);
   bool has_elements(SortId sort);
+  // The unknown, or the call that a model chooses, that a normal term waits for. None if there is none.
+  Id open_place(Id term);
 
  private:
   struct Choice {
@@ -49,7 +51,6 @@ class ModelFinder {
 
   bool extend(Search& search, Id formula, Ids wanted, unsigned room, std::size_t depth);
   std::optional<Ids> all_sets(SortId sort, std::size_t elements);
-  Id open_place(Id term);
   const std::vector<Choice>& choices(SortId sort, std::size_t depth);
 
   Normaliser& normaliser_;

@@ -46,6 +46,8 @@ class Obligations {
   Prover& prover() { return prover_; }
   // What has been proved before: the invariants of this system, and the lemmas of its module.
   [[nodiscard]] const std::vector<TheoremPtr>& known() const { return known_theorems_; }
+  // Those invariants, and the predicates that are assumed.
+  [[nodiscard]] const std::vector<Claim>& known_claims() const { return known_; }
   [[nodiscard]] const std::vector<Premise>& lemmas() const { return lemmas_; }
 
   // Those of the request that have to be assumed, since they are neither goals nor known.

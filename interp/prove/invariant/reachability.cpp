@@ -43,6 +43,27 @@ Snapshot snapshot(Obligations& obligations, Normaliser& normaliser, std::span<co
   return shot;
 }
 
+Counterexample show_step(Obligations& obligations, Normaliser& normaliser, const Replacements& calls, Id before,
+                         Id after, std::string step) {
+  TermPool& terms = normaliser.terms();
+  std::vector<Id> observed;
+  Replacements constants;
+  for (const Replacement& call : calls) {
+    normaliser.assume(call.from, {call.to});
+    const Id state = before == Id::None ? after : before;
+    if (obligations.has_actions() && terms.occurs(state, call.from)) {
+      observed.push_back(terms.replace(call.from, {{state, obligations.state_variable()}}));
+    } else {
+      constants.push_back(call);
+    }
+  }
+  Counterexample found{.values = to_case(terms, constants)};
+  if (before != Id::None) found.states.push_back(snapshot(obligations, normaliser, observed, before));
+  found.states.push_back(snapshot(obligations, normaliser, observed, after));
+  found.states.back().step = std::move(step);
+  return found;
+}
+
 Reachability::Reachability(Obligations& obligations)
     : obligations_(obligations),
       prover_(obligations.prover()),

@@ -19,6 +19,11 @@ class Reachability {
   Normaliser& normaliser() { return normaliser_; }
   ModelFinder& finder() { return finder_; }
   [[nodiscard]] std::size_t elements() const { return elements_; }
+  [[nodiscard]] const Replacements& interpretation() const { return interpretation_; }
+
+  // The results of the transition rules on `term`, before equations are applied.
+  using Successor = FunctionRef<void(Id, const Axiom*)>;
+  void apply_rules(Id term, Successor visit);
 
  private:
   struct Reached {
@@ -27,13 +32,11 @@ class Reachability {
     const Axiom* rule;
     Id written;  // What the step gave, before equations were applied.
   };
-  using Successor = FunctionRef<void(Id, const Axiom*)>;
 
   Ids arbitrary_constants();
   bool explore_instance(std::uint64_t work, FunctionRef<bool(Id)> visit);
   bool explore_from(Id start, std::uint64_t work, FunctionRef<bool(Id)> visit);
   bool is_new(Id state);
-  void apply_rules(Id term, Successor visit);
   void apply_actions(Id state, Successor visit);
   std::vector<Snapshot> path_to(std::size_t index);
 
@@ -54,5 +57,9 @@ class Reachability {
 // The observers on the state variable, with all small values for their other arguments.
 std::vector<Id> observations(Obligations& obligations, ModelFinder& finder, std::size_t elements);
 Snapshot snapshot(Obligations& obligations, Normaliser& normaliser, std::span<const Id> observed, Id state);
+// One step, or with None for `before` an initial state, in a model that chooses these `calls`. Those on `before` are
+// its observations.
+Counterexample show_step(Obligations& obligations, Normaliser& normaliser, const Replacements& calls, Id before,
+                         Id after, std::string step);
 
 }  // namespace doppio::solve

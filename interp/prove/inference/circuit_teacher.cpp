@@ -1,0 +1,313 @@
+// The teacher for observational systems. Good states come from random runs of finite instances, and counterexamples to
+// induction from CaDiCaL, on the smallest instance that has one.
+#include <cassert>
+
+#include "prove/finite/simulation.h"
+#include "prove/inference/teacher.h"
+
+namespace doppio::solve::infer {
+namespace {
+
+using finite::Frame;
+using finite::Lanes;
+using finite::Unrolling;
+using finite::Valuation;
+using finite::Wire;
+
+constexpr std::size_t kSmallest = 2;  // Elements of each sort; there is one more number.
+constexpr std::size_t kUsualLargest = 4;
+constexpr std::size_t kLargest = 5;
+constexpr std::size_t kStepsOfRun = 192;
+constexpr std::size_t kStepsAfterAdmission = 32;
+
+// One instance.
+class Level {
+ public:
+  Level(Obligations& obligations, std::size_t size)
+      : instance_(obligations, {size, size + 1}),
+        terms_(instance_.terms()),
+        simulation_(instance_, static_cast<std::uint32_t>(size)),
+        steps_(instance_),
+        starts_(instance_),
+        valuation_(instance_.circuit()),
+        of_state_(instance_.circuit()),
+        of_first_(instance_.circuit()) {
+    starts_.require({instance_.is_initial()});
+    sample();
+  }
+
+  void sample() {
+    const std::optional<Frame> start = simulation_.initial_states();
+    if (!start) return;
+    // The first frame is looked at most, so it has states of all depths.
+    if (reachable_.empty()) {
+      reachable_.push_back(mixture(*start, kStepsOfRun));
+      of_first_.look_at(reachable_[0]);
+    }
+    std::size_t step = 0;
+    simulation_.run(*start, kStepsOfRun, [&](const Frame& frame, Valuation&) {
+      ++step;
+      if (step % (step < 16 ? 4 : step < 64 ? 6 : 12) == 0) reachable_.push_back({frame.latches, frame.choices});
+      return false;
+    });
+  }
+
+  void forget_admitted() {
+    admitted_.clear();
+    for (auto& [lemma, facts] : facts_) facts.admitted = 0;
+  }
+
+  void admit() {
+    Frame frame = mixture(successor(instance_, valuation_, state_), kStepsAfterAdmission);
+    Lanes last;
+    last.set(Lanes::kSize - 1);
+    finite::blend(frame.latches, state_.latches, last);
+    admitted_.push_back(std::move(frame));
+  }
+
+  bool refutes(const Lemma& lemma) {
+    Facts& facts = facts_of(lemma);
+    const auto breaks = [&](const Frame& frame) {
+      valuation_.look_at(frame);
+      return valuation_(!facts.holds).any();
+    };
+    for (; facts.admitted < admitted_.size(); ++facts.admitted) {
+      if (breaks(admitted_[facts.admitted])) return true;
+    }
+    for (; facts.reachable < reachable_.size(); ++facts.reachable) {
+      if (breaks(reachable_[facts.reachable])) return true;
+    }
+    if (std::exchange(facts.holds_at_start, true) ||
+        starts_.solve(std::array{Unrolling::Fact{!facts.holds_somewhere}}) != Unrolling::Answer::Possible)
+      return false;
+    reachable_.push_back(mixture(starts_.frame(0), kStepsAfterAdmission));
+    return true;
+  }
+
+  // It says false if there is a counterexample, which it keeps.
+  bool preserves(const Lemma& lemma, const Lemmas& assumed, Lemmas& support) {
+    std::vector<Unrolling::Fact> facts{{!facts_of(lemma).holds_somewhere, 1}};
+    for (const Lemma* other : assumed) facts.push_back({facts_of(*other).holds});
+    const Unrolling::Answer answer = steps_.solve(facts);
+    if (answer == Unrolling::Answer::Unknown) throw GiveUp{Limit::Work};
+    if (answer == Unrolling::Answer::Possible) {
+      state_ = steps_.frame(0);
+      of_state_.look_at(state_);
+      return false;
+    }
+    for (const Lemma* other : assumed) {
+      if (steps_.was_needed({facts_of(*other).holds})) add_unique(support, other);
+    }
+    return true;
+  }
+
+  std::vector<Row> rows(const Scope& scope) {
+    std::vector<Row> found;
+    Table& table = table_of(scope);
+    for (const std::size_t way : table.ascending) found.push_back(row(scope, table, way, of_state_, 0));
+    return found;
+  }
+
+  std::optional<Row> breach(const Scope& scope, const Clause& clause, const Row& near, bool in_first_frame) {
+    if (reachable_.empty()) return std::nullopt;
+    Table& table = table_of(scope);
+    if (in_first_frame) return breach(scope, table, clause, near, of_first_);
+    for (const std::deque<Frame>* frames : {&admitted_, &reachable_}) {
+      for (auto frame = frames->rbegin(); frame != frames->rend(); ++frame) {
+        valuation_.look_at(*frame);
+        if (std::optional<Row> found = breach(scope, table, clause, near, valuation_)) return found;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Facts {
+    Wire holds;
+    Wire holds_somewhere;  // For one of each set of instances that differ by a renaming.
+    bool holds_at_start = false;
+    std::size_t reachable = 0;  // The frames that it is known to hold in.
+    std::size_t admitted = 0;
+  };
+  // The wires of the literals of a scope, for each way to choose its indices. An atom's are made when it is first used.
+  struct Table {
+    std::vector<Replacements> ways;
+    std::vector<std::size_t> ascending;  // The other ways only permute the indices of these, or make some equal.
+    std::vector<finite::Wires> wires;
+  };
+
+  Facts& facts_of(const Lemma& lemma) {
+    if (const auto known = facts_.find(&lemma); known != facts_.end()) return known->second;
+    const bool is_given = lemma.scope == nullptr;
+    return facts_[&lemma] = {instance_.holds(lemma.formula, is_given), instance_.holds(lemma.formula, is_given, true)};
+  }
+
+  Table& table_of(const Scope& scope) {
+    const auto [place, is_new] = tables_.try_emplace(&scope);
+    Table& table = place->second;
+    if (!is_new) return table;
+    table.wires.resize(2 * scope.atoms.size());
+    constexpr double kMostWays = 20'000;
+    if (instance_.domains().count(as_span(scope.indices)) > kMostWays) throw GiveUp{Limit::TermSize};
+    instance_.domains().for_each(as_span(scope.indices), false, [&](const Replacements& values) {
+      const auto descends = [&](const Replacement& a, const Replacement& b) {
+        return terms_[a.from].sort == terms_[b.from].sort && a.to >= b.to;
+      };
+      if (std::ranges::adjacent_find(values, descends) == values.end()) table.ascending.push_back(table.ways.size());
+      table.ways.push_back(values);
+    });
+    return table;
+  }
+
+  const finite::Wires& wires(const Scope& scope, Table& table, std::size_t literal) {
+    if (!table.wires[literal].empty()) return table.wires[literal];
+    const Id atom = scope.atoms[literal / 2];
+    // Most atoms have only a few of the indices, so many ways give the same instance.
+    SmallVector<std::size_t> places;
+    for (std::size_t i = 0; i < scope.indices.size(); ++i) {
+      if (terms_.occurs(scope.indices[i], atom)) places.push_back(i);
+    }
+    HashMap<std::uint64_t, std::pair<Wire, Wire>> instances;
+    for (const Replacements& way : table.ways) {
+      std::uint64_t key = 0;
+      for (const std::size_t place : places) key = mix_hash(key, index_of(way[place].to));
+      const auto [known, is_new] = instances.try_emplace(key);
+      if (is_new) {
+        const finite::Symbolic& value = instance_.encode(terms_.replace(atom, way));
+        known->second = {value.is(Id::True), value.is(Id::False)};
+      }
+      table.wires[literal / 2 * 2].push_back(known->second.first);
+      table.wires[literal / 2 * 2 + 1].push_back(known->second.second);
+    }
+    return table.wires[literal];
+  }
+
+  Row row(const Scope& scope, Table& table, std::size_t way, Valuation& valuation, std::size_t lane) {
+    Row found;
+    for (std::size_t literal = 0; literal < table.wires.size(); ++literal) {
+      if (!valuation(wires(scope, table, literal)[way]).test(lane)) found.set(literal);
+    }
+    return found;
+  }
+
+  std::optional<Row> breach(const Scope& scope, Table& table, const Clause& clause, const Row& near,
+                            Valuation& valuation) {
+    constexpr std::size_t kWaysCompared = 4;
+    SmallVector<const finite::Wires*, 8> literals;
+    for (const LiteralId literal : clause) literals.push_back(&wires(scope, table, literal));
+    std::optional<Row> best;
+    for (std::size_t way = 0, compared = 0; way < table.ways.size() && compared < kWaysCompared; ++way) {
+      Lanes lanes = ~Lanes();
+      for (std::size_t i = 0; i < literals.size() && lanes.any(); ++i) lanes &= valuation(!(*literals[i])[way]);
+      if (!lanes.any()) continue;
+      for (std::size_t literal = 0; literal < table.wires.size(); ++literal) {
+        const Lanes fewer = near.test(literal) ? lanes & valuation(!wires(scope, table, literal)[way]) : Lanes();
+        if (fewer.any()) lanes = fewer;
+      }
+      const Row found = row(scope, table, way, valuation, lanes.first());
+      if (!best || (found & near).count() > (*best & near).count()) best = found;
+      ++compared;
+    }
+    return best;
+  }
+
+  // States from runs of all lengths. The first lane has the start.
+  Frame mixture(const Frame& start, std::size_t steps) {
+    Frame mixed{start.latches, start.choices};
+    std::size_t step = 0;
+    const auto take = [&](const Frame& frame, Valuation&) {
+      Lanes mask;
+      for (std::size_t lane = step++; lane < Lanes::kSize; lane += steps + 1) mask.set(lane);
+      finite::blend(mixed.latches, frame.latches, mask);
+      return false;
+    };
+    simulation_.run(start, steps, take);
+    return mixed;
+  }
+
+  finite::FiniteInstance instance_;
+  TermPool& terms_;
+  finite::Simulation simulation_;
+  Unrolling steps_;
+  Unrolling starts_;
+  std::deque<Frame> reachable_;
+  std::deque<Frame> admitted_;
+  Frame state_;  // With its step.
+  Valuation valuation_;
+  Valuation of_state_;
+  Valuation of_first_;
+  std::unordered_map<const Lemma*, Facts> facts_;
+  std::unordered_map<const Scope*, Table> tables_;
+};
+
+class CircuitTeacher : public Teacher {
+ public:
+  explicit CircuitTeacher(Obligations& obligations) : obligations_(obligations) {
+    levels_.emplace_back(obligations, kSmallest);
+    add_level();
+  }
+
+  Check check(const Lemma& lemma, const Lemmas& assumed) override {
+    Check result;
+    for (std::size_t i = 0; i < checked_; ++i) {
+      if (!levels_[i].preserves(lemma, assumed, result.support)) return {static_cast<StateId>(i)};
+    }
+    return result;
+  }
+
+  bool refutes(const Lemma& lemma) override {
+    return std::ranges::any_of(levels_, [&](Level& level) { return level.refutes(lemma); });
+  }
+
+  std::vector<Row> rows(const Scope& scope, StateId state) override { return levels_[index_of(state)].rows(scope); }
+
+  std::optional<Row> breach(const Scope& scope, const Clause& clause, const Row& near) override {
+    for (const bool in_first_frame : {true, false}) {
+      for (Level& level : levels_) {
+        if (std::optional<Row> found = level.breach(scope, clause, near, in_first_frame)) return found;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void admit(StateId state) override { levels_[index_of(state)].admit(); }
+
+  void restart() override {
+    for (Level& level : levels_) {
+      level.forget_admitted();
+      if (has_started_) level.sample();
+    }
+    has_started_ = true;
+  }
+
+  bool widen(const Lemmas& /*lemmas*/, bool insist) override {
+    if (kSmallest + checked_ > (insist ? kLargest : kUsualLargest - 1) || (checked_ == levels_.size() && !add_level()))
+      return false;
+    ++checked_;
+    return true;
+  }
+
+ private:
+  bool add_level() {
+    try {
+      levels_.emplace_back(obligations_, kSmallest + levels_.size());
+      return true;
+    } catch (const GiveUp& stop) {
+      if (stop.limit != Limit::TermSize) throw;
+      return false;
+    }
+  }
+
+  Obligations& obligations_;
+  std::deque<Level> levels_;
+  std::size_t checked_ = 1;  // The others only give good states.
+  bool has_started_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Teacher> circuit_teacher(Obligations& obligations) {
+  return std::make_unique<CircuitTeacher>(obligations);
+}
+
+}  // namespace doppio::solve::infer

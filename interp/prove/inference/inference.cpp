@@ -1,0 +1,98 @@
+#include "prove/inference/inference.h"
+
+#include "prove/finite/domains.h"
+#include "prove/inference/learner.h"
+#include "support/budget.h"
+
+namespace doppio::solve::infer {
+namespace {
+
+constexpr std::size_t kMostProofs = 4;
+
+std::unique_ptr<Teacher> teacher_for(Obligations& obligations, const Language& language) {
+  return obligations.has_actions() ? circuit_teacher(obligations) : rule_teacher(obligations, language);
+}
+
+}  // namespace
+
+std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge) {
+  using Cause = reason::NothingInferred::Cause;
+  const ScopedValue shown(budget::activity, std::string("inferring lemmas"));
+  const Reading& reading = obligations.prover().reading();
+  reason::NothingInferred failure{Cause::Language};
+  try {
+    Language language(obligations);
+    const std::unique_ptr<Teacher> teacher = teacher_for(obligations, language);
+    Learner learner(obligations, language, *teacher);
+    const auto is_accepted = [&](const Lemmas& lemmas, bool with_goals) {
+      const bool accepted = judge(define(reading.module(), reading.terms(), language, lemmas), with_goals);
+      reading.activate();
+      return accepted;
+    };
+    std::vector<Lemmas> tried{{}};
+    for (const Stage& stage : language.stages()) {
+      if (failure.cause == Cause::Work || tried.size() > kMostProofs) break;
+      failure.indices = std::max({failure.indices, stage.indices, stage.items});
+      failure.literals = std::max(failure.literals, stage.width);
+      learner.enter(stage);
+      Learner::End end = learner.close(false);
+      for (; end == Learner::End::Closed && tried.size() <= kMostProofs; end = learner.close(true)) {
+        failure.cause = Cause::Proof;
+        if (contains(tried, learner.needed())) continue;
+        if (is_accepted(tried.emplace_back(learner.needed()), true)) return std::nullopt;
+      }
+      if (end == Learner::End::OutOfWork) failure.cause = Cause::Work;
+    }
+    if (const Lemmas part = learner.inductive_part(); !part.empty()) is_accepted(part, false);
+  } catch (const GiveUp& stop) {
+    reading.activate();
+    failure.cause = stop.limit == Limit::TermSize ? Cause::Instance : Cause::Work;
+  }
+  return failure;
+}
+
+Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step) {
+  constexpr std::size_t kMostSuggestions = 3;
+  Prover& prover = obligations.prover();
+  TermPool& terms = prover.terms();
+  Language language(obligations);
+  const std::unique_ptr<Teacher> teacher = teacher_for(obligations, language);
+  Learner learner(obligations, language, *teacher);
+  learner.enter({2, 0, 3});
+
+  Normaliser normaliser(prover, Normaliser::Mode::Concrete);
+  finite::Domains domains(normaliser, {});
+  const Id state = terms.intern(step.states[0].state, Shape::Element);
+  const Replacements named{{terms.leaf(Shape::Element, terms[obligations.state_variable()].leaf), state}};
+  for (const Case* values : {&step.values, &step.states[0].observations}) {
+    for (const Assumption& value : *values) {
+      normaliser.assume(terms.replace(terms.intern(value.left, Shape::Element), named),
+                        {terms.intern(value.right, Shape::Element)});
+    }
+  }
+  Lemmas found;
+  // The step does not show all of the state, so a row has only the literals that are surely false.
+  const auto rows_of = [&](const Scope& scope) {
+    std::vector<Row> rows;
+    domains.for_each(as_span(scope.indices), false, [&](const Replacements& values) {
+      Row& row = rows.emplace_back();
+      for (std::size_t i = 0; i < scope.atoms.size(); ++i) {
+        const Id atom = obligations.at({"", language.state(), terms.replace(scope.atoms[i], values)}, state);
+        const Id value = atom == Id::None ? atom : normaliser.evaluate(atom);
+        // The next suggestion has to say something else.
+        const auto has_it = [&](const Lemma* lemma) { return terms.occurs(scope.atoms[i], lemma->formula); };
+        if (terms[value].shape == Shape::Truth && value != Id::None && std::ranges::none_of(found, has_it))
+          row.set(2 * i + (value == Id::True ? 1 : 0));
+      }
+    });
+    return rows;
+  };
+  while (found.size() < kMostSuggestions) {
+    const Lemma* lemma = learner.separate(rows_of);
+    if (!lemma) break;
+    found.push_back(lemma);
+  }
+  return define(prover.reading().module(), terms, language, found);
+}
+
+}  // namespace doppio::solve::infer
