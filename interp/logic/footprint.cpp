@@ -68,16 +68,17 @@ bool Footprint::is_kept_by(const Reading& reading) const {
 }
 
 std::optional<Footprint> Footprint::without_definitions_of(const Module& block) const {
-  if (block.own_axioms().size() != block.own_operators().size()) return std::nullopt;
   Footprint rest = *this;
+  std::size_t definitions = 0;
   for (const auto& op : block.own_operators()) {
-    // It has no identity, and then the three parts of its equation.
-    const auto is_defined = [&](const OfOperator& known) {
-      return known.op == op.get() && known.role == OpRole::Defined && known.equations.size() == 4;
-    };
-    if (std::erase_if(rest.operators_, is_defined) != 1) return std::nullopt;
+    const auto known = std::ranges::find(rest.operators_, op.get(), &OfOperator::op);
+    if (known == rest.operators_.end() || known->role != OpRole::Defined || known->declarations.size() != 1 ||
+        known->equations.at(0))
+      return std::nullopt;
+    definitions += known->equations.size() / 3;
+    rest.operators_.erase(known);
   }
-  return rest;
+  return definitions == block.own_axioms().size() ? std::optional(rest) : std::nullopt;
 }
 
 std::vector<SymbolId> Footprint::symbols(const Reading& reading) const {

@@ -36,6 +36,7 @@ class FiniteInstance {
 
   // The formulas are about `Obligations::state_variable`. See `Encoder::holds`.
   Wire holds(Id formula, bool leniently, bool up_to_symmetry = false);
+  Wire both(Wire a, Wire b) { return circuit_.both(a, b); }
   Wire all_hold(const Ids& formulas);  // Leniently.
   const Symbolic& encode(Id term);
 

@@ -18,8 +18,14 @@ class Simulation {
 
  private:
   struct Habits {
-    std::vector<std::size_t> actions;  // Each as often as it is liked.
-    std::vector<std::size_t> recent;   // For each sort, a value of a step that was enabled.
+    std::vector<std::size_t> thresholds;  // The running sums of the weights of the actions.
+    std::vector<std::size_t> recent;      // For each sort, a value of a step that was enabled.
+    bool creeps;                          // Whether numbers grow by one at a time, since a leap often ends a run.
+    std::size_t shunned;                  // Picks a value that it may not use, so that a process falls behind.
+  };
+  struct Record {
+    std::size_t tried = 0;
+    std::size_t taken = 0;
   };
   std::optional<Frame> initial_state();
   Habits draw_habits();
@@ -30,7 +36,8 @@ class Simulation {
   Unrolling starts_;
   Valuation valuation_;
   std::vector<std::vector<std::size_t>> sort_numbers_;  // For each action and argument.
-  std::size_t sorts_ = 0;
+  std::vector<bool> is_number_;
+  std::vector<Record> records_;  // For each action.
 };
 
 // The lanes of `part` that `mask` has replace those of `into`.

@@ -88,11 +88,43 @@ int Unrolling::literal(Wire wire, std::size_t time) {
   return is_negated(wire) ? -result : result;
 }
 
-void Unrolling::require(Fact fact) { add({literal(fact.wire, fact.time)}); }
+// The wires of which `wire` is the conjunction.
+Wires Unrolling::conjuncts(Wire wire) const {
+  Wires found;
+  HashSet<Wire> seen;
+  for (Wires pending{wire}; !pending.empty();) {
+    const Wire next = pending.back();
+    pending.pop_back();
+    const Circuit::Gate& gate = circuit_.gates()[gate_of(next)];
+    if (!seen.insert(next).second) continue;
+    if (is_negated(next) || gate.is_input()) {
+      found.push_back(next);
+    } else {
+      pending.insert(pending.end(), {gate.left, gate.right});
+    }
+  }
+  return found;
+}
+
+// Most facts are conjunctions of clauses. Written as such, they cost nothing while they are not assumed.
+int Unrolling::selector(Fact fact) {
+  if (circuit_.gates()[gate_of(fact.wire)].is_input()) return literal(fact.wire, fact.time);
+  if (const auto known = selectors_.find({fact.wire, fact.time}); known != selectors_.end()) return known->second;
+  const int result = selectors_[{fact.wire, fact.time}] = ++variables_;
+  for (const Wire part : conjuncts(fact.wire)) {
+    std::vector<int> clause{-result};
+    for (const Wire denied : conjuncts(!part)) clause.push_back(literal(!denied, fact.time));
+    for (const int each : clause) solver_->add(each);
+    solver_->add(0);
+  }
+  return result;
+}
+
+void Unrolling::require(Fact fact) { add({selector(fact)}); }
 
 Unrolling::Answer Unrolling::solve(std::span<const Fact> assumed, std::size_t conflicts) {
   std::vector<int> literals;
-  for (const Fact fact : assumed) literals.push_back(literal(fact.wire, fact.time));
+  for (const Fact fact : assumed) literals.push_back(selector(fact));
   for (std::size_t spent = 0; spent < conflicts; spent += kConflictsBetweenPolls) {
     budget::poll();
     for (const int each : literals) solver_->assume(each);
@@ -105,7 +137,7 @@ Unrolling::Answer Unrolling::solve(std::span<const Fact> assumed, std::size_t co
   return Answer::Unknown;
 }
 
-bool Unrolling::was_needed(Fact assumed) { return solver_->failed(literal(assumed.wire, assumed.time)); }
+bool Unrolling::was_needed(Fact assumed) { return solver_->failed(selector(assumed)); }
 
 Signals Unrolling::read(Role role, std::size_t time, std::mt19937* random) {
   Signals signals(circuit_.inputs(role).size());

@@ -40,6 +40,8 @@ class Unrolling {
  private:
   static constexpr std::size_t kUsualConflicts = 200'000;
 
+  [[nodiscard]] Wires conjuncts(Wire wire) const;
+  int selector(Fact fact);
   int literal(Wire wire, std::size_t time);
   int translate(std::size_t gate, std::size_t time);
   void add_group(const InputGroup& group, std::size_t time);
@@ -51,6 +53,7 @@ class Unrolling {
   const Circuit& circuit_;
   std::unique_ptr<CaDiCaL::Solver> solver_;
   std::vector<std::vector<int>> literals_;  // For each time and gate; 0 until it is translated.
+  HashMap<std::pair<Wire, std::size_t>, int> selectors_;
   int variables_ = 0;
   int true_;
   std::size_t conflicts_spent_ = 0;

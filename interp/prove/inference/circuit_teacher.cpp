@@ -10,6 +10,7 @@ namespace {
 
 using finite::Frame;
 using finite::Lanes;
+using finite::Signals;
 using finite::Unrolling;
 using finite::Valuation;
 using finite::Wire;
@@ -18,6 +19,11 @@ constexpr std::size_t kSmallest = 2;  // Elements of each sort; there is one mor
 constexpr std::size_t kUsualLargest = 4;
 constexpr std::size_t kLargest = 5;
 constexpr std::size_t kStepsOfRun = 192;
+constexpr std::size_t kStepsOfLongRun = 600;
+const std::size_t kDepthOfHunt = getenv("HD") ? atoi(getenv("HD")) : 12;
+const std::size_t kConflictsOfHunt = getenv("HC") ? atoi(getenv("HC")) : 2000;
+const std::size_t kChecksOfSolver = getenv("CS") ? atoi(getenv("CS")) : 12;
+constexpr std::size_t kStepsBack = 8;
 constexpr std::size_t kStepsAfterAdmission = 32;
 
 // One instance.
@@ -27,7 +33,6 @@ class Level {
       : instance_(obligations, {size, size + 1}),
         terms_(instance_.terms()),
         simulation_(instance_, static_cast<std::uint32_t>(size)),
-        steps_(instance_),
         starts_(instance_),
         valuation_(instance_.circuit()),
         of_state_(instance_.circuit()),
@@ -36,7 +41,8 @@ class Level {
     sample();
   }
 
-  void sample() {
+  // Of new runs it keeps some frames; or, if there are `lemmas`, the frames that break one.
+  void sample(const Lemmas* lemmas = nullptr) {
     const std::optional<Frame> start = simulation_.initial_states();
     if (!start) return;
     // The first frame is looked at most, so it has states of all depths.
@@ -44,12 +50,35 @@ class Level {
       reachable_.push_back(mixture(*start, kStepsOfRun));
       of_first_.look_at(reachable_[0]);
     }
+    Lemmas unbroken = lemmas ? *lemmas : Lemmas();
     std::size_t step = 0;
-    simulation_.run(*start, kStepsOfRun, [&](const Frame& frame, Valuation&) {
-      ++step;
-      if (step % (step < 16 ? 4 : step < 64 ? 6 : 12) == 0) reachable_.push_back({frame.latches, frame.choices});
+    std::size_t next = 2;
+    simulation_.run(*start, lemmas ? kStepsOfLongRun : kStepsOfRun, [&](const Frame& frame, Valuation& valuation) {
+      if (++step < next) return false;
+      next += 2 + next / 8;
+      const auto is_broken = [&](const Lemma* lemma) { return valuation(!facts_of(*lemma).holds).any(); };
+      if (!lemmas || std::erase_if(unbroken, is_broken) > 0) reachable_.push_back({frame.latches, frame.choices});
       return false;
     });
+  }
+
+  // Random runs miss rare states, which bounded model checking finds. More such lie near the run that it gives.
+  void hunt(Lemmas lemmas) {
+    Unrolling runs(instance_);
+    runs.require({instance_.is_initial()});
+    while (std::erase_if(lemmas, [&](const Lemma* lemma) { return refutes(*lemma); }), !lemmas.empty()) {
+      Wire all = Wire::True;
+      for (const Lemma* lemma : lemmas) all = instance_.both(all, facts_of(*lemma).holds_somewhere);
+      const auto answer = runs.solve(std::array{Unrolling::Fact{!all, kDepthOfHunt}}, kConflictsOfHunt);
+      if (answer != Unrolling::Answer::Possible) return;
+      Frame starts = runs.frame(kDepthOfHunt);
+      for (std::size_t back = 1; back < kStepsBack; ++back) {
+        Lanes mask;
+        for (std::size_t lane = back; lane < Lanes::kSize; lane += kStepsBack) mask.set(lane);
+        finite::blend(starts.latches, runs.frame(kDepthOfHunt - back).latches, mask);
+      }
+      for (const std::size_t steps : {kStepsAfterAdmission, kStepsOfRun}) reachable_.push_back(mixture(starts, steps));
+    }
   }
 
   void forget_admitted() {
@@ -86,17 +115,20 @@ class Level {
 
   // It says false if there is a counterexample, which it keeps.
   bool preserves(const Lemma& lemma, const Lemmas& assumed, Lemmas& support) {
+    // The gates of the lemmas that were checked before would slow it down more and more.
+    if (checks_++ % kChecksOfSolver == 0) steps_.emplace(instance_);
     std::vector<Unrolling::Fact> facts{{!facts_of(lemma).holds_somewhere, 1}};
     for (const Lemma* other : assumed) facts.push_back({facts_of(*other).holds});
-    const Unrolling::Answer answer = steps_.solve(facts);
+    const Unrolling::Answer answer = steps_->solve(facts);
     if (answer == Unrolling::Answer::Unknown) throw GiveUp{Limit::Work};
     if (answer == Unrolling::Answer::Possible) {
-      state_ = steps_.frame(0);
+      state_ = steps_->frame(0);
+      simplify_state(lemma, assumed);
       of_state_.look_at(state_);
       return false;
     }
     for (const Lemma* other : assumed) {
-      if (steps_.was_needed({facts_of(*other).holds})) add_unique(support, other);
+      if (steps_->was_needed({facts_of(*other).holds})) add_unique(support, other);
     }
     return true;
   }
@@ -132,7 +164,7 @@ class Level {
   // The wires of the literals of a scope, for each way to choose its indices. An atom's are made when it is first used.
   struct Table {
     std::vector<Replacements> ways;
-    std::vector<std::size_t> ascending;  // The other ways only permute the indices of these, or make some equal.
+    std::vector<std::size_t> ascending;
     std::vector<finite::Wires> wires;
   };
 
@@ -140,6 +172,43 @@ class Level {
     if (const auto known = facts_.find(&lemma); known != facts_.end()) return known->second;
     const bool is_given = lemma.scope == nullptr;
     return facts_[&lemma] = {instance_.holds(lemma.formula, is_given), instance_.holds(lemma.formula, is_given, true)};
+  }
+
+  // Gives observations their initial values as long as the state stays a counterexample. What is left is its cause, so
+  // the clause that rules it out is to the point. Each lane tries one observation, and then one more than the lane
+  // before.
+  void simplify_state(const Lemma& lemma, const Lemmas& assumed) {
+    if (reachable_.empty()) return;
+    const Signals& initial = reachable_[0].latches;
+    const auto still_fails = [&](const Frame& frame) {
+      Lanes lanes = ~Lanes();
+      valuation_.look_at(frame);
+      for (const Lemma* other : assumed) lanes &= valuation_(facts_of(*other).holds);
+      const Frame after = successor(instance_, valuation_, frame);
+      valuation_.look_at(after);
+      return lanes & valuation_(!facts_of(lemma).holds);
+    };
+    for (;;) {
+      std::vector<const finite::Cell*> cells;
+      Frame single = state_;
+      for (const finite::Cell& cell : instance_.cells(finite::Role::Latch)) {
+        if (cell.get(state_.latches, 0) == cell.get(initial, 0) || cells.size() == Lanes::kSize) continue;
+        cell.set(single.latches, cells.size(), cell.get(initial, 0));
+        cells.push_back(&cell);
+      }
+      const Lanes alone = still_fails(single);
+      Frame several = state_;
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        for (std::size_t lane = count; lane < cells.size() && alone.test(i); ++lane)
+          cells[i]->set(several.latches, lane, cells[i]->get(initial, 0));
+        count += alone.test(i) ? 1 : 0;
+      }
+      if (count == 0) return;
+      const Lanes together = still_fails(several);
+      while (!together.test(count - 1)) --count;
+      state_ = several.only(count - 1);
+    }
   }
 
   Table& table_of(const Scope& scope) {
@@ -150,10 +219,7 @@ class Level {
     constexpr double kMostWays = 20'000;
     if (instance_.domains().count(as_span(scope.indices)) > kMostWays) throw GiveUp{Limit::TermSize};
     instance_.domains().for_each(as_span(scope.indices), false, [&](const Replacements& values) {
-      const auto descends = [&](const Replacement& a, const Replacement& b) {
-        return terms_[a.from].sort == terms_[b.from].sort && a.to >= b.to;
-      };
-      if (std::ranges::adjacent_find(values, descends) == values.end()) table.ascending.push_back(table.ways.size());
+      if (is_ascending(terms_, values)) table.ascending.push_back(table.ways.size());
       table.ways.push_back(values);
     });
     return table;
@@ -228,7 +294,8 @@ class Level {
   finite::FiniteInstance instance_;
   TermPool& terms_;
   finite::Simulation simulation_;
-  Unrolling steps_;
+  std::optional<Unrolling> steps_;
+  std::size_t checks_ = 0;
   Unrolling starts_;
   std::deque<Frame> reachable_;
   std::deque<Frame> admitted_;
@@ -271,6 +338,11 @@ class CircuitTeacher : public Teacher {
   }
 
   void admit(StateId state) override { levels_[index_of(state)].admit(); }
+
+  void test(const Lemmas& lemmas) override {
+    levels_[checked_ - 1].sample(&lemmas);
+    if (!getenv("NH")) levels_[checked_ - 1].hunt(lemmas);
+  }
 
   void restart() override {
     for (Level& level : levels_) {

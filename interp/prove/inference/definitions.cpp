@@ -79,12 +79,18 @@ class Writer {
     // components.
     std::map<std::tuple<Id, std::size_t, Ids>, Folds> folds;
     for (Sentence& sentence : sentences_of(terms_, lemmas)) {
+      const auto is_premise = [&](Id literal) { return terms_[literal].shape == Shape::Not; };
+      for (Id& ending : sentence.endings) ending = positive(ending);
       if (!sentence.endings.empty()) sentence.shared.push_back(terms_.all(sentence.endings));
+      for (auto last = sentence.shared.rbegin();
+           last != sentence.shared.rend() && std::ranges::all_of(sentence.shared, is_premise); ++last)
+        *last = positive(*last);
       const Id formula = terms_.any(sentence.shared);
       const Scope& scope = *sentence.scope;
       Ids read;
       for (const Id variable : terms_.leaves(formula, Shape::Variable)) {
-        if (scope.items.empty() ? contains(scope.indices, variable) : contains(language_.components(), variable))
+        if (scope.items.empty() ? !terms_.occurs(variable, language_.state())
+                                : contains(language_.components(), variable))
           read.push_back(variable);
       }
       std::ranges::sort(read);
@@ -108,6 +114,13 @@ class Writer {
 
  private:
   using Folds = std::map<Ids, Ids>;  // The formulas for each tuple of items.
+
+  Id positive(Id literal) {
+    const Id atom = terms_.negate(literal);
+    const Operator* at_most = terms_.signature().builtin_operator(Builtin::LessEqual);
+    if (terms_.builtin(atom) != Builtin::Less || !at_most) return literal;
+    return terms_.apply(terms_.signature().symbol_of(at_most), {terms_[atom].args[1], terms_[atom].args[0]});
+  }
 
   Expr expr(Id term) { return terms_.to_expr(terms_.replace(term, {{language_.state(), state_}})); }
   Expr builtin(Builtin which, Exprs args) {
@@ -159,7 +172,9 @@ class Writer {
     equate(call(op, parameters, terms_.identity(join)), expr(is_sum ? terms_.integer(0) : Id::True));
     for (std::size_t i = 0; i < items.size(); ++i) {
       const Expr rest = call(op, parameters, multiset);
-      equate(call(op, parameters, terms_.apply(join, {items[i], multiset})),
+      Exprs args = rest.args();
+      args.back() = Expr::application(terms_.signature().symbol(join).top().op, {expr(items[i]), args.back()});
+      equate(rest.with_args(std::move(args)),
              parts[i] ? builtin(is_sum ? Builtin::Add : Builtin::And, {parts[i], rest}) : rest);
     }
     return op;

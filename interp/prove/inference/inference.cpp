@@ -75,6 +75,7 @@ Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step)
   const auto rows_of = [&](const Scope& scope) {
     std::vector<Row> rows;
     domains.for_each(as_span(scope.indices), false, [&](const Replacements& values) {
+      if (!is_ascending(terms, values)) return;
       Row& row = rows.emplace_back();
       for (std::size_t i = 0; i < scope.atoms.size(); ++i) {
         const Id atom = obligations.at({"", language.state(), terms.replace(scope.atoms[i], values)}, state);

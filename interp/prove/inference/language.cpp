@@ -5,6 +5,7 @@
 #include "prove/finite/domains.h"
 #include "solve/named_elements.h"
 #include "support/budget.h"
+#include "term/expr_theory.h"
 
 namespace doppio::solve::infer {
 namespace {
@@ -19,6 +20,13 @@ Id Scope::formula(TermPool& terms, const Clause& clause) const {
   for (const LiteralId literal : clause)
     parts.push_back(literal % 2 == 0 ? atoms[literal / 2U] : terms.negate(atoms[literal / 2U]));
   return terms.any(std::move(parts));
+}
+
+bool is_ascending(const TermPool& terms, const Replacements& indices) {
+  const auto descends = [&](const Replacement& a, const Replacement& b) {
+    return terms[a.from].sort == terms[b.from].sort && a.to >= b.to;
+  };
+  return std::ranges::adjacent_find(indices, descends) == indices.end();
 }
 
 bool bind_item(const TermPool& terms, Id item, Id member, Replacements& binding) {
@@ -40,22 +48,38 @@ Language::Language(Obligations& obligations)
       terms_(prover_.terms()),
       normaliser_(prover_, Normaliser::Mode::Symbolic),
       state_(obligations.state_variable()) {
+  // The last axioms are the closest to the goals.
+  const auto& axioms = prover_.reading().module()->all_axioms();
+  for (auto axiom = axioms.rbegin(); axiom != axioms.rend(); ++axiom) {
+    for (const Expr& each : variables_of((*axiom)->lhs)) {
+      const auto has_name = [&](const Expr& known) { return known.name() == each.name(); };
+      if (each.is_variable() && std::ranges::none_of(written_, has_name)) written_.push_back(each);
+    }
+  }
   if (!obligations.has_actions()) choose_state();
   choose_operators();
   choose_indices();
   collect_constants();
 }
 
+// It takes a name that the module's own axioms use for the sort, if one is left.
 Id Language::variable(SortId sort) {
-  const std::string_view sort_name = terms_.sorts().sort(sort)->name.view();
-  const bool is_element = ModelFinder(normaliser_).has_elements(sort);
+  const auto is_free = [&](const std::string& name) {
+    const auto is_other = [&](const Expr& known) {
+      return known.name().view() == name && terms_.sorts().id(known.sort()) != sort;
+    };
+    return !contains(names_, name) && terms_.signature().named(Name(name)).empty() &&
+           std::ranges::none_of(written_, is_other);
+  };
   std::vector<std::string> wished;
-  if (is_element) wished = {"I", "J", "K", "L"};
-  const std::string stem(1, std::isupper(static_cast<unsigned char>(sort_name[0])) ? sort_name[0] : 'X');
-  if (is_element && !indices_.empty() && terms_[indices_[0][0]].sort != sort) wished.clear();
-  wished.push_back(stem);
-  std::string name;
-  for (std::size_t i = 0; name.empty() || contains(names_, name) || !terms_.signature().named(Name(name)).empty(); ++i)
+  for (const Expr& known : written_) {
+    if (terms_.sorts().id(known.sort()) == sort) wished.push_back(known.name().str());
+  }
+  const char initial = terms_.sorts().sort(sort)->name.view()[0];
+  const std::string stem =
+      !wished.empty() ? wished[0] : std::string(1, initial >= 'A' && initial <= 'Z' ? initial : 'X');
+  std::string name = stem;
+  for (std::size_t i = 0; !is_free(name); ++i)
     name = i < wished.size() ? wished[i] : fmt::format("{}{}", stem, i + 2 - wished.size());
   return terms_.leaf(Shape::Variable, names_.emplace_back(name), sort);
 }
@@ -143,21 +167,45 @@ void Language::choose_indices() {
       if (obligations_.has_actions() && finder.has_elements(sort)) add_unique(sorts, sort);
     }
   }
+  for (const Step& step : obligations_.system().moves.steps)
+    indexed.push_back(terms_.intern(step.after, Shape::Variable));
   for (const SortId sort : sorts) {
+    std::size_t& usual = usual_counts_.emplace_back(1);
+    for (const Id term : indexed) {
+      const auto count = std::ranges::count(terms_[term].args, sort, [&](Id arg) { return terms_[arg].sort; });
+      usual = std::min(std::max(usual, static_cast<std::size_t>(count)), kMostIndicesOfSort);
+    }
     Ids variables;
     while (variables.size() < kMostIndicesOfSort) variables.push_back(variable(sort));
     indices_.push_back(std::move(variables));
   }
 }
 
-// The values and the arbitrary constants that the obligations mention.
+// The values and the arbitrary constants that steps and goals mention. What only the initial observations have is
+// mostly a filler.
 void Language::collect_constants() {
   const auto is_constant = [&](Id part) {
     return terms_[part].is_ground() && !terms_.is_boolean(part) && terms_[part].size <= 3 &&
            terms_[part].sort != prover_.policy().opaque;
   };
+  const auto is_start = [&](Id arg) { return terms_[arg].sort == prover_.policy().opaque && terms_[arg].is_ground(); };
+  const Equations& equations = prover_.reading().equations();
+  std::vector<Id> equalities;
+  for (const SymbolId symbol : obligations_.has_actions() ? prover_.vocabulary().symbols() : std::vector<SymbolId>()) {
+    for (const Equation* equation : equations.definitions(symbol)) {
+      if (equation->standing != Standing::Definition || std::ranges::any_of(terms_[equation->lhs].args, is_start) ||
+          prover_.vocabulary().is_from_prelude(terms_.signature().symbol(symbol).top()))
+        continue;
+      for (const Id part : {equation->rhs, equation->condition}) {
+        terms_.collect(part, is_constant, mentioned_);
+        terms_.collect(
+            part, [&](Id each) { return terms_[each].shape == Shape::Same; }, equalities);
+      }
+    }
+  }
+  for (const Id equality : equalities) add_unique(compared_, terms_[terms_[equality].args[0]].sort);
   for (const Claim& goal : obligations_.goals()) {
-    for (std::size_t index = 0; index < obligations_.count(); ++index) {
+    for (std::size_t index = 0; index < obligations_.count() && !obligations_.has_actions(); ++index) {
       Problem problem = obligations_.make(index, {goal.name, state_, obligations_.at(goal, state_)}, {}).problem;
       problem.assumptions.push_back(problem.goal);
       for (const Id formula : problem.assumptions)
@@ -166,13 +214,13 @@ void Language::collect_constants() {
   }
 }
 
-std::vector<Id> Language::constants_of(SortId sort) {
+std::vector<Id> Language::constants_of(SortId sort, bool all) {
   std::vector<Id> found;
   if (sort == terms_.sorts().with_role(SortRole::Bool)) return found;
   for (const Rank* rank : prover_.values().constructors(sort)) {
     if (rank->arguments.empty()) found.push_back(terms_.apply(terms_.signature().symbol_of(rank->op), {}));
   }
-  for (const Id constant : named_elements(prover_.values(), sort)) add_unique(found, constant);
+  for (const Id constant : all ? named_elements(prover_.values(), sort) : Ids()) add_unique(found, constant);
   if (prover_.values().is_integer(sort)) add_unique(found, terms_.integer(0));
   for (const Id constant : mentioned_) {
     if (terms_.sorts().leq(terms_[constant].sort, sort)) add_unique(found, constant);
@@ -183,7 +231,8 @@ std::vector<Id> Language::constants_of(SortId sort) {
 std::vector<Stage> Language::stages() const {
   using Terms = Stage::Terms;
   if (obligations_.has_actions())
-    return {{2, 0, 4}, {3, 0, 4}, {4, 0, 4}, {3, 0, 6}, {2, 0, 4, Terms::Compound}, {5, 0, 6}};
+    return {{2, 0, 4}, {3, 0, 3}, {3, 0, 6, Terms::Plain, true}, {4, 0, 4}, {3, 0, 6}, {2, 0, 4, Terms::Compound},
+            {5, 0, 6}};
   std::vector<Stage> found{{2, 0, 2}, {2, 0, 4}, {2, 0, 2, Terms::Compound}};
   if (!multisets_.empty()) found.insert(found.end(), {{0, 1, 3}, {0, 2, 4}, {2, 2, 4, Terms::Compound}});
   found.push_back({2, multisets_.empty() ? 0U : 2U, 6, Terms::Compound});
@@ -195,7 +244,9 @@ std::vector<const Scope*> Language::scopes(const Stage& stage, std::size_t weigh
   const auto extend = [&](const auto& self, const Ids& chosen, std::size_t sort) -> void {
     if (chosen.size() == weight) return found.push_back(scope_of({.indices = chosen}, stage.terms));
     if (sort == indices_.size()) return;
-    for (std::size_t count = std::min(weight - chosen.size(), kMostIndicesOfSort) + 1; count-- > 0;) {
+    for (std::size_t count =
+             std::min(weight - chosen.size(), stage.is_frugal ? usual_counts_[sort] : kMostIndicesOfSort) + 1;
+         count-- > 0;) {
       Ids more = chosen;
       more.insert(more.end(), indices_[sort].begin(), indices_[sort].begin() + static_cast<std::ptrdiff_t>(count));
       self(self, more, sort + 1);
@@ -251,7 +302,9 @@ std::vector<Id> Language::basic_terms(const Scope& scope) {
   std::vector<Id> pool = found;
   pool.push_back(state_);
   for (const Id observer : obligations_.observers())
-    for_each_call(terms_[observer].symbol, pool, [&](Id call) { found.push_back(call); });
+    for_each_call(terms_[observer].symbol, pool, [&](Id call) {
+      if (terms_.leaves(call, Shape::Variable).size() == terms_[call].args.size()) found.push_back(call);
+    });
   return found;
 }
 
@@ -281,7 +334,7 @@ void Language::add_atoms(Scope& scope, Stage::Terms level) {
     }
   }
   for (const SortId sort : sorts) {
-    for (const Id constant : constants_of(sort)) add_unique(operands, constant);
+    for (const Id constant : constants_of(sort, is_compound)) add_unique(operands, constant);
   }
 
   HashSet<Id> seen;
@@ -299,6 +352,7 @@ void Language::add_atoms(Scope& scope, Stage::Terms level) {
       offer(terms_.apply(signature.symbol_of(less), {a, b}));
       offer(terms_.apply(signature.symbol_of(less), {b, a}));
     }
+    if (obligations_.has_actions() && !is_compound && values.is_open(sort) && !contains(compared_, sort)) return;
     // Labels are compared with their constants, which says it all. Lists that are computed are seldom equal.
     const auto is_label = [&](Id side) { return terms_[side].has_variables && !contains(scope.indices, side); };
     const bool is_list = values.is_recursive(sort) && !finite::is_peano(values, sort) && !values.is_integer(sort);

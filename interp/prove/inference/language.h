@@ -27,6 +27,8 @@ struct Scope {
   [[nodiscard]] Id formula(TermPool& terms, const Clause& clause) const;
 };
 
+// Other values for the indices of a scope only permute such values, or belong to a scope with fewer indices.
+bool is_ascending(const TermPool& terms, const Replacements& indices);
 // Gives the variables of an item the parts of a member, if it has that form.
 bool bind_item(const TermPool& terms, Id item, Id member, Replacements& binding);
 
@@ -58,6 +60,8 @@ struct Stage {
     Plain,     // With functions of one argument.
     Compound,  // With all functions, successors and sums.
   } terms = Terms::Plain;
+  // Whether it has no more indices of a sort than a goal, an action or an observer has arguments of it.
+  bool is_frugal = false;
 };
 
 class Language {
@@ -91,7 +95,7 @@ class Language {
   void collect_constants();
   const Scope* scope_of(Scope scope, Stage::Terms level);
   void for_each_call(SymbolId symbol, const std::vector<Id>& pool, FunctionRef<void(Id)> visit);
-  std::vector<Id> constants_of(SortId sort);
+  std::vector<Id> constants_of(SortId sort, bool all);
   std::vector<Id> basic_terms(const Scope& scope);
   void add_atoms(Scope& scope, Stage::Terms level);
 
@@ -106,7 +110,10 @@ class Language {
   std::vector<SymbolId> predicates_;
   std::vector<SymbolId> sums_;
   std::vector<Ids> indices_;  // For each sort.
+  std::vector<std::size_t> usual_counts_;
   std::vector<Id> mentioned_;
+  std::vector<SortId> compared_;  // By the equations of an observational system.
+  Exprs written_;                 // The variables of the module.
   std::vector<std::string> names_{"S"};
   std::map<std::tuple<Ids, Ids, Stage::Terms>, Scope> scopes_;
 };

@@ -14,6 +14,9 @@ constexpr std::int64_t kWorkOfOneSeparation = 100'000'000;
 constexpr std::int64_t kWorkOfCheck = 1'000'000;
 constexpr std::int64_t kWorkOfBreach = 20'000;
 
+constexpr std::size_t kLemmasBeforeTests = 30;
+const std::size_t kLemmasBetweenTests = getenv("LB") ? atoi(getenv("LB")) : 8;
+
 }  // namespace
 
 Learner::Learner(Obligations& obligations, Language& language, Teacher& teacher)
@@ -115,7 +118,9 @@ Learner::End Learner::learn() {
     if (std::optional<Balance> balance = stage_.items > 0 ? teacher_.balance_against(before) : std::nullopt)
       lemma = add({.formula = Id::None, .balance = std::move(*balance)});
     if (!lemma) lemma = separate([&](const Scope& scope) { return teacher_.rows(scope, before); });
-    if (lemma && !teacher_.refutes(*lemma)) continue;
+    const bool is_time_to_test = lemma && ++learnt_ > kLemmasBeforeTests && learnt_ % kLemmasBetweenTests == 0;
+    if (is_time_to_test) teacher_.test(pool_);
+    if (lemma && !is_time_to_test && !teacher_.refutes(*lemma)) continue;
     if (!lemma) teacher_.admit(before);
     if (!drop_refuted()) return End::TooPoor;
   }

@@ -48,6 +48,7 @@ class Learner {
   Lemmas needed_;
   HashMap<const Lemma*, Lemmas> support_;  // Of those that have passed their check.
   std::map<const Scope*, std::vector<Row>> good_rows_;
+  std::size_t learnt_ = 0;
   std::int64_t work_;
 };
 

@@ -109,6 +109,10 @@ class RuleTeacher : public Teacher {
     admitted_.clear();
     balances_.forget();
     balanced_ = {};
+    test({});
+  }
+
+  void test(const Lemmas& /*lemmas*/) override {
     StateId state{};
     for (std::size_t step = 0; step < kStepsOfWalks && !reachable_.empty(); ++step) {
       if (step % kStepsOfOneWalk == 0 || successors(state).empty()) state = pick(reachable_);

@@ -35,6 +35,8 @@ class Teacher {
 
   // Makes the state that the last check gave a good one, with some that follow it.
   virtual void admit(StateId state) = 0;
+  // Looks for more reachable states, which break these.
+  virtual void test(const Lemmas& lemmas) = 0;
   // Forgets what was admitted, and finds more reachable states.
   virtual void restart() = 0;
   // Goes on to larger instances, or to more states of those that `lemmas`, the goals among them, allow. It says false
