@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "solve/collection_laws.h"
-#include "solve/induction.h"
+#include "solve/folds.h"
 #include "support/budget.h"
 
 namespace doppio::solve {
@@ -12,6 +12,7 @@ namespace {
 constexpr unsigned kFirstLookAtArithmetic = 16;
 
 constexpr std::size_t kDeepestUnfolding = 8;
+constexpr unsigned kWitnesses = 5;  // Members of collections that one lemma on folds may speak of.
 
 // The most calls of one operator that are directly inside each other, as in `p p p n`.
 std::size_t self_nesting(const Values& values, Id term) {
@@ -57,7 +58,7 @@ CaseSearch::CaseSearch(Prover& prover, Problem problem, SearchLimits limits)
   normaliser_.rewrites = problem_.rewrites;
 }
 
-std::optional<Closure> CaseSearch::run() {
+CaseSearch::Outcome CaseSearch::search_from_root() {
   // The searches that an induction starts spend from the allowance of this one.
   Fuel& fuel = prover_.fuel();
   const ScopedValue allowance(fuel.limit, std::min(fuel.limit, fuel.spent + limits_.cases * limits::kStepsForEachCase));
@@ -83,17 +84,25 @@ std::optional<Closure> CaseSearch::run() {
     hypotheses_.push_back(law);
     hypothesis_sources_.push_back({Source::Kind::Law, 0});
   }
-  Outcome closed;
   try {
-    closed = search(std::move(root));
+    return search(std::move(root));
   } catch (const GiveUp& stop) {
     add_unique(reached_, stop.limit);
     deepest_case_ = open_case_;
+    return std::nullopt;
   }
+}
+
+std::optional<std::vector<Id>> CaseSearch::core() {
+  const Outcome closed = search_from_root();
+  return closed ? std::optional(trees_.premises(closed->tree)) : std::nullopt;
+}
+
+std::optional<Closure> CaseSearch::run() {
+  const Outcome closed = search_from_root();
   if (!closed) return std::nullopt;
-  std::vector<Id> used;
-  Closure closure{trees_.written(prover_.values(), closed->tree, used), {}, {}, closed->refutation};
-  for (const Id formula : used) {
+  Closure closure{trees_.written(prover_.values(), closed->tree), {}, {}, closed->refutation};
+  for (const Id formula : trees_.premises(closed->tree)) {
     const auto source = sources_.find(formula);
     if (source == sources_.end()) continue;
     if (source->second.kind == Source::Kind::Lemma) add_unique(closure.lemmas, source->second.index);
@@ -215,6 +224,7 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
     // Among many hypotheses, most of the instances that the case does not violate are idle.
     if (limits_.is_step && !obstacles.empty() && obstacles[0].promise == Obstacle::Promise::Needed)
       return split(branch, {obstacles[0].term, 0, obstacles[0].is_at_end});
+    if (limits_.is_step && prover_.policy().opaque == SortId::Universal && add_fold_lemmas(branch)) continue;
     if (may_go_on && instantiate(branch, Reach::Matched)) {
       ++branch.loose_rounds;
     } else if (may_go_on && instantiate(branch, Reach::Guessed)) {
@@ -309,6 +319,19 @@ bool CaseSearch::add_instance(Branch& branch, Id general, Source source, const R
   branch.state.facts.push_back(
       {instance, instance, Fact::Source::Given, log.instance(log.assume(general), values), generation});
   return true;
+}
+
+bool CaseSearch::add_fold_lemmas(Branch& branch) {
+  if (!prover_.policy().keeps_lemmas || limits_.inductions == 0 || std::exchange(branch.has_tried_folds, true))
+    return false;
+  FoldSearch search{problem_.premises, limits_.is_step ? kWitnesses : limits_.inductions, !limits_.is_probe};
+  if (limits_.is_probe) search.passed_over = problem_.assumptions;
+  bool is_new = false;
+  for (const LemmaInstance& found : find_fold_lemmas(normaliser_, branch.state, search)) {
+    is_new |=
+        add_instance(branch, prover_.lemmas[found.lemma].formula, {Source::Kind::Lemma, found.lemma}, found.values, 0);
+  }
+  return is_new;
 }
 
 bool CaseSearch::instantiate(Branch& branch, Instantiator::Reach reach) {
@@ -415,7 +438,10 @@ CaseSearch::Outcome CaseSearch::close_by_induction(Branch& branch, const std::ve
 CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::vector<Obstacle>& found) {
   using Promise = Obstacle::Promise;
   const auto split_first = [&] { return split(branch, {found[0].term, 0, found[0].is_at_end}); };
-  if (!found.empty() && found[0].promise <= Promise::Finite) return split_first();
+  if (!found.empty() && found[0].promise == Promise::Needed) return split_first();
+  if (add_fold_lemmas(branch)) return search(branch);
+  if (!found.empty() && found[0].promise == Promise::Finite) return split_first();
+  if (limits_.is_probe) return std::nullopt;
   Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {
     if (found[0].promise == Promise::Shallow) {

@@ -14,7 +14,8 @@ struct SearchLimits {
   std::size_t cases;
   unsigned inductions;  // How deeply they may be nested.
   bool opens_calls = true;
-  bool is_step = false;  // Of a system: it shares its lemmas with the other steps, and writes records out.
+  bool is_step = false;   // Of a system: it shares its lemmas with the other steps, and writes records out.
+  bool is_probe = false;  // It only follows the witnesses of folds (see folds.h), and gives up where they end.
 };
 
 struct Closure {
@@ -29,6 +30,8 @@ class CaseSearch {
   CaseSearch(Prover& prover, Problem problem, SearchLimits limits);
 
   std::optional<Closure> run();
+  // Instead of `run`: the assumptions and instances that a proof needs.
+  std::optional<std::vector<Id>> core();
   // Has the kernel check what `run` gave. Throws a `Refusal` if that is wrong.
   kernel::Judgement certify(const Closure& closure);
   [[nodiscard]] const kernel::Certificate& certificate() const { return normaliser_.log.certificate; }
@@ -57,6 +60,7 @@ class CaseSearch {
     unsigned depth = 0;
     bool is_instantiated = false;
     bool opens_records = false;
+    bool has_tried_folds = false;
   };
   struct Decision {
     Id literal;
@@ -77,6 +81,7 @@ class CaseSearch {
     std::size_t index;
   };
 
+  Outcome search_from_root();
   Outcome search(Branch branch);
   Outcome close(Branch& branch);
   Outcome close_by_repetition();
@@ -92,6 +97,7 @@ class CaseSearch {
   Choice choose_atom(const CaseState& state, Among among);
   Id next_record(const CaseState& state);
   void gather_hypotheses();
+  bool add_fold_lemmas(Branch& branch);
   bool instantiate(Branch& branch, Instantiator::Reach reach);
   bool add_instance(Branch& branch, Id general, Source source, const Replacements& values, std::uint8_t generation);
 

@@ -19,8 +19,9 @@ class ClosedCases {
   Tree leaf(Ids premises, bool by_arithmetic) { return add({{}, std::move(premises), by_arithmetic}); }
   Tree split(std::vector<Branch> branches) { return add({std::move(branches), {}, false}); }
 
-  // `premises` gets those of all the leaves.
-  CaseTree written(const Values& values, Tree tree, std::vector<Id>& premises);
+  // Those of all the leaves.
+  [[nodiscard]] std::vector<Id> premises(Tree tree) const;
+  CaseTree written(const Values& values, Tree tree);
 
  private:
   struct Part {

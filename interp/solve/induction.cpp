@@ -9,14 +9,14 @@ namespace {
 
 constexpr std::string_view kInductionHypothesis = "the induction hypothesis";
 
+}  // namespace
+
 Id numbered_variable(TermPool& terms, SortId sort, std::string_view mark, std::size_t number) {
   const Sort* declared = terms.sorts().sort(sort);
   const unsigned char initial = declared->name.view()[0];
   const char letter = std::isalpha(initial) != 0 ? static_cast<char>(std::toupper(initial)) : 'X';
   return terms.leaf(Shape::Variable, Expr::variable(Name(fmt::format("{}{}{}", letter, mark, number + 1)), declared));
 }
-
-}  // namespace
 
 Induction::Induction(Prover& prover, std::span<const Premise> premises, unsigned nesting)
     : prover_(prover), values_(prover.values()), terms_(prover.terms()), nesting_(nesting) {

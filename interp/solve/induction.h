@@ -38,6 +38,8 @@ class Induction {
   unsigned nesting_;
 };
 
+// A variable with a short name, which is the initial of its sort, `mark` and one more than `number`.
+Id numbered_variable(TermPool& terms, SortId sort, std::string_view mark, std::size_t number);
 // The whole claim as a lemma, which keeps its connectives together where a single case would be too weak.
 std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& problem,
                                                 std::optional<kernel::Judgement>& proof);

@@ -1,0 +1,311 @@
+#include "solve/folds.h"
+
+#include <fmt/core.h>
+
+#include <cassert>
+
+#include "support/budget.h"
+
+namespace doppio::solve {
+namespace {
+
+constexpr std::size_t kCasesForProbe = 1000;
+constexpr std::uint64_t kStepsForFoldLemma = 400'000;
+constexpr std::size_t kComparedSums = 4;
+
+// Where the definitions take a list or a multiset apart.
+class Folds {
+ public:
+  explicit Folds(Prover& prover) : prover_(prover), values_(prover.values()), terms_(prover.terms()) {}
+
+  // Whether each value is the empty one, or else some members and one rest.
+  [[nodiscard]] bool is_linear(SortId sort) const {
+    if (sort == prover_.policy().opaque || !values_.is_closed(sort)) return false;
+    const Ids& cases = values_.cases(sort);
+    return cases.size() > 1 && terms_[cases[0]].is_ground() &&
+           std::all_of(cases.begin() + 1, cases.end(), [&](Id pattern) {
+             const Ids& parts = terms_[pattern].args;
+             return parts.size() > 1 && std::ranges::count_if(parts, [&](Id part) { return is_rest(part, sort); }) == 1;
+           });
+  }
+
+  [[nodiscard]] bool is_rest(Id part, SortId sort) const {
+    return !values_.is_built(part) && terms_[part].sort == sort;
+  }
+
+  [[nodiscard]] bool runs_over(Id call, std::size_t place) const {
+    const Node& node = terms_[call];
+    if (node.shape != Shape::Application || values_.is_built(call) || terms_.is_assoc(node.symbol) ||
+        terms_.builtin(call) != Builtin::None || !prover_.reading().recursions().of(node.symbol))
+      return false;
+    return is_linear(terms_[node.args[place]].sort) &&
+           std::ranges::any_of(prover_.definitions(node.symbol), [&](const Equation* equation) {
+             const Ids& patterns = terms_[equation->lhs].args;
+             return place < patterns.size() && values_.is_built(patterns[place]);
+           });
+  }
+
+  [[nodiscard]] bool is_bag(Id term) const {
+    return values_.is_built(term) && terms_.is_assoc(terms_[term].symbol) && terms_.is_comm(terms_[term].symbol);
+  }
+
+  // The collections that calls in `term` wait for. A map or a filter stands for the collection that it runs over.
+  void add_subjects(Id term, std::vector<Id>& found) const {
+    budget::poll();
+    const Ids& args = terms_[term].args;
+    for (std::size_t place = 0; place < args.size(); ++place) {
+      add_subjects(args[place], found);
+      if (!runs_over(term, place)) continue;
+      const Ids parts = is_bag(args[place]) ? terms_[args[place]].args : Ids{args[place]};
+      if (!std::ranges::all_of(parts, [&](Id part) { return is_rest(part, terms_[args[place]].sort); })) continue;
+      if (parts.size() > 1) add_unique(found, args[place]);
+      for (const Id part : parts) {
+        if (!is_fold(part)) add_unique(found, part);
+      }
+    }
+  }
+
+  // `term` with `run_over` for `subject` where a fold runs over it, and with `elsewhere` where it is a parameter.
+  Id put(Id term, Id subject, Id run_over, Id elsewhere, bool is_run_over = false) const {
+    const Id value = is_run_over ? run_over : elsewhere;
+    if (term == subject) return value;
+    if (!terms_.occurs(is_bag(subject) ? terms_[subject].args[0] : subject, term)) return term;
+    const Ids& args = terms_[term].args;
+    Ids parts;
+    if (is_bag(subject) && terms_.has_head(term, terms_[subject].symbol) &&
+        std::ranges::includes(args, terms_[subject].args)) {
+      std::ranges::set_difference(args, terms_[subject].args, std::back_inserter(parts));
+      parts.push_back(value);
+      return terms_.with_args(term, std::move(parts));
+    }
+    for (const Id arg : args) {
+      parts.push_back(
+          put(arg, subject, run_over, elsewhere, is_bag(term) ? is_run_over : runs_over(term, parts.size())));
+    }
+    return terms_.with_args(term, std::move(parts));
+  }
+
+ private:
+  [[nodiscard]] bool is_fold(Id term) const {
+    for (std::size_t place = 0; place < terms_[term].args.size(); ++place) {
+      if (runs_over(term, place)) return true;
+    }
+    return false;
+  }
+
+  Prover& prover_;
+  const Values& values_;
+  TermPool& terms_;
+};
+
+// The lemmas about one collection of a case.
+class FoldLemmas {
+ public:
+  FoldLemmas(Normaliser& normaliser, const FoldSearch& search, const std::vector<Id>& literals, Id subject)
+      : normaliser_(normaliser),
+        prover_(normaliser.prover()),
+        values_(normaliser.values()),
+        terms_(normaliser.terms()),
+        folds_(prover_),
+        search_(search),
+        literals_(literals),
+        subject_(subject),
+        cases_(values_.cases(terms_[subject].sort)),
+        part_(terms_.leaf(Shape::Variable, "part of#", terms_[subject].sort)),
+        others_(terms_.leaf(Shape::Variable, "others#", terms_[subject].sort)) {
+    for (const Id literal : literals) {
+      const Id general = folds_.put(literal, subject, part_, subject);
+      const Id of_none = general == literal ? Id::None : at_empty(general);
+      if (of_none == Id::True) universal_.push_back(literal);
+      if (of_none == Id::False) existential_.push_back(literal);
+      is_parameter_ |= folds_.put(literal, subject, subject, part_) != literal;
+    }
+  }
+
+  // Most contradictions need one witness, and the others would only multiply the cases.
+  std::optional<LemmaInstance> by_one_witness() {
+    for (const Id literal : existential_) {
+      if (contains(search_.passed_over, literal)) continue;
+      if (std::optional<LemmaInstance> lemma = refute({literal}, subject_)) return lemma;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<LemmaInstance> by_all_witnesses() {
+    std::vector<Id> all = existential_;
+    const auto is_new = [&](Id literal) { return !contains(search_.passed_over, literal); };
+    if (std::ranges::stable_partition(all, is_new).begin() == all.begin()) return std::nullopt;
+    if (std::optional<LemmaInstance> lemma = all.size() > 1 ? refute(all, subject_) : std::nullopt) return lemma;
+    // A fold that has its own multiset as a parameter may need to know that the witness is in that.
+    const Id pattern = cases_.back();
+    if (!is_parameter_ || !folds_.is_bag(pattern)) return std::nullopt;
+    return refute(all, terms_.with_args(pattern, {part_, others_}));
+  }
+
+  // How each count or sum compares with its value for the empty collection, and with the others.
+  void add_bounds(std::vector<LemmaInstance>& found) {
+    const Operator* less = terms_.signature().builtin_operator(Builtin::Less);
+    const auto is_sum = [&](Id term) {
+      return terms_[term].shape == Shape::Application && terms_.builtin(term) == Builtin::None &&
+             values_.is_integer(terms_[term].sort) && folds_.put(term, subject_, part_, subject_) != term;
+    };
+    std::vector<Id> sums;
+    for (const Id literal : less ? literals_ : std::vector<Id>()) terms_.collect(literal, is_sum, sums);
+    sums.resize(std::min(sums.size(), kComparedSums));
+    const auto below = [&](Id a, Id b) { return terms_.apply(terms_.signature().symbol_of(less), {a, b}); };
+    const auto rule_out = [&](std::vector<Id> supposed) {
+      const std::optional<LemmaInstance> lemma =
+          is_possible(supposed.back()) ? refute(supposed, subject_) : std::nullopt;
+      if (lemma) found.push_back(*lemma);
+    };
+    for (const Id sum : sums) {
+      const Id start = at_empty(folds_.put(sum, subject_, part_, subject_));
+      if (!values_.is_integer(terms_[start].sort)) continue;
+      rule_out({below(sum, start)});
+      rule_out({below(start, sum)});
+      for (const Id other : sums) {
+        if (other != sum && at_empty(folds_.put(other, subject_, part_, subject_)) == start)
+          rule_out({below(sum, other)});
+      }
+      for (const Id literal : existential_) {
+        if (!terms_.occurs(sum, literal)) rule_out({literal, terms_.negate(below(start, sum))});
+      }
+    }
+  }
+
+ private:
+  Id at_empty(Id general) { return normaliser_.normalise(terms_.replace(general, {{part_, cases_[0]}})).term; }
+
+  bool is_possible(Id comparison) {
+    std::vector<Id> formulas{comparison};
+    kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
+    std::ranges::copy_if(literals_, std::back_inserter(formulas),
+                         [&](Id known) { return arithmetic.occurs_in(known); });
+    terms_.work.spent += limits::kWorkOfZ3;
+    return arithmetic.is_available() && arithmetic.contradiction(formulas).empty();
+  }
+
+  // A lemma that denies the `supposed` literals, of which the first gets a witness. Its folds run over a part of the
+  // subject, and have `whole` where that is a parameter.
+  std::optional<LemmaInstance> refute(const std::vector<Id>& supposed, Id whole) {
+    std::vector<Id> general;
+    for (const Id literal : supposed) general.push_back(folds_.put(literal, subject_, part_, whole));
+    for (const Id literal : universal_) general.push_back(folds_.put(literal, subject_, part_, whole));
+    for (const Id literal : literals_) {
+      const Id as_is = folds_.put(literal, subject_, whole, whole);
+      const bool is_about_subject = folds_.put(literal, subject_, part_, subject_) != literal;
+      if (!is_about_subject || (is_parameter_ && !contains(existential_, literal))) general.push_back(as_is);
+    }
+    std::vector<bool> is_needed(general.size());
+    const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
+    // The empty collection comes last, since it is what the first literal has been chosen to rule out.
+    for (auto pattern = cases_.rbegin(); pattern != cases_.rend(); ++pattern) {
+      if (!probe(general, *pattern, is_needed)) return std::nullopt;
+    }
+    Ids denials;
+    for (std::size_t i = 0; i < general.size(); ++i) {
+      if (is_needed[i]) add_unique(denials, terms_.negate(general[i]));
+    }
+    return prove(terms_.make(Shape::Or, std::move(denials)));
+  }
+
+  // Whether the literals cannot hold of a collection of this form whose rest has no witness for the first.
+  bool probe(const std::vector<Id>& general, Id pattern, std::vector<bool>& is_needed) {
+    const SortId sort = terms_[subject_].sort;
+    const Id value = prover_.names().on_unknowns(pattern);
+    const Id others = prover_.names().fresh(sort);
+    const Replacements instance{{part_, value}, {others_, others}};
+    Problem problem{Id::False, {terms_.replace(general[0], instance)}};
+    Id of_rest = Id::False;
+    for (const Id rest : terms_[value].args) {
+      if (!folds_.is_rest(rest, sort)) continue;
+      Ids members = terms_[value].args;
+      std::ranges::replace(members, rest, others);
+      of_rest = terms_.replace(general[0], {{part_, rest}, {others_, terms_.with_args(value, std::move(members))}});
+    }
+    Normaliser plain(prover_, Normaliser::Mode::Symbolic);
+    if (plain.normalise(problem.assumptions[0]).term == plain.normalise(of_rest).term) return is_needed[0] = true;
+    for (std::size_t i = 1; i < general.size(); ++i)
+      problem.assumptions.push_back(terms_.replace(general[i], instance));
+    const std::vector<Id> given = problem.assumptions;
+    problem.assumptions.push_back(terms_.negate(of_rest));
+    std::ranges::copy_if(search_.premises, std::back_inserter(problem.premises),
+                         [&](const Premise& premise) { return !terms_[premise.formula].has_unknowns; });
+    const std::optional<std::vector<Id>> used =
+        CaseSearch(prover_, std::move(problem),
+                   {.cases = kCasesForProbe, .inductions = search_.witnesses - 1, .is_probe = true})
+            .core();
+    if (!used) return false;
+    if (contains(*used, terms_.negate(of_rest))) is_needed[0] = true;
+    for (const Id formula : *used) {
+      if (const auto place = std::ranges::find(given, formula); place != given.end())
+        is_needed[static_cast<std::size_t>(place - given.begin())] = true;
+    }
+    return true;
+  }
+
+  std::optional<LemmaInstance> prove(Id clause) {
+    if (!terms_.occurs(part_, clause)) return std::nullopt;
+    std::vector<Id> leaves = terms_.leaves(clause, Shape::Variable);
+    for (const Id unknown : terms_.leaves(clause, Shape::Unknown)) {
+      if (terms_[unknown].leaf.is_variable()) leaves.push_back(unknown);
+    }
+    Replacements names;
+    Replacements values;
+    for (const Id leaf : leaves) {
+      names.push_back({leaf, numbered_variable(terms_, terms_[leaf].sort, "", names.size())});
+      values.push_back({names.back().to, leaf == part_ ? subject_ : leaf == others_ ? cases_[0] : leaf});
+    }
+    const Id formula = terms_.replace(clause, names);
+    // A lemma that has failed is not tried again, so it must not fail for what the search has spent before.
+    std::uint64_t spent = 0;
+    std::optional<std::size_t> lemma;
+    {
+      const ScopedValue own_fuel(prover_.fuel(), Fuel{0, kStepsForFoldLemma});
+      lemma = Induction(prover_, search_.premises, search_.witnesses - 1).prove(formula, replacement_for(names, part_));
+      spent = prover_.fuel().spent;
+    }
+    if (lemma) return LemmaInstance{*lemma, terms_.replace(formula, values), values};
+    prover_.fuel().spent += spent;
+    return std::nullopt;
+  }
+
+  Normaliser& normaliser_;
+  Prover& prover_;
+  const Values& values_;
+  TermPool& terms_;
+  Folds folds_;
+  const FoldSearch& search_;
+  const std::vector<Id>& literals_;
+  Id subject_;
+  const Ids& cases_;
+  Id part_;    // The variable of the induction.
+  Id others_;  // What a multiset has beside that.
+  std::vector<Id> existential_;
+  std::vector<Id> universal_;
+  bool is_parameter_ = false;
+};
+
+}  // namespace
+
+std::vector<LemmaInstance> find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search) {
+  assert(search.witnesses > 0);
+  const std::vector<Id> literals = state.formulas(normaliser.terms());
+  std::vector<Id> subjects;
+  for (const Id literal : literals) Folds(normaliser.prover()).add_subjects(literal, subjects);
+  std::vector<FoldLemmas> each;
+  each.reserve(subjects.size());
+  for (const Id subject : subjects) {
+    if (const auto lemma = each.emplace_back(normaliser, search, literals, subject).by_one_witness()) return {*lemma};
+  }
+  for (FoldLemmas& lemmas : each) {
+    if (const std::optional<LemmaInstance> lemma = lemmas.by_all_witnesses()) return {*lemma};
+  }
+  std::vector<LemmaInstance> bounds;
+  for (FoldLemmas& lemmas : each) {
+    if (search.may_bound) lemmas.add_bounds(bounds);
+  }
+  return bounds;
+}
+
+}  // namespace doppio::solve
