@@ -10,7 +10,7 @@ namespace doppio::solve {
 namespace {
 
 constexpr unsigned kFirstLookAtArithmetic = 16;
-
+constexpr std::size_t kManyInstances = 32;
 constexpr std::size_t kDeepestUnfolding = 8;
 constexpr unsigned kWitnesses = 5;  // Members of collections that one lemma on folds may speak of.
 
@@ -197,12 +197,19 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
     branch.opens_records = false;
   }
   if (Outcome closed = branch.is_instantiated ? std::nullopt : close_by_repetition()) return closed;
+  std::size_t instances = instances_.size();
   for (unsigned round = 0;; ++round) {
     if (const std::optional<Fact> conflict = branch.state.settle(normaliser_, forced))
       return leaf(std::array{*conflict});
     if (Outcome closed = close_by_learnt_case()) return closed;
     if (const Choice choice = choose_atom(branch.state, Among::Goals); choice.term != Id::None)
       return split_on_atom(branch, choice);
+    // Instances breed others, and would crowd out the laws of collections and the comparisons, which only Z3 judges.
+    const std::size_t earlier = std::exchange(instances, instances_.size());
+    if (instances >= kManyInstances && std::bit_width(earlier) < std::bit_width(instances)) {
+      if (Outcome closed = close_by_arithmetic(branch.state)) return closed;
+      if (limits_.is_step) find_collection_laws(normaliser_, branch.state, hypotheses_);
+    }
     if (!std::exchange(branch.is_instantiated, true)) open_case_ = branch.state.literals(terms_, false);
     if (round < limits::kRoundsBeforeSplit && instantiate(branch, Reach::Violated)) continue;
     // A hypothesis on the fields of a record does not match the record until that is written out.
@@ -322,12 +329,16 @@ bool CaseSearch::add_instance(Branch& branch, Id general, Source source, const R
 }
 
 bool CaseSearch::add_fold_lemmas(Branch& branch) {
-  if (!prover_.policy().keeps_lemmas || limits_.inductions == 0 || std::exchange(branch.has_tried_folds, true))
-    return false;
-  FoldSearch search{problem_.premises, limits_.is_step ? kWitnesses : limits_.inductions, !limits_.is_probe};
-  if (limits_.is_probe) search.passed_over = problem_.assumptions;
+  const bool may_induct = limits_.inductions > 0 || limits_.is_probe;
+  if (!prover_.policy().keeps_lemmas || !may_induct || std::exchange(branch.has_tried_folds, true)) return false;
+  using Place = FoldSearch::Place;
+  const FoldResult result = find_fold_lemmas(
+      normaliser_, branch.state,
+      limits_.is_step ? FoldSearch{problem_, kWitnesses, Place::Step}
+                      : FoldSearch{problem_, limits_.inductions, limits_.is_probe ? Place::Probe : Place::Lemma});
+  if (limits_.is_probe && result.needs_more_witnesses) add_unique(reached_, Limit::Cases);
   bool is_new = false;
-  for (const LemmaInstance& found : find_fold_lemmas(normaliser_, branch.state, search)) {
+  for (const LemmaInstance& found : result.lemmas) {
     is_new |=
         add_instance(branch, prover_.lemmas[found.lemma].formula, {Source::Kind::Lemma, found.lemma}, found.values, 0);
   }
@@ -440,7 +451,10 @@ CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::ve
   const auto split_first = [&] { return split(branch, {found[0].term, 0, found[0].is_at_end}); };
   if (!found.empty() && found[0].promise == Promise::Needed) return split_first();
   if (add_fold_lemmas(branch)) return search(branch);
-  if (!found.empty() && found[0].promise == Promise::Finite) return split_first();
+  if (!found.empty() && found[0].promise == Promise::Finite) {
+    branch.has_tried_folds &= limits_.is_probe;
+    return split_first();
+  }
   if (limits_.is_probe) return std::nullopt;
   Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {

@@ -28,6 +28,10 @@ class LawFinder {
     const Rank& rank = *widest;
     const SortId sort = is_wrapped ? terms_.head(arg).top().arguments[0] : rank.arguments[place];
     if (!is_collection(sort) || terms_[collection].sort != sort) return Id::None;
+    const auto takes_it_apart = [&](const Equation* equation) {
+      return values_.is_built(terms_[equation->lhs].args[place]);
+    };
+    if (std::ranges::none_of(prover_.definitions(node.symbol), takes_it_apart)) return Id::None;
     Ids args;
     for (const SortId wanted : rank.arguments) {
       args.push_back(terms_.leaf(Shape::Variable, fmt::format("{}{}", stem, args.size() + 1),

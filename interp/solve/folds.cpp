@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cassert>
-
 #include "support/budget.h"
 
 namespace doppio::solve {
@@ -12,6 +10,7 @@ namespace {
 constexpr std::size_t kCasesForProbe = 1000;
 constexpr std::uint64_t kStepsForFoldLemma = 400'000;
 constexpr std::size_t kComparedSums = 4;
+constexpr unsigned kWitnessesForBound = 1;
 
 // Where the definitions take a list or a multiset apart.
 class Folds {
@@ -122,24 +121,43 @@ class FoldLemmas {
     }
   }
 
+  // Whether a probe has failed that might not with more witnesses.
+  bool is_cut_short = false;
+
+  [[nodiscard]] bool asks_for_witness() const {
+    return std::ranges::any_of(existential_, [&](Id literal) { return is_new(literal); });
+  }
+
   // Most contradictions need one witness, and the others would only multiply the cases.
-  std::optional<LemmaInstance> by_one_witness() {
+  std::optional<LemmaInstance> by_one_witness(unsigned depth) {
     for (const Id literal : existential_) {
-      if (contains(search_.passed_over, literal)) continue;
-      if (std::optional<LemmaInstance> lemma = refute({literal}, subject_)) return lemma;
+      if (!is_new(literal)) continue;
+      if (std::optional<LemmaInstance> lemma = refute({{literal}, subject_, depth})) return lemma;
     }
     return std::nullopt;
   }
 
-  std::optional<LemmaInstance> by_all_witnesses() {
+  std::optional<LemmaInstance> by_all_witnesses(unsigned depth) {
+    if (!asks_for_witness()) return std::nullopt;
     std::vector<Id> all = existential_;
-    const auto is_new = [&](Id literal) { return !contains(search_.passed_over, literal); };
-    if (std::ranges::stable_partition(all, is_new).begin() == all.begin()) return std::nullopt;
-    if (std::optional<LemmaInstance> lemma = all.size() > 1 ? refute(all, subject_) : std::nullopt) return lemma;
+    std::ranges::stable_partition(all, [&](Id literal) { return is_new(literal); });
+    if (std::optional<LemmaInstance> lemma = all.size() > 1 ? refute({all, subject_, depth}) : std::nullopt)
+      return lemma;
     // A fold that has its own multiset as a parameter may need to know that the witness is in that.
     const Id pattern = cases_.back();
     if (!is_parameter_ || !folds_.is_bag(pattern)) return std::nullopt;
-    return refute(all, terms_.with_args(pattern, {part_, others_}));
+    return refute({all, terms_.with_args(pattern, {part_, others_}), depth});
+  }
+
+  // That all members have a property may follow from what an invariant says of each.
+  std::optional<LemmaInstance> by_invariants(unsigned depth) {
+    const auto is_invariant = [&](const Premise& premise) { return is_about_state(premise); };
+    if (std::ranges::none_of(search_.problem.premises, is_invariant)) return std::nullopt;
+    for (const Id literal : existential_) {
+      if (terms_[literal].shape != Shape::Not || !is_new(literal)) continue;
+      if (std::optional<LemmaInstance> lemma = refute({{literal}, subject_, depth, true})) return lemma;
+    }
+    return std::nullopt;
   }
 
   // How each count or sum compares with its value for the empty collection, and with the others.
@@ -155,7 +173,7 @@ class FoldLemmas {
     const auto below = [&](Id a, Id b) { return terms_.apply(terms_.signature().symbol_of(less), {a, b}); };
     const auto rule_out = [&](std::vector<Id> supposed) {
       const std::optional<LemmaInstance> lemma =
-          is_possible(supposed.back()) ? refute(supposed, subject_) : std::nullopt;
+          is_possible(supposed.back()) ? refute({supposed, subject_, kWitnessesForBound}) : std::nullopt;
       if (lemma) found.push_back(*lemma);
     };
     for (const Id sum : sums) {
@@ -174,6 +192,20 @@ class FoldLemmas {
   }
 
  private:
+  struct Plan {
+    std::vector<Id> supposed;  // The literals that the lemma denies. The first gets a witness.
+    Id whole;                  // What the lemma has for the subject where that is a parameter.
+    unsigned depth;            // Of witnesses.
+    bool uses_invariants = false;
+  };
+
+  [[nodiscard]] bool is_new(Id literal) const {
+    return search_.place != FoldSearch::Place::Probe || !contains(search_.problem.assumptions, literal);
+  }
+  [[nodiscard]] bool is_about_state(const Premise& premise) const {
+    return search_.place == FoldSearch::Place::Step && terms_[premise.formula].has_variables &&
+           terms_[premise.formula].has_unknowns;
+  }
   Id at_empty(Id general) { return normaliser_.normalise(terms_.replace(general, {{part_, cases_[0]}})).term; }
 
   bool is_possible(Id comparison) {
@@ -185,11 +217,10 @@ class FoldLemmas {
     return arithmetic.is_available() && arithmetic.contradiction(formulas).empty();
   }
 
-  // A lemma that denies the `supposed` literals, of which the first gets a witness. Its folds run over a part of the
-  // subject, and have `whole` where that is a parameter.
-  std::optional<LemmaInstance> refute(const std::vector<Id>& supposed, Id whole) {
+  std::optional<LemmaInstance> refute(const Plan& plan) {
+    const Id whole = plan.whole;
     std::vector<Id> general;
-    for (const Id literal : supposed) general.push_back(folds_.put(literal, subject_, part_, whole));
+    for (const Id literal : plan.supposed) general.push_back(folds_.put(literal, subject_, part_, whole));
     for (const Id literal : universal_) general.push_back(folds_.put(literal, subject_, part_, whole));
     for (const Id literal : literals_) {
       const Id as_is = folds_.put(literal, subject_, whole, whole);
@@ -200,17 +231,19 @@ class FoldLemmas {
     const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
     // The empty collection comes last, since it is what the first literal has been chosen to rule out.
     for (auto pattern = cases_.rbegin(); pattern != cases_.rend(); ++pattern) {
-      if (!probe(general, *pattern, is_needed)) return std::nullopt;
+      if (!probe(plan, general, *pattern, is_needed)) return std::nullopt;
     }
     Ids denials;
     for (std::size_t i = 0; i < general.size(); ++i) {
       if (is_needed[i]) add_unique(denials, terms_.negate(general[i]));
     }
-    return prove(terms_.make(Shape::Or, std::move(denials)));
+    const std::optional<LemmaInstance> lemma = prove(plan, terms_.make(Shape::Or, std::move(denials)));
+    is_cut_short |= !lemma;
+    return lemma;
   }
 
   // Whether the literals cannot hold of a collection of this form whose rest has no witness for the first.
-  bool probe(const std::vector<Id>& general, Id pattern, std::vector<bool>& is_needed) {
+  bool probe(const Plan& plan, const std::vector<Id>& general, Id pattern, std::vector<bool>& is_needed) {
     const SortId sort = terms_[subject_].sort;
     const Id value = prover_.names().on_unknowns(pattern);
     const Id others = prover_.names().fresh(sort);
@@ -229,12 +262,13 @@ class FoldLemmas {
       problem.assumptions.push_back(terms_.replace(general[i], instance));
     const std::vector<Id> given = problem.assumptions;
     problem.assumptions.push_back(terms_.negate(of_rest));
-    std::ranges::copy_if(search_.premises, std::back_inserter(problem.premises),
-                         [&](const Premise& premise) { return !terms_[premise.formula].has_unknowns; });
-    const std::optional<std::vector<Id>> used =
-        CaseSearch(prover_, std::move(problem),
-                   {.cases = kCasesForProbe, .inductions = search_.witnesses - 1, .is_probe = true})
-            .core();
+    std::ranges::copy_if(search_.problem.premises, std::back_inserter(problem.premises), [&](const Premise& premise) {
+      return !terms_[premise.formula].has_unknowns || (plan.uses_invariants && is_about_state(premise));
+    });
+    CaseSearch search(prover_, std::move(problem),
+                      {.cases = kCasesForProbe, .inductions = plan.depth - 1, .is_probe = true});
+    const std::optional<std::vector<Id>> used = search.core();
+    is_cut_short |= !used && contains(search.limits(), Limit::Cases);
     if (!used) return false;
     if (contains(*used, terms_.negate(of_rest))) is_needed[0] = true;
     for (const Id formula : *used) {
@@ -244,11 +278,11 @@ class FoldLemmas {
     return true;
   }
 
-  std::optional<LemmaInstance> prove(Id clause) {
+  std::optional<LemmaInstance> prove(const Plan& plan, Id clause) {
     if (!terms_.occurs(part_, clause)) return std::nullopt;
     std::vector<Id> leaves = terms_.leaves(clause, Shape::Variable);
     for (const Id unknown : terms_.leaves(clause, Shape::Unknown)) {
-      if (terms_[unknown].leaf.is_variable()) leaves.push_back(unknown);
+      if (terms_[unknown].leaf.is_variable() && !plan.uses_invariants) leaves.push_back(unknown);
     }
     Replacements names;
     Replacements values;
@@ -262,7 +296,11 @@ class FoldLemmas {
     std::optional<std::size_t> lemma;
     {
       const ScopedValue own_fuel(prover_.fuel(), Fuel{0, kStepsForFoldLemma});
-      lemma = Induction(prover_, search_.premises, search_.witnesses - 1).prove(formula, replacement_for(names, part_));
+      Induction induction(prover_, search_.problem.premises, search_.witnesses - 1);
+      for (const Premise& premise : search_.problem.premises) {
+        if (plan.uses_invariants && is_about_state(premise)) induction.admit(premise);
+      }
+      lemma = induction.prove(formula, replacement_for(names, part_));
       spent = prover_.fuel().spent;
     }
     if (lemma) return LemmaInstance{*lemma, terms_.replace(formula, values), values};
@@ -288,24 +326,28 @@ class FoldLemmas {
 
 }  // namespace
 
-std::vector<LemmaInstance> find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search) {
-  assert(search.witnesses > 0);
+FoldResult find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search) {
   const std::vector<Id> literals = state.formulas(normaliser.terms());
   std::vector<Id> subjects;
   for (const Id literal : literals) Folds(normaliser.prover()).add_subjects(literal, subjects);
   std::vector<FoldLemmas> each;
-  each.reserve(subjects.size());
-  for (const Id subject : subjects) {
-    if (const auto lemma = each.emplace_back(normaliser, search, literals, subject).by_one_witness()) return {*lemma};
+  for (const Id subject : subjects) each.emplace_back(normaliser, search, literals, subject);
+  const bool is_in_probe = search.place == FoldSearch::Place::Probe;
+  FoldResult result{.needs_more_witnesses = std::ranges::any_of(each, &FoldLemmas::asks_for_witness)};
+  // One witness may call for the next without end, so the outermost search deepens step by step.
+  for (unsigned depth = is_in_probe ? std::max(search.witnesses, 1U) : 1;
+       depth <= search.witnesses && std::exchange(result.needs_more_witnesses, false); ++depth) {
+    for (const auto way : {&FoldLemmas::by_one_witness, &FoldLemmas::by_all_witnesses, &FoldLemmas::by_invariants}) {
+      for (FoldLemmas& lemmas : each) {
+        if (const std::optional<LemmaInstance> lemma = (lemmas.*way)(depth)) return {{*lemma}};
+        result.needs_more_witnesses |= std::exchange(lemmas.is_cut_short, false);
+      }
+    }
   }
   for (FoldLemmas& lemmas : each) {
-    if (const std::optional<LemmaInstance> lemma = lemmas.by_all_witnesses()) return {*lemma};
+    if (!is_in_probe) lemmas.add_bounds(result.lemmas);
   }
-  std::vector<LemmaInstance> bounds;
-  for (FoldLemmas& lemmas : each) {
-    if (search.may_bound) lemmas.add_bounds(bounds);
-  }
-  return bounds;
+  return result;
 }
 
 }  // namespace doppio::solve

@@ -12,13 +12,19 @@
 namespace doppio::solve {
 
 struct FoldSearch {
-  std::span<const Premise> premises;
-  unsigned witnesses;                 // How many it may still suppose, one inside the other.
-  bool may_bound;                     // Whether it may look for bounds.
-  std::span<const Id> passed_over{};  // An outer probe has had these literals, so they ask for no witness here.
+  const Problem& problem;
+  unsigned witnesses;  // How many it may still suppose, one inside the other.
+  // In a step of a system, the premises are its invariants. In a probe, an outer search has had the assumptions, so
+  // they ask for no witness again.
+  enum class Place { Step, Lemma, Probe } place;
 };
 
-// Instances of lemmas that are new to the case: one that contradicts it, or else bounds on its counts and sums.
-std::vector<LemmaInstance> find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search);
+struct FoldResult {
+  // Instances of lemmas: one that contradicts the case, or else bounds on its counts and sums.
+  std::vector<LemmaInstance> lemmas{};
+  bool needs_more_witnesses = false;
+};
+
+FoldResult find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search);
 
 }  // namespace doppio::solve

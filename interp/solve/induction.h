@@ -17,6 +17,9 @@ class Induction {
   // Of `premises` only those with no unknowns are used, so that a lemma holds outside the case that it came from.
   Induction(Prover& prover, std::span<const Premise> premises, unsigned nesting);
 
+  // A premise with unknowns after all. The lemmas that use it hold only of those unknowns.
+  void admit(const Premise& premise) { add_unique(premises_, premise); }
+
   // An instance of a lemma that contradicts `literals`, by induction on one of `targets`.
   std::optional<LemmaInstance> refute(const std::vector<Id>& literals, const std::vector<Id>& targets);
   // The number of the lemma, if `formula` is proved for all values of its variables.
