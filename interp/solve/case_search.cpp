@@ -310,8 +310,9 @@ CaseSearch::Outcome CaseSearch::split_on_atom(const Branch& branch, Choice choic
 void CaseSearch::gather_hypotheses() {
   const auto is_at_hand = [&](const Premise& premise) { return contains(problem_.premises, premise); };
   for (; limits_.is_step && lemmas_seen_ < prover_.lemmas.size(); ++lemmas_seen_) {
-    if (!std::ranges::all_of(prover_.lemmas[lemmas_seen_].premises, is_at_hand)) continue;
-    hypotheses_.push_back(prover_.lemmas[lemmas_seen_].formula);
+    const FoundLemma& lemma = prover_.lemmas[lemmas_seen_];
+    if (!lemma.is_hypothesis || !std::ranges::all_of(lemma.premises, is_at_hand)) continue;
+    hypotheses_.push_back(lemma.formula);
     hypothesis_sources_.push_back({Source::Kind::Lemma, lemmas_seen_});
   }
 }

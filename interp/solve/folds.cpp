@@ -115,8 +115,11 @@ class FoldLemmas {
     for (const Id literal : literals) {
       const Id general = folds_.put(literal, subject, part_, subject);
       const Id of_none = general == literal ? Id::None : at_empty(general);
-      if (of_none == Id::True) universal_.push_back(literal);
-      if (of_none == Id::False) existential_.push_back(literal);
+      if (of_none == Id::False) {
+        existential_.push_back(literal);
+      } else if (of_none != Id::None) {
+        (of_none == Id::True || is_true_of_no_members(literal) ? universal_ : neither_).push_back(literal);
+      }
       is_parameter_ |= folds_.put(literal, subject, subject, part_) != literal;
     }
   }
@@ -141,12 +144,10 @@ class FoldLemmas {
     if (!asks_for_witness()) return std::nullopt;
     std::vector<Id> all = existential_;
     std::ranges::stable_partition(all, [&](Id literal) { return is_new(literal); });
-    if (std::optional<LemmaInstance> lemma = all.size() > 1 ? refute({all, subject_, depth}) : std::nullopt)
-      return lemma;
-    // A fold that has its own multiset as a parameter may need to know that the witness is in that.
-    const Id pattern = cases_.back();
-    if (!is_parameter_ || !folds_.is_bag(pattern)) return std::nullopt;
-    return refute({all, terms_.with_args(pattern, {part_, others_}), depth});
+    if (!folds_.is_bag(cases_.back())) return all.size() > 1 ? refute({all, subject_, depth}) : std::nullopt;
+    // The other literals may go on to speak of a whole multiset, of which the induction takes a part.
+    if (all.size() == 1 && !is_parameter_ && neither_.empty()) return std::nullopt;
+    return refute({{all[0]}, terms_.with_args(cases_.back(), {part_, others_}), depth});
   }
 
   // That all members have a property may follow from what an invariant says of each.
@@ -208,6 +209,26 @@ class FoldLemmas {
   }
   Id at_empty(Id general) { return normaliser_.normalise(terms_.replace(general, {{part_, cases_[0]}})).term; }
 
+  // For a fold over the subject and further multisets.
+  bool is_true_of_no_members(Id literal) {
+    std::vector<Id> subjects;
+    folds_.add_subjects(literal, subjects);
+    return std::ranges::any_of(subjects, [&](Id bag) {
+      return folds_.is_bag(bag) && terms_[bag].sort == terms_[subject_].sort &&
+             normaliser_.normalise(folds_.put(literal, bag, cases_[0], bag)).term == Id::True;
+    });
+  }
+
+  // Whether an instance may have terms that the case has not, on which a further instance could be made.
+  bool breeds(Id clause) {
+    const auto is_compound = [&](Id term) {
+      return !terms_.is_boolean(term) && terms_[term].has_variables && terms_[term].shape != Shape::Variable;
+    };
+    std::vector<Id> found;
+    terms_.collect(clause, is_compound, found);
+    return !found.empty();
+  }
+
   bool is_possible(Id comparison) {
     std::vector<Id> formulas{comparison};
     kernel::Arithmetic& arithmetic = prover_.bench().kernel.arithmetic();
@@ -221,11 +242,14 @@ class FoldLemmas {
     const Id whole = plan.whole;
     std::vector<Id> general;
     for (const Id literal : plan.supposed) general.push_back(folds_.put(literal, subject_, part_, whole));
-    for (const Id literal : universal_) general.push_back(folds_.put(literal, subject_, part_, whole));
+    const bool is_whole_kept = whole != subject_;
+    for (const Id literal : is_whole_kept ? std::vector<Id>() : universal_)
+      general.push_back(folds_.put(literal, subject_, part_, whole));
     for (const Id literal : literals_) {
-      const Id as_is = folds_.put(literal, subject_, whole, whole);
       const bool is_about_subject = folds_.put(literal, subject_, part_, subject_) != literal;
-      if (!is_about_subject || (is_parameter_ && !contains(existential_, literal))) general.push_back(as_is);
+      if (is_whole_kept ? literal != plan.supposed[0]
+                        : !is_about_subject || (is_parameter_ && !contains(existential_, literal)))
+        general.push_back(folds_.put(literal, subject_, whole, whole));
     }
     std::vector<bool> is_needed(general.size());
     const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
@@ -300,12 +324,16 @@ class FoldLemmas {
       for (const Premise& premise : search_.problem.premises) {
         if (plan.uses_invariants && is_about_state(premise)) induction.admit(premise);
       }
+      induction.fix_parameters(replacement_for(names, others_));
       lemma = induction.prove(formula, replacement_for(names, part_));
       spent = prover_.fuel().spent;
     }
-    if (lemma) return LemmaInstance{*lemma, terms_.replace(formula, values), values};
-    prover_.fuel().spent += spent;
-    return std::nullopt;
+    if (!lemma) {
+      prover_.fuel().spent += spent;
+      return std::nullopt;
+    }
+    prover_.lemmas[*lemma].is_hypothesis = !breeds(formula);
+    return LemmaInstance{*lemma, terms_.replace(formula, values), values};
   }
 
   Normaliser& normaliser_;
@@ -321,6 +349,7 @@ class FoldLemmas {
   Id others_;  // What a multiset has beside that.
   std::vector<Id> existential_;
   std::vector<Id> universal_;
+  std::vector<Id> neither_;
   bool is_parameter_ = false;
 };
 

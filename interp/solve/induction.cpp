@@ -4,6 +4,8 @@
 
 #include <bitset>
 
+#include "solve/inference.h"
+
 namespace doppio::solve {
 namespace {
 
@@ -222,6 +224,8 @@ std::optional<std::size_t> Induction::prove(Id formula, Id variable) {
     const auto at = [&](Id part) { return terms_.replace(formula, {{variable, part}}); };
     Problem problem{terms_.replace(at(value), fixed), {}, premises_};
     Ids smaller;
+    kernel::Kernel& kernel = prover_.bench().kernel;
+    Judgement moved = kernel.trivial(Id::True);
     for (const Id part : terms_[value].args) {
       // An element of a collection is no smaller than the collection, if the rest is empty.
       const bool fits = terms_.is_assoc(terms_[value].symbol) ? terms_[part].sort == sort
@@ -230,14 +234,19 @@ std::optional<std::size_t> Induction::prove(Id formula, Id variable) {
           prover_.reading().recursions().sizes().compare(part, value) != Size::Smaller)
         continue;
       smaller.push_back(part);
-      problem.premises.push_back({std::string(kInductionHypothesis), terms_.replace(at(part), fixed)});
-      problem.premises.push_back({std::string(kInductionHypothesis), at(part)});
+      Replacements kept = fixed;
+      for (Replacement& other : kept) {
+        if (other.from == others_) other.to = terms_.replace(value, {{part, other.to}});
+      }
+      problem.premises.push_back({std::string(kInductionHypothesis), terms_.replace(at(part), kept)});
+      if (!others_) problem.premises.push_back({std::string(kInductionHypothesis), at(part)});
+      if (others_ > Id::None) moved = Inference(prover_.reading(), kernel).specialise(kernel.trivial(at(part)), kept);
     }
     const Id goal = problem.goal;
     CaseSearch search(prover_, std::move(problem), {limits::kCasesForInductionStep, nesting_});
     std::optional<Closure> closure = search.run();
     if (!closure) return std::nullopt;
-    scheme.cases.push_back({smaller, search.certify(*closure)});
+    scheme.cases.push_back({smaller, kernel.cut(moved, search.certify(*closure))});
     for (const std::size_t used : closure->lemmas) {
       add_unique(lemmas, used);
       for (const Premise& premise : prover_.lemmas[used].premises) add_unique(premises, premise);

@@ -19,6 +19,9 @@ class Induction {
 
   // A premise with unknowns after all. The lemmas that use it hold only of those unknowns.
   void admit(const Premise& premise) { add_unique(premises_, premise); }
+  // The hypothesis keeps the other variables as they are, but that `others`, if any, gets the members that are taken
+  // off.
+  void fix_parameters(Id others) { others_ = others; }
 
   // An instance of a lemma that contradicts `literals`, by induction on one of `targets`.
   std::optional<LemmaInstance> refute(const std::vector<Id>& literals, const std::vector<Id>& targets);
@@ -39,6 +42,7 @@ class Induction {
   TermPool& terms_;
   std::vector<Premise> premises_;
   unsigned nesting_;
+  std::optional<Id> others_;
 };
 
 // A variable with a short name, which is the initial of its sort, `mark` and one more than `number`.

@@ -63,6 +63,7 @@ struct FoundLemma {
   InductiveLemma proof;
   std::vector<std::size_t> lemmas;  // The earlier ones that it rests on.
   std::vector<Premise> premises;
+  bool is_hypothesis = true;  // Of the later steps of a system.
 };
 
 class Prover {
