@@ -1,6 +1,7 @@
 #include "prove/score.h"
 
-#include "solve/case_state.h"
+#include "prove/polynomials.h"
+#include "solve/case_search.h"
 #include "solve/model_finder.h"
 #include "support/diagnostic.h"
 
@@ -9,7 +10,11 @@ namespace {
 
 using namespace solve;
 
-ScoreBlock block_of(Prover& prover, const Case& path, const CaseTree& leaf, const Expr& goal) {
+constexpr unsigned kFurtherSplits = 6;
+
+// One block, or several if CafeOBJ would be too slow on that.
+void add_blocks(Prover& prover, const Case& path, const CaseTree& leaf, const Expr& goal, unsigned splits,
+                std::vector<ScoreBlock>& blocks) {
   TermPool& terms = prover.terms();
   const auto intern = [&](const Expr& expr) { return terms.intern(expr, Shape::Unknown); };
   Normaliser normaliser(prover, Normaliser::Mode::Symbolic);
@@ -29,6 +34,16 @@ ScoreBlock block_of(Prover& prover, const Case& path, const CaseTree& leaf, cons
     for (const Fact& fact : state.facts) add_unique(premises, fact.origin);
     for (const Expr& premise : leaf.premises) add_unique(premises, intern(premise));
   }
+  Id claim = intern(goal);
+  for (std::size_t i = premises.size(); i-- > 0;) claim = terms.implies(premises[i], claim);
+  if (const Id atom = splits > 0 ? atom_of_long_polynomial(normaliser, claim) : Id::None; atom != Id::None) {
+    for (const Id literal : {atom, terms.negate(atom)}) {
+      Case narrower = path;
+      narrower.push_back(to_assumption(prover.values(), literal));
+      add_blocks(prover, narrower, leaf, goal, splits - 1, blocks);
+    }
+    return;
+  }
   Replacements free_steps;
   normaliser.free_steps = &free_steps;
   normaliser.forget();
@@ -45,7 +60,26 @@ ScoreBlock block_of(Prover& prover, const Case& path, const CaseTree& leaf, cons
     block.by_arithmetic =
         terms.to_expr(numeric.empty() ? residue : terms.implies(terms.make(Shape::And, numeric), residue));
   }
-  return block;
+  blocks.push_back(std::move(block));
+}
+
+bool has_arithmetic(const CaseTree& tree) {
+  return tree.by_arithmetic || std::ranges::any_of(tree.branches, has_arithmetic);
+}
+
+Expr with_open_equalities(const TermPool& terms, const Expr& expr) {
+  return replace_subterms(expr, [&](const Expr& part) -> Expr {
+    const Builtin builtin = part.is_application() ? part.op()->builtin() : Builtin::None;
+    const Signature& signature = terms.signature();
+    if ((builtin != Builtin::Identical && builtin != Builtin::NotIdentical) ||
+        terms.is_coarse(signature.sort_of(part.arg(0))))
+      return {};
+    const bool is_of_formulas = terms.sorts().sort(signature.sort_of(part.arg(0)))->role == SortRole::Bool;
+    const Expr same =
+        Expr::application(signature.builtin_operator(is_of_formulas ? Builtin::Iff : Builtin::Equals),
+                          {with_open_equalities(terms, part.arg(0)), with_open_equalities(terms, part.arg(1))});
+    return builtin == Builtin::Identical ? same : Expr::application(signature.builtin_operator(Builtin::Not), {same});
+  });
 }
 
 }  // namespace
@@ -54,7 +88,7 @@ std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
   std::vector<ScoreBlock> blocks;
   Case path;
   const auto walk = [&](const auto& self, const CaseTree& tree) -> void {
-    if (tree.branches.empty()) blocks.push_back(block_of(solver.prover(), path, tree, step.goal));
+    if (tree.branches.empty()) add_blocks(solver.prover(), path, tree, step.goal, kFurtherSplits, blocks);
     for (const CaseTree& branch : tree.branches) {
       path.push_back(branch.assumption);
       self(self, branch);
@@ -73,7 +107,7 @@ bool is_library(const Module* module) {
   return module->from_prelude && module->denotation != Denotation::Loose && module->name == module->title;
 }
 
-std::vector<Axiom> score_equations(Solver& solver) {
+std::vector<Axiom> score_equations(Solver& solver, const Verification& proof) {
   const Reading& reading = solver.reading();
   const auto is_premise = [&](const Axiom* axiom) {
     return std::ranges::any_of(reading.equations().axioms(),
@@ -89,6 +123,16 @@ std::vector<Axiom> score_equations(Solver& solver) {
   }
   std::stable_partition(equations.begin(), equations.end(), [](const Axiom& axiom) { return !axiom.otherwise; });
   for (Axiom& equation : equations) equation.otherwise = false;
+  // Z3 closes a case without deciding its equalities, and `==` would then take them for false.
+  const auto is_by_z3 = [](const std::vector<ProvedStep>& steps) {
+    return std::ranges::any_of(steps, has_arithmetic, &ProvedStep::cases);
+  };
+  if (!is_by_z3(proof.steps) && std::ranges::none_of(proof.lemmas, is_by_z3, &InductiveLemma::steps)) return equations;
+  for (Axiom& equation : equations) {
+    if (equation.lhs.is_application() && equation.lhs.op()->builtin() == Builtin::Equals) continue;
+    equation.rhs = with_open_equalities(reading.terms(), equation.rhs);
+    equation.condition = with_open_equalities(reading.terms(), equation.condition);
+  }
   return equations;
 }
 

@@ -19,6 +19,6 @@ std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step);
 // Whether a score imports it by its name. A parameter or an instance is written out.
 bool is_library(const Module* module);
 // The equations of the module that are not among the assumptions of the blocks, in the order of trial.
-std::vector<Axiom> score_equations(Solver& solver);
+std::vector<Axiom> score_equations(Solver& solver, const Verification& proof);
 
 }  // namespace doppio

@@ -1,12 +1,13 @@
 #include "report/score_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/reading.h"
 #include "prove/score.h"
 #include "report/condition_text.h"
 #include "report/proof_printer.h"
 #include "report/proof_text.h"
+#include "solve/inference.h"
 
 namespace doppio {
 namespace {
@@ -34,12 +35,13 @@ class ScoreWriter {
       text_ += comment("Provided that " + describe_proviso(proviso));
     for (const std::string& assumed : describe_assumed(proof_)) text_ += comment("ASSUMED: " + assumed);
     write_module();
-    for (const InductiveLemma& lemma : proof_.lemmas) {
+    for (std::size_t index = 0; index < proof_.lemmas.size(); ++index) {
+      const InductiveLemma& lemma = proof_.lemmas[index];
       text_ += "\n" + comment(fmt::format("Lemma, by induction on {}: {}", printer_.term(lemma.variable),
                                           printer_.formula(lemma.formula)));
-      for (const ProvedStep& step : lemma.steps) write_step(step, "the lemma for " + step.title);
+      for (const ProvedStep& step : lemma.steps) write_step(step, "the lemma for " + step.title, index);
     }
-    for (const ProvedStep& step : proof_.steps) write_step(step, step.title);
+    for (const ProvedStep& step : proof_.steps) write_step(step, step.title, proof_.lemmas.size());
     return std::move(text_);
   }
 
@@ -86,7 +88,7 @@ class ScoreWriter {
   }
 
   void write_module() {
-    std::vector<Axiom> equations = score_equations(solver_);
+    std::vector<Axiom> equations = score_equations(solver_, proof_);
     const auto is_about_data = [&](const Axiom& equation) {
       const auto is_other = [&](const Expr& part) {
         return part.is_application() && part.op()->builtin() == Builtin::None && tier_of(part.op()) != Tier::Data;
@@ -105,6 +107,7 @@ class ScoreWriter {
     text_ += fmt::format("mod* {0}-ELEMENTS {{\n{1}}}\nmod! {0}-DATA {{\n  pr({0}-ELEMENTS)\n{2}}}\n", name_,
                          declarations(Tier::Elements), data);
     text_ += fmt::format("mod* {0} {{\n  pr({0}-DATA)\n{1}", name_, rest);
+    for (std::size_t index = 0; index < proof_.lemmas.size(); ++index) write_lemma(index);
     // No reduction applies them. They say what the blocks are the steps of.
     for (const Axiom* rule : logic::rules_of(module_)) {
       Axiom plain = *rule;
@@ -113,6 +116,46 @@ class ScoreWriter {
       if (!plain.from_prelude) text_ += fmt::format("  {} .\n", printer_.axiom(plain));
     }
     text_ += "}\n";
+  }
+
+  // A lemma is a predicate, so that a reader, and `check`, can tell which of several alike ones a block uses.
+  [[nodiscard]] std::string lemma_name(std::size_t index) const { return fmt::format("{}-lemma-{}", name_, index + 1); }
+
+  // As the premises have it: rewriting does not know that `=` between truth values is `iff`.
+  Expr as_read(const Expr& formula) {
+    logic::TermPool& terms = solver_.reading().terms();
+    return terms.to_expr(terms.intern(formula, logic::Shape::Unknown));
+  }
+
+  void write_lemma(std::size_t index) {
+    const Expr& formula = proof_.lemmas[index].formula;
+    std::vector<std::string> sorts;
+    std::vector<std::string> parameters;
+    for (const Expr& variable : variables_of(formula)) {
+      sorts.push_back(Printer(module_).sort(variable.sort()));
+      parameters.push_back(fmt::format("{}:{}", variable.name().view(), sorts.back()));
+    }
+    text_ += fmt::format("  op {0} : {1} -> Bool .\n  eq {0}({2}) = ({3}) .\n", lemma_name(index),
+                         fmt::join(sorts, " "), fmt::join(parameters, ", "), printer_.formula(as_read(formula)));
+  }
+
+  // As a call of the first of the lemmas `from` to `to` of which it is an instance; otherwise written out.
+  std::string as_lemma(const Expr& formula, std::size_t from, std::size_t to) {
+    logic::TermPool& terms = solver_.reading().terms();
+    const logic::Id instance = terms.intern(formula, logic::Shape::Unknown);
+    for (std::size_t index = from; index <= to && index < proof_.lemmas.size(); ++index) {
+      const Expr& general = proof_.lemmas[index].formula;
+      logic::Replacements values;
+      if (!solve::match(solver_.reading().values(), terms.intern(general, logic::Shape::Variable), instance, values))
+        continue;
+      std::vector<std::string> arguments;
+      for (const Expr& variable : variables_of(general)) {
+        arguments.push_back(
+            printer_.operand(terms.to_expr(replacement_for(values, terms.leaf(logic::Shape::Variable, variable)))));
+      }
+      return fmt::format("{}({})", lemma_name(index), fmt::join(arguments, ", "));
+    }
+    return printer_.operand(formula);
   }
 
   void write_equations(const Case& equations) {
@@ -136,7 +179,8 @@ class ScoreWriter {
     }
   }
 
-  void write_step(const ProvedStep& step, const std::string& title) {
+  // It is a step of that lemma, or else of the claim if there are no more.
+  void write_step(const ProvedStep& step, const std::string& title, std::size_t lemma) {
     for (const ScoreBlock& block : score_blocks(solver_, step)) {
       text_ +=
           "\n" +
@@ -151,11 +195,8 @@ class ScoreWriter {
         text_ += "  -- ASSUMED: the first premise is a fact of arithmetic, which Z3 has shown.\n";
         claim = printer_.operand(block.by_arithmetic) + "\n    implies ";
       }
-      for (const Expr& premise : block.premises) claim += printer_.operand(premise) + " implies ";
-      // As the premises have it: rewriting does not know that `=` between truth values is `iff`.
-      logic::TermPool& terms = solver_.reading().terms();
-      const Expr goal = terms.to_expr(terms.intern(step.goal, logic::Shape::Unknown));
-      text_ += fmt::format("  red {}{} .\nclose\n", claim, printer_.operand(goal));
+      for (const Expr& premise : block.premises) claim += as_lemma(premise, 0, lemma) + " implies ";
+      text_ += fmt::format("  red {}{} .\nclose\n", claim, as_lemma(as_read(step.goal), lemma, lemma));
     }
   }
 

@@ -251,19 +251,54 @@ class FoldLemmas {
                         : !is_about_subject || (is_parameter_ && !contains(existential_, literal)))
         general.push_back(folds_.put(literal, subject_, whole, whole));
     }
-    std::vector<bool> is_needed(general.size());
     const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
-    // The empty collection comes last, since it is what the first literal has been chosen to rule out.
-    for (auto pattern = cases_.rbegin(); pattern != cases_.rend(); ++pattern) {
-      if (!probe(plan, general, *pattern, is_needed)) return std::nullopt;
-    }
+    if (!narrow_to_core(plan, general)) return std::nullopt;
+    Replacements meanings;
+    if (plan.depth == 1 && !plan.uses_invariants && search_.place == FoldSearch::Place::Step)
+      tidy(plan, general, meanings);
     Ids denials;
-    for (std::size_t i = 0; i < general.size(); ++i) {
-      if (is_needed[i]) add_unique(denials, terms_.negate(general[i]));
-    }
-    const std::optional<LemmaInstance> lemma = prove(plan, terms_.make(Shape::Or, std::move(denials)));
+    for (const Id literal : general) add_unique(denials, terms_.negate(literal));
+    std::optional<LemmaInstance> lemma = prove(plan, terms_.make(Shape::Or, std::move(denials)), meanings);
     is_cut_short |= !lemma;
     return lemma;
+  }
+
+  // False if the probes find no contradiction. The first literal always stays.
+  bool narrow_to_core(const Plan& plan, std::vector<Id>& general) {
+    std::vector<bool> is_needed(general.size());
+    // The empty collection comes last, since it is what the first literal has been chosen to rule out.
+    for (auto pattern = cases_.rbegin(); pattern != cases_.rend(); ++pattern) {
+      if (!probe(plan, general, *pattern, is_needed)) return false;
+    }
+    std::vector<Id> core{general[0]};
+    for (std::size_t i = 1; i < general.size(); ++i) {
+      if (is_needed[i]) core.push_back(general[i]);
+    }
+    general = std::move(core);
+    return true;
+  }
+
+  // A lemma with no idle literal, and with an unknown for each parameter whose form is idle, serves more cases.
+  void tidy(const Plan& plan, std::vector<Id>& general, Replacements& meanings) {
+    const ScopedValue unchanged(is_cut_short, is_cut_short);
+    for (const Id literal : general.size() > 2 ? std::vector(general.begin() + 1, general.end()) : std::vector<Id>()) {
+      std::vector<Id> fewer = general;
+      if (std::erase(fewer, literal) > 0 && narrow_to_core(plan, fewer)) general = std::move(fewer);
+    }
+    const auto is_parameter = [&](Id term) {
+      const Node& node = terms_[term];
+      return values_.is_built(term) && !node.args.empty() && !node.has_variables && folds_.is_linear(node.sort);
+    };
+    std::vector<Id> parameters;
+    for (const Id literal : general) terms_.collect(literal, is_parameter, parameters);
+    for (const Id parameter : parameters) {
+      const Id any = prover_.names().fresh(terms_[parameter].sort);
+      std::vector<Id> wider = general;
+      for (Id& literal : wider) literal = terms_.replace(literal, {{parameter, any}});
+      if (wider == general || !narrow_to_core(plan, wider)) continue;
+      general = std::move(wider);
+      meanings.push_back({any, parameter});
+    }
   }
 
   // Whether the literals cannot hold of a collection of this form whose rest has no witness for the first.
@@ -281,7 +316,7 @@ class FoldLemmas {
       of_rest = terms_.replace(general[0], {{part_, rest}, {others_, terms_.with_args(value, std::move(members))}});
     }
     Normaliser plain(prover_, Normaliser::Mode::Symbolic);
-    if (plain.normalise(problem.assumptions[0]).term == plain.normalise(of_rest).term) return is_needed[0] = true;
+    if (plain.normalise(problem.assumptions[0]).term == plain.normalise(of_rest).term) return true;
     for (std::size_t i = 1; i < general.size(); ++i)
       problem.assumptions.push_back(terms_.replace(general[i], instance));
     const std::vector<Id> given = problem.assumptions;
@@ -294,16 +329,18 @@ class FoldLemmas {
     const std::optional<std::vector<Id>> used = search.core();
     is_cut_short |= !used && contains(search.limits(), Limit::Cases);
     if (!used) return false;
-    if (contains(*used, terms_.negate(of_rest))) is_needed[0] = true;
+    bool is_about_members = contains(*used, terms_.negate(of_rest));
     for (const Id formula : *used) {
-      if (const auto place = std::ranges::find(given, formula); place != given.end())
-        is_needed[static_cast<std::size_t>(place - given.begin())] = true;
+      const auto index = static_cast<std::size_t>(std::ranges::find(given, formula) - given.begin());
+      if (index == given.size()) continue;
+      is_needed[index] = true;
+      is_about_members |= terms_[general[index]].has_variables;
     }
-    return true;
+    // Otherwise the case is impossible whatever the collection is, and a split will show that.
+    return is_about_members;
   }
 
-  std::optional<LemmaInstance> prove(const Plan& plan, Id clause) {
-    if (!terms_.occurs(part_, clause)) return std::nullopt;
+  std::optional<LemmaInstance> prove(const Plan& plan, Id clause, const Replacements& meanings) {
     std::vector<Id> leaves = terms_.leaves(clause, Shape::Variable);
     for (const Id unknown : terms_.leaves(clause, Shape::Unknown)) {
       if (terms_[unknown].leaf.is_variable() && !plan.uses_invariants) leaves.push_back(unknown);
@@ -312,7 +349,9 @@ class FoldLemmas {
     Replacements values;
     for (const Id leaf : leaves) {
       names.push_back({leaf, numbered_variable(terms_, terms_[leaf].sort, "", names.size())});
-      values.push_back({names.back().to, leaf == part_ ? subject_ : leaf == others_ ? cases_[0] : leaf});
+      values.push_back({names.back().to, leaf == part_     ? subject_
+                                         : leaf == others_ ? cases_[0]
+                                                           : terms_.replace(leaf, meanings)});
     }
     const Id formula = terms_.replace(clause, names);
     // A lemma that has failed is not tried again, so it must not fail for what the search has spent before.
