@@ -63,6 +63,46 @@ void add_blocks(Prover& prover, const Case& path, const CaseTree& leaf, const Ex
   blocks.push_back(std::move(block));
 }
 
+// The premises that have the predicate of the goal, as the induction hypothesis has, and no constant of a split.
+Exprs hypotheses_of(const ProvedStep& step) {
+  Exprs found;
+  Exprs introduced;
+  const auto walk = [&](const auto& self, const CaseTree& tree) -> void {
+    if (tree.assumption.right && tree.assumption.right.is_application())
+      collect_variables(tree.assumption.right, introduced);
+    for (const Expr& premise : tree.premises) {
+      if (premise.is_application() && step.goal.is_application() && premise.op() == step.goal.op())
+        add_unique(found, premise);
+    }
+    for (const CaseTree& branch : tree.branches) self(self, branch);
+  };
+  walk(walk, step.cases);
+  const auto is_introduced = [&](const Expr& part) { return contains(introduced, part); };
+  found.erase(std::remove_if(found.begin(), found.end(),
+                             [&](const Expr& premise) { return any_subterm(premise, is_introduced); }),
+              found.end());
+  return found;
+}
+
+// A constant that a rule takes out of the state would be anybody's guess, unless a premise shows where it comes from.
+CaseTree with_constants_shown(CaseTree leaf, const Case& path, const Expr& goal, const Exprs& hypotheses) {
+  Exprs shown = variables_of(goal);
+  for (const Expr& premise : leaf.premises) {
+    if (contains(hypotheses, premise)) collect_variables(premise, shown);
+  }
+  for (const Expr& hypothesis : hypotheses) {
+    const auto is_needed = [&](const Expr& constant) {
+      return !contains(shown, constant) && std::ranges::any_of(path, [&](const Assumption& assumption) {
+        return occurs_in(constant, assumption.left);
+      });
+    };
+    if (std::ranges::none_of(variables_of(hypothesis), is_needed)) continue;
+    leaf.premises.push_back(hypothesis);
+    collect_variables(hypothesis, shown);
+  }
+  return leaf;
+}
+
 bool has_arithmetic(const CaseTree& tree) {
   return tree.by_arithmetic || std::ranges::any_of(tree.branches, has_arithmetic);
 }
@@ -87,8 +127,11 @@ Expr with_open_equalities(const TermPool& terms, const Expr& expr) {
 std::vector<ScoreBlock> score_blocks(Solver& solver, const ProvedStep& step) {
   std::vector<ScoreBlock> blocks;
   Case path;
+  const Exprs hypotheses = hypotheses_of(step);
   const auto walk = [&](const auto& self, const CaseTree& tree) -> void {
-    if (tree.branches.empty()) add_blocks(solver.prover(), path, tree, step.goal, kFurtherSplits, blocks);
+    if (tree.branches.empty())
+      add_blocks(solver.prover(), path, with_constants_shown(tree, path, step.goal, hypotheses), step.goal,
+                 kFurtherSplits, blocks);
     for (const CaseTree& branch : tree.branches) {
       path.push_back(branch.assumption);
       self(self, branch);

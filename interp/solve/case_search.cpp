@@ -42,6 +42,18 @@ std::size_t count_atoms(const TermPool& terms, Id formula) {
   return count;
 }
 
+// A probe has the whole case around it, of which only the small unknowns, and what is observed of the values in
+// `literal`, are worth a split.
+void keep_near(const Prover& prover, Id literal, std::vector<Obstacle>& obstacles) {
+  const TermPool& terms = prover.terms();
+  const auto is_in_literal = [&](Id unknown) { return terms.occurs(unknown, literal); };
+  std::erase_if(obstacles, [&](const Obstacle& obstacle) {
+    const Node& node = terms[obstacle.term];
+    if (node.shape == Shape::Unknown && !prover.values().is_recursive(node.sort)) return false;
+    return !std::ranges::all_of(terms.leaves(obstacle.term, Shape::Unknown), is_in_literal);
+  });
+}
+
 }  // namespace
 
 Assumption to_assumption(const Values& values, Id literal) {
@@ -227,7 +239,8 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
       return split_on_atom(branch, choice);
     if (Outcome closed = close_by_arithmetic(branch.state)) return closed;
     const bool may_go_on = branch.loose_rounds < limits::kRoundsOfLooseInstances;
-    const std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
+    std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
+    if (limits_.is_probe) keep_near(prover_, problem_.assumptions[0], obstacles);
     // Among many hypotheses, most of the instances that the case does not violate are idle.
     if (limits_.is_step && !obstacles.empty() && obstacles[0].promise == Obstacle::Promise::Needed)
       return split(branch, {obstacles[0].term, 0, obstacles[0].is_at_end});
@@ -453,7 +466,8 @@ CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::ve
   if (!found.empty() && found[0].promise == Promise::Needed) return split_first();
   if (add_fold_lemmas(branch)) return search(branch);
   if (!found.empty() && found[0].promise == Promise::Finite) {
-    branch.has_tried_folds &= limits_.is_probe;
+    // It may be a parameter of a fold.
+    branch.has_tried_folds &= limits_.is_probe || terms_[found[0].term].shape != Shape::Unknown;
     return split_first();
   }
   if (limits_.is_probe) return std::nullopt;

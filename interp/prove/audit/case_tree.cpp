@@ -155,12 +155,25 @@ class Tree {
       Branch part = branch;
       part.situation.known.push_back(taken.literal);
       part.path.push_back(std::move(taken));
+      if (std::optional<Judgement> proof = close_denial(part)) return proof;
       return prove(std::move(part), attempts);
     };
     const std::optional<Judgement> if_so = under({.literal = literal, .by = decision.by});
     decision.literal = terms_.negate(literal);
     const std::optional<Judgement> if_not = under(std::move(decision));
     return if_so && if_not ? std::optional(desk_.inference.resolve(literal, *if_so, *if_not)) : std::nullopt;
+  }
+
+  // No block denies a fact of arithmetic, or a literal that only restates its case. The blocks of other rules may
+  // still fit there, and would lead astray.
+  std::optional<Judgement> close_denial(const Branch& branch) {
+    const Decision& last = branch.path.back();
+    const bool is_of_rules = statement_.is_by_runs && !statement_.runs->has_actions();
+    const bool is_arithmetic = last.need == Given::Kind::Premise && terms_[last.literal].is_connective() &&
+                               kernel_.arithmetic().occurs_in(last.literal);
+    if (!last.is_denial || desk_.options.by_hand || !(is_of_rules || is_arithmetic)) return std::nullopt;
+    const std::optional<Judgement> absurd = desk_.prove({Id::False, facts_of(branch)}, kForPlainCase, prover_);
+    return absurd ? std::optional(by_absurdity(*absurd)) : std::nullopt;
   }
 
   // A sequence is taken apart at the end at which the blocks do it.
