@@ -8,8 +8,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
 
+from faulty_specs.appeal import is_upheld  # noqa: E402
 from faulty_specs.campaign import Tally, results  # noqa: E402
 from faulty_specs.shrink import reproduction  # noqa: E402
+from faulty_specs.spec import Claim, Module, Spec, Stage  # noqa: E402
 
 DOPPIO = os.environ["DOPPIO"]
 SEEDS = range(200)
@@ -32,6 +34,18 @@ class FaultySpecs(unittest.TestCase):
         for verdict, floors in [("proved", LEAST_PROVED), ("refuted", LEAST_REFUTED)]:
             for prover, least in floors.items():
                 self.assertGreaterEqual(tally.counts[prover, verdict], least, f"{prover}: {verdict}")
+
+    def test_a_stuck_term_is_excused_only_if_a_loose_module_leaves_it_open(self) -> None:
+        units = ["[Color]\nops a b : -> Color {constr}", "op f0 : Color -> Bool\neq f0(a) = true ."]
+        for subject in ("f0(b)", "(a = b)"):
+            for keyword in ("mod!", "mod*"):
+                claim = Claim([], [f"({subject} == true) or ({subject} == false)"])
+                spec = Spec(0, [], [Module(keyword, "M", [], units)], [Stage("M", [], [claim], [[]])])
+                self.assertEqual(is_upheld(DOPPIO, spec, 0, 0, False), keyword == "mod!", (subject, keyword))
+
+    def test_the_seeds_that_once_misled_the_oracle(self) -> None:
+        for seed in (203835, 213284, 213906, 215284, 215867, 217085, 300557, 307306):
+            self.assertEqual([result.faults for result in results(DOPPIO, range(seed, seed + 1))], [[]], seed)
 
     def laws_broken_by(self, shell_script: str, seeds: range) -> set[str]:
         with tempfile.TemporaryDirectory() as folder:

@@ -9,6 +9,8 @@ from .spec import Claim, Module, Spec, Stage
 
 # With no slips but these, definitions are total and disjoint and constructors are free.
 HARMLESS = {"mod", "mod*", "label", "unknown constant", "loose sort", "unmarked action", "bop action"}
+# These may leave a call on values that no equation reduces.
+GAPS = {"partial", "guarded partial", "unlisted value", "added value"}
 LABELS = ["idem", "idem", "assoc", "comm", "ident", "id", "owise", "lemma", "CA-1", "ext", "hyp"]
 MOST_WORLDS = 4
 
@@ -41,6 +43,7 @@ class Draft(Signature):
         self.equations: list[tuple[Equation, str]] = []  # Each with the unit that it is in.
         self.unknowns: list[list[str]] = []  # For each unknown, the ways to give it a value.
         self.is_listed = True  # Whether the worlds are all the models, and the sorts have no unnamed values.
+        self.has_associative_function = False
         self.scaffold: list[str] = []
         self.block: list[str] = []
         self.units: list[str] = []  # Where declarations go now: a module's units, or the block.
@@ -77,6 +80,8 @@ class Draft(Signature):
 
     def is_decidable(self) -> bool:
         """Whether a claim whose every instance reduces to true holds in all models."""
+        if self.has_associative_function and GAPS.intersection(self.slips):
+            return False  # Its stuck calls are collections, and so values that no probe has.
         return self.is_listed and (self.is_harmless() or all(module.keyword == "mod!" for module in self.modules))
 
     def finish(self, claims: list[Callable[[], Claim]], extension: Callable[[], None] | None = None) -> Spec:

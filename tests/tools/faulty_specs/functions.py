@@ -26,6 +26,7 @@ def define(draft: Draft, name: str) -> None:
     if draft.slip("declared law", 0.06):
         op = Op(name, (op.result, op.result), op.result)
         attributes = rng.choice(["assoc", "comm", "assoc comm", "idem", f"id: ({draft.sorts[op.result].values[0]})"])
+        draft.has_associative_function |= "assoc" in attributes
     elif draft.slip("strategy", 0.04):
         attributes = f"strat: ({rng.choice(['0', '0 1 0', '1 0'])})"
     if op.arguments[0] == "Bag" and not attributes and not draft.slip("order-dependent fold", 0.5):

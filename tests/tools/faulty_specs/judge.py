@@ -2,6 +2,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .appeal import is_upheld
 from .oracle import Finding, Survey
 from .program import PATIENT_SECONDS, Output, Piece, first_error, gives_no_reason, inside, read_verdict, run, script
 from .spec import Spec, Stage
@@ -50,7 +51,7 @@ def broken_law(verdict: str, finding: Finding, other_verdicts: list[str]) -> str
     return ""
 
 
-def read_result(spec: Spec, found: Survey, output: Output) -> Result:
+def read_result(program: str, spec: Spec, found: Survey, output: Output) -> Result:
     if accident := found.accident or output.accident:
         return Result(spec, faults=[Fault(accident, "red" if found.accident else "any")])
     result = Result(spec, error=found.error)
@@ -58,9 +59,11 @@ def read_result(spec: Spec, found: Survey, output: Output) -> Result:
         for index, (claim, finding) in enumerate(zip(stage.claims, findings)):
             said = {each.prover: output.pieces[f"{number} {index} {each.prover}"] for each in claim.attempts}
             verdicts = {prover: read_verdict(text) for prover, text in said.items()}
-            for prover, verdict in verdicts.items():
+            for attempt in claim.attempts:
+                prover, verdict = attempt.prover, verdicts[attempt.prover]
                 result.answers.append(Answer(prover, verdict, finding, gives_no_reason(said[prover])))
-                if law := broken_law(verdict, finding, list(verdicts.values())):
+                law = broken_law(verdict, finding, list(verdicts.values()))
+                if law and (verdict != "proved" or is_upheld(program, spec, number, index, attempt.is_equation)):
                     result.faults.append(Fault(law, prover, number, index, finding.witness))
     return result
 
@@ -73,5 +76,5 @@ def was_interrupted(spec: Spec, output: Output) -> bool:
 def judge(program: str, cases: list[tuple[Spec, Survey]], seconds: float = PATIENT_SECONDS) -> list[Result]:
     scripts = [script(spec, prove_stage) if found.findings else [] for spec, found in cases]
     return [judge(program, [(spec, found)])[0] if seconds < PATIENT_SECONDS and was_interrupted(spec, output) else
-            read_result(spec, found, output)
+            read_result(program, spec, found, output)
             for (spec, found), output in zip(cases, run(program, scripts, MOST_REWRITES, seconds))]

@@ -15,12 +15,13 @@ KINDS = {"equation": 3, "formula": 3, "range": 2, "guess": 2, "law": 2, "sort": 
 def lemma_attempts(draft: Draft, formula: str, sides: tuple[str, str] | None = None) -> list[Attempt]:
     """`sides`, if given, says the same as an equation, which is how CITP goals are mostly written."""
     left, right = sides if sides and draft.chance(0.7) else (formula, "true")
+    citp = partial(Attempt, is_equation=left != formula)
     goal = f":goal {{ eq {left} = {right} . }}\n"
-    attempts = [Attempt("lemma", f"lemma {formula} ."), Attempt("citp SOLVE", goal + ":apply (SOLVE)"),
-                Attempt("citp TC RD", goal + ":apply (TC RD)")]
+    attempts = [Attempt("lemma", f"lemma {formula} ."), citp("citp SOLVE", goal + ":apply (SOLVE)"),
+                citp("citp TC RD", goal + ":apply (TC RD)")]
     inductive = [name for name in variables_in(formula) if sort_of(name) in ("Color", "Data", "Bag", "State", "Sys")]
     if inductive:
-        attempts.append(Attempt("citp SI TC RD", f"{goal}:ind on ({draft.rng.choice(inductive)})\n:apply (SI TC RD)"))
+        attempts.append(citp("citp SI TC RD", f"{goal}:ind on ({draft.rng.choice(inductive)})\n:apply (SI TC RD)"))
     draft.rng.shuffle(attempts)  # What one has proved, the next may use.
     return attempts
 

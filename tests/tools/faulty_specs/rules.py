@@ -138,6 +138,14 @@ class RuleSystem:
             rows.remove(draft.rng.choice(rows))
         return rows, maker
 
+    def rewritten(self, row: tuple[str, ...]) -> list[tuple[str, ...]]:
+        """The row, and the patterns for what its instances are rewritten to. It covers those too."""
+        columns = []
+        for place, (sort, pattern) in enumerate(zip(self.make.arguments, row)):
+            head, result = self.draft.sorts[sort].collapse or ("", "")
+            columns.append([pattern, *[tagged(result, place)] * (pattern.partition("(")[0] == head)])
+        return list(itertools.product(*columns))
+
     def cover(self, rows: list[tuple[str, ...]], maker: Op | None) -> Claim:
         draft = self.draft
         are_all = self.list_states()
@@ -146,7 +154,8 @@ class RuleSystem:
                               for color in draft.sorts["Color"].values) if maker else ""
         # `==` reduces a closed pattern first, as `cover` does.
         equations = [Equation(covered(self.make(*row)), "true", is_made) if variables_in(*row) else
-                     Equation(covered(STATE), "true", f"{STATE} == {self.make(*row)}") for row in rows]
+                     Equation(covered(STATE), "true", f"{STATE} == {self.make(*row)}")
+                     for given in rows for row in self.rewritten(given)]
         equations += [Equation(covered("off"), "true")] * self.has_off
         draft.scaffold.append("\n".join([covered.declaration() + " .", *(each.text() for each in equations)]))
         patterns = [self.make(maker("Any:Color") if maker else row[0], *row[1:]) for row in rows]

@@ -36,6 +36,8 @@ class Sort:
     is_finite: bool = False  # Then `values` has them all.
     cases: list[str] = field(default_factory=list)  # Disjoint patterns, which the author takes to be all.
     decides_equality: bool = False  # Whether the author expects `red` to settle `_=_` on different values.
+    # If an equation rewrites a constructor: its name, and a pattern for the values that it then comes to.
+    collapse: tuple[str, str] | None = None
 
 
 def variable(sort: str, index: int | str) -> str:

@@ -126,9 +126,12 @@ def datatype(draft: Draft, name: str) -> None:
     if draft.slip("equation on constructors", 0.1):
         small, large = sorted(rng.sample(range(len(sort.values)), 2))
         if op.arguments[-1] == name and draft.chance(0.6):
-            draft.add(f"eq {op(*left[:-1], op(*left))} = {rng.choice([op(*left), left[-1]])} .")
+            result = rng.choice([op(*left), left[-1]])
+            draft.add(f"eq {op(*left[:-1], op(*left))} = {result} .")
+            sort.collapse = (op.name, result)
         else:
             draft.add(f"eq {sort.values[large]} = {sort.values[small]} .")
+            sort.collapse = (sort.values[large].partition("(")[0], sort.values[small])
     if draft.slip("coarse equality", 0.08):
         draft.add(f"eq ({op(*left)} = {op(*right)}) = {rng.choice([f'({left[0]} == {right[0]})', 'true'])} .")
         sort.decides_equality = True

@@ -18,6 +18,7 @@ class Module:
 class Attempt:
     prover: str
     commands: str
+    is_equation: bool = False  # It states as an equation what the probes write with `==`.
 
 
 @dataclass
