@@ -3,15 +3,16 @@
 #include <bit>
 
 #include "solve/collection_laws.h"
-#include "solve/induction.h"
+#include "solve/folds.h"
 #include "support/budget.h"
 
 namespace doppio::solve {
 namespace {
 
 constexpr unsigned kFirstLookAtArithmetic = 16;
-
+constexpr std::size_t kManyInstances = 32;
 constexpr std::size_t kDeepestUnfolding = 8;
+constexpr unsigned kWitnesses = 5;  // Members of collections that one lemma on folds may speak of.
 
 // The most calls of one operator that are directly inside each other, as in `p p p n`.
 std::size_t self_nesting(const Values& values, Id term) {
@@ -41,6 +42,18 @@ std::size_t count_atoms(const TermPool& terms, Id formula) {
   return count;
 }
 
+// A probe has the whole case around it, of which only the small unknowns, and what is observed of the values in
+// `literal`, are worth a split.
+void keep_near(const Prover& prover, Id literal, std::vector<Obstacle>& obstacles) {
+  const TermPool& terms = prover.terms();
+  const auto is_in_literal = [&](Id unknown) { return terms.occurs(unknown, literal); };
+  std::erase_if(obstacles, [&](const Obstacle& obstacle) {
+    const Node& node = terms[obstacle.term];
+    if (node.shape == Shape::Unknown && !prover.values().is_recursive(node.sort)) return false;
+    return !std::ranges::all_of(terms.leaves(obstacle.term, Shape::Unknown), is_in_literal);
+  });
+}
+
 }  // namespace
 
 Assumption to_assumption(const Values& values, Id literal) {
@@ -57,7 +70,7 @@ CaseSearch::CaseSearch(Prover& prover, Problem problem, SearchLimits limits)
   normaliser_.rewrites = problem_.rewrites;
 }
 
-std::optional<Closure> CaseSearch::run() {
+CaseSearch::Outcome CaseSearch::search_from_root() {
   // The searches that an induction starts spend from the allowance of this one.
   Fuel& fuel = prover_.fuel();
   const ScopedValue allowance(fuel.limit, std::min(fuel.limit, fuel.spent + limits_.cases * limits::kStepsForEachCase));
@@ -83,17 +96,25 @@ std::optional<Closure> CaseSearch::run() {
     hypotheses_.push_back(law);
     hypothesis_sources_.push_back({Source::Kind::Law, 0});
   }
-  Outcome closed;
   try {
-    closed = search(std::move(root));
+    return search(std::move(root));
   } catch (const GiveUp& stop) {
     add_unique(reached_, stop.limit);
     deepest_case_ = open_case_;
+    return std::nullopt;
   }
+}
+
+std::optional<std::vector<Id>> CaseSearch::core() {
+  const Outcome closed = search_from_root();
+  return closed ? std::optional(trees_.premises(closed->tree)) : std::nullopt;
+}
+
+std::optional<Closure> CaseSearch::run() {
+  const Outcome closed = search_from_root();
   if (!closed) return std::nullopt;
-  std::vector<Id> used;
-  Closure closure{trees_.written(prover_.values(), closed->tree, used), {}, {}, closed->refutation};
-  for (const Id formula : used) {
+  Closure closure{trees_.written(prover_.values(), closed->tree), {}, {}, closed->refutation};
+  for (const Id formula : trees_.premises(closed->tree)) {
     const auto source = sources_.find(formula);
     if (source == sources_.end()) continue;
     if (source->second.kind == Source::Kind::Lemma) add_unique(closure.lemmas, source->second.index);
@@ -188,12 +209,19 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
     branch.opens_records = false;
   }
   if (Outcome closed = branch.is_instantiated ? std::nullopt : close_by_repetition()) return closed;
+  std::size_t instances = instances_.size();
   for (unsigned round = 0;; ++round) {
     if (const std::optional<Fact> conflict = branch.state.settle(normaliser_, forced))
       return leaf(std::array{*conflict});
     if (Outcome closed = close_by_learnt_case()) return closed;
     if (const Choice choice = choose_atom(branch.state, Among::Goals); choice.term != Id::None)
       return split_on_atom(branch, choice);
+    // Instances breed others, and would crowd out the laws of collections and the comparisons, which only Z3 judges.
+    const std::size_t earlier = std::exchange(instances, instances_.size());
+    if (instances >= kManyInstances && std::bit_width(earlier) < std::bit_width(instances)) {
+      if (Outcome closed = close_by_arithmetic(branch.state)) return closed;
+      if (limits_.is_step) find_collection_laws(normaliser_, branch.state, hypotheses_);
+    }
     if (!std::exchange(branch.is_instantiated, true)) open_case_ = branch.state.literals(terms_, false);
     if (round < limits::kRoundsBeforeSplit && instantiate(branch, Reach::Violated)) continue;
     // A hypothesis on the fields of a record does not match the record until that is written out.
@@ -211,10 +239,12 @@ CaseSearch::Outcome CaseSearch::close(Branch& branch) {
       return split_on_atom(branch, choice);
     if (Outcome closed = close_by_arithmetic(branch.state)) return closed;
     const bool may_go_on = branch.loose_rounds < limits::kRoundsOfLooseInstances;
-    const std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
+    std::vector<Obstacle> obstacles = find_obstacles(normaliser_, branch.state, limits_.opens_calls);
+    if (limits_.is_probe) keep_near(prover_, problem_.assumptions[0], obstacles);
     // Among many hypotheses, most of the instances that the case does not violate are idle.
     if (limits_.is_step && !obstacles.empty() && obstacles[0].promise == Obstacle::Promise::Needed)
       return split(branch, {obstacles[0].term, 0, obstacles[0].is_at_end});
+    if (limits_.is_step && prover_.policy().opaque == SortId::Universal && add_fold_lemmas(branch)) continue;
     if (may_go_on && instantiate(branch, Reach::Matched)) {
       ++branch.loose_rounds;
     } else if (may_go_on && instantiate(branch, Reach::Guessed)) {
@@ -293,8 +323,9 @@ CaseSearch::Outcome CaseSearch::split_on_atom(const Branch& branch, Choice choic
 void CaseSearch::gather_hypotheses() {
   const auto is_at_hand = [&](const Premise& premise) { return contains(problem_.premises, premise); };
   for (; limits_.is_step && lemmas_seen_ < prover_.lemmas.size(); ++lemmas_seen_) {
-    if (!std::ranges::all_of(prover_.lemmas[lemmas_seen_].premises, is_at_hand)) continue;
-    hypotheses_.push_back(prover_.lemmas[lemmas_seen_].formula);
+    const FoundLemma& lemma = prover_.lemmas[lemmas_seen_];
+    if (!lemma.is_hypothesis || !std::ranges::all_of(lemma.premises, is_at_hand)) continue;
+    hypotheses_.push_back(lemma.formula);
     hypothesis_sources_.push_back({Source::Kind::Lemma, lemmas_seen_});
   }
 }
@@ -309,6 +340,23 @@ bool CaseSearch::add_instance(Branch& branch, Id general, Source source, const R
   branch.state.facts.push_back(
       {instance, instance, Fact::Source::Given, log.instance(log.assume(general), values), generation});
   return true;
+}
+
+bool CaseSearch::add_fold_lemmas(Branch& branch) {
+  const bool may_induct = limits_.inductions > 0 || limits_.is_probe;
+  if (!prover_.policy().keeps_lemmas || !may_induct || std::exchange(branch.has_tried_folds, true)) return false;
+  using Place = FoldSearch::Place;
+  const FoldResult result = find_fold_lemmas(
+      normaliser_, branch.state,
+      limits_.is_step ? FoldSearch{problem_, kWitnesses, Place::Step}
+                      : FoldSearch{problem_, limits_.inductions, limits_.is_probe ? Place::Probe : Place::Lemma});
+  if (limits_.is_probe && result.needs_more_witnesses) add_unique(reached_, Limit::Cases);
+  bool is_new = false;
+  for (const LemmaInstance& found : result.lemmas) {
+    is_new |=
+        add_instance(branch, prover_.lemmas[found.lemma].formula, {Source::Kind::Lemma, found.lemma}, found.values, 0);
+  }
+  return is_new;
 }
 
 bool CaseSearch::instantiate(Branch& branch, Instantiator::Reach reach) {
@@ -415,7 +463,14 @@ CaseSearch::Outcome CaseSearch::close_by_induction(Branch& branch, const std::ve
 CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::vector<Obstacle>& found) {
   using Promise = Obstacle::Promise;
   const auto split_first = [&] { return split(branch, {found[0].term, 0, found[0].is_at_end}); };
-  if (!found.empty() && found[0].promise <= Promise::Finite) return split_first();
+  if (!found.empty() && found[0].promise == Promise::Needed) return split_first();
+  if (add_fold_lemmas(branch)) return search(branch);
+  if (!found.empty() && found[0].promise == Promise::Finite) {
+    // It may be a parameter of a fold.
+    branch.has_tried_folds &= limits_.is_probe || terms_[found[0].term].shape != Shape::Unknown;
+    return split_first();
+  }
+  if (limits_.is_probe) return std::nullopt;
   Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {
     if (found[0].promise == Promise::Shallow) {

@@ -17,6 +17,12 @@ class Induction {
   // Of `premises` only those with no unknowns are used, so that a lemma holds outside the case that it came from.
   Induction(Prover& prover, std::span<const Premise> premises, unsigned nesting);
 
+  // A premise with unknowns after all. The lemmas that use it hold only of those unknowns.
+  void admit(const Premise& premise) { add_unique(premises_, premise); }
+  // The hypothesis keeps the other variables as they are, but that `others`, if any, gets the members that are taken
+  // off.
+  void fix_parameters(Id others) { others_ = others; }
+
   // An instance of a lemma that contradicts `literals`, by induction on one of `targets`.
   std::optional<LemmaInstance> refute(const std::vector<Id>& literals, const std::vector<Id>& targets);
   // The number of the lemma, if `formula` is proved for all values of its variables.
@@ -36,8 +42,11 @@ class Induction {
   TermPool& terms_;
   std::vector<Premise> premises_;
   unsigned nesting_;
+  std::optional<Id> others_;
 };
 
+// A variable with a short name, which is the initial of its sort, `mark` and one more than `number`.
+Id numbered_variable(TermPool& terms, SortId sort, std::string_view mark, std::size_t number);
 // The whole claim as a lemma, which keeps its connectives together where a single case would be too weak.
 std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& problem,
                                                 std::optional<kernel::Judgement>& proof);
