@@ -27,6 +27,7 @@ struct VerifyRequest {
   std::vector<const Operator*> assumed{};
   std::vector<kernel::Witness> witnesses{};  // The existential arguments of all these predicates.
   std::vector<Advice> advice{};
+  const Sort* state_sort = nullptr;  // If there are no predicates to tell it.
   // Gets a proof that has failed, before a long search for a counterexample.
   std::function<void(const Verification&)> show_so_far{};
 };

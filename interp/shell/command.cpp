@@ -34,7 +34,8 @@ const std::vector<Group>& groups() {
     };
     add("modules", {module_commands()});
     add("reducing", {reduction_commands(), explanation_commands()});
-    add("proving", {proof_commands(), claim_commands(), cover_commands(), signature_commands(), behaviour_commands()});
+    add("proving", {proof_commands(), instance_commands(), claim_commands(), cover_commands(), signature_commands(),
+                    behaviour_commands()});
     add("temporal", {temporal_commands(), sequent_commands()});
     add("citp", {citp_commands()});
     add("formulas", {boolean_commands()});

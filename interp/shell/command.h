@@ -31,6 +31,7 @@ std::span<const Command> show_commands();
 std::span<const Command> switch_commands();
 std::span<const Command> citp_commands();
 std::span<const Command> proof_commands();
+std::span<const Command> instance_commands();
 std::span<const Command> claim_commands();
 std::span<const Command> cafeinmaude_commands();
 std::span<const Command> cover_commands();

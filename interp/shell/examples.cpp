@@ -86,6 +86,8 @@ constexpr auto kExamples = std::to_array<Example>({
     {"parse", "", "parse in NAT : 1 + 2 * 3 ."},
     {"why", kPeano, "open PEANO .\n  op n : -> N .\n  red n + 0 = n .\n  why\nclose"},
     {"verify", kCounter, "verify same from c(1, 1) ."},
+    {"simulate", kLamp, "simulate in LAMP : lit from init runs 256 ."},
+    {"bounded", kLamp, "bounded in LAMP : lit from init depth 5 ."},
     {"lemma", kPeano, "lemma X:N + 0 = X ."},
     {"claim", kPeano, "claim [right-zero :points 2] X:N + 0 = X ."},
     {"export", kCounter, "verify same from c(1, 1) .\nexport score \"proof.cafe\" ."},

@@ -20,13 +20,13 @@
 namespace doppio {
 namespace {
 
-// `shown` is what has been printed of it already.
+// `shown` is what has been printed of it already, below its heading.
 Outcome conclude(Session& session, const std::shared_ptr<const Verification>& result, Span span, ProofSubject subject,
-                 const std::string& shown = {}) {
+                 const std::optional<std::string>& shown = {}) {
   if (result->theorem) subject.theorems = {result->theorem};
   const std::string detail = describe_verification(*result);
-  if (shown.empty()) session.console().write(fmt::format("-- {}\n", result->claim));
-  session.console().write(std::string_view(detail).substr(detail.starts_with(shown) ? shown.size() : 0));
+  if (!shown) session.console().write(fmt::format("-- {}\n", result->claim));
+  session.console().write(std::string_view(detail).substr(shown && detail.starts_with(*shown) ? shown->size() : 0));
   session.exports["json"] = [result] { return proof_json(*result); };
   session.exports["score"] = [result, revision = result->module->revision(), &session] {
     if (!is_established(result->verdict)) throw Error({}, "the last result is no proof, so it has no proof score");
@@ -49,11 +49,11 @@ Outcome conclude(Session& session, const std::shared_ptr<const Verification>& re
 // A proof of them all replaces the outcomes of the commands at `parts`.
 std::shared_ptr<const Verification> prove_and_show(Session& session, const VerifyRequest& request,
                                                    std::span<const Span> parts) {
-  std::string shown;
+  std::optional<std::string> shown;
   VerifyRequest watched = request;
   watched.show_so_far = [&](const Verification& failed) {
     shown = describe_verification(failed);
-    session.console().write(fmt::format("-- {}\n{}", failed.claim, shown));
+    session.console().write(fmt::format("-- {}\n{}", failed.claim, *shown));
     session.console().flush();
   };
   std::shared_ptr<const Verification> result = api::verify(watched, session.engine(), session.state<Knowledge>());
@@ -132,6 +132,11 @@ void run_verify(Session& session, const VerifyRequest& request) {
     for (const Operator* predicate : dependencies.missing(request)) names.push_back(predicate->name.view());
     session.announce(fmt::format("-- still to be proved: {}", fmt::join(names, ", ")));
   }
+}
+
+void show_refutation(Session& session, const std::shared_ptr<const Verification>& result,
+                     const VerifyRequest& request) {
+  conclude(session, result, request.span, {request.module, {}, request.predicates, {request.initial_state}}, "");
 }
 
 void run_lemma(Session& session, const ModulePtr& module, const Expr& formula, Span formula_span, Span command) {

@@ -7,6 +7,8 @@
 namespace doppio {
 
 void run_verify(Session& session, const VerifyRequest& request);
+// For a search that has printed its own heading.
+void show_refutation(Session& session, const std::shared_ptr<const Verification>& result, const VerifyRequest& request);
 void run_lemma(Session& session, const ModulePtr& module, const Expr& formula, Span formula_span, Span command);
 // `format` and `path` are what an error points at.
 void run_export(Session& session, const Token& format, const Token& path, Span command);

@@ -6,6 +6,7 @@
 #include "report/temporal_text.h"
 #include "shell/command.h"
 #include "shell/diagram_reader.h"
+#include "shell/instance_commands.h"
 #include "syntax/module_expr_reader.h"
 
 namespace doppio {
@@ -34,7 +35,9 @@ void modelcheck(Session& session, Reader& reader, const Token& keyword) {
   Tokens tokens = reader.until_period(keyword);
   const Span span = keyword.span.through(tokens.empty() ? keyword.span : tokens.back().span);
   const std::optional<std::size_t> limit = take_limit(tokens);
-  ReadClaim claim(session.workspace().context(named, span), tokens, span);
+  const ModulePtr module = session.workspace().context(named, span);
+  if (names_instance(*module, tokens)) return modelcheck_instance(session, module, tokens, limit, span);
+  ReadClaim claim(module, tokens, span);
   announce_claim(session, "modelcheck", *claim.module, claim.text);
   const api::TemporalResult result = api::modelcheck(claim, limit, session.engine(), session.state<Knowledge>());
   present(session, claim.text, span, presentation_of(claim, result));
@@ -151,7 +154,7 @@ void diagram(Session& session, Reader& reader, const Token& keyword) {
 
 std::span<const Command> temporal_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"modelcheck", "modelcheck [in MODULE :] START |= FORMULA [limit N] .",
+      {"modelcheck", "modelcheck [in MODULE :] START [with SORT N, ... [fair]] |= FORMULA [limit N] .",
        "Checks a formula of CTL* on the fair paths from a state, or a linear one from many.", modelcheck},
       {"diagram", "diagram KIND NAME [in MODULE] { claim START |= FORMULA . CLAUSES }",
        "Proves a linear temporal formula by a verification diagram.", diagram},

@@ -1,5 +1,7 @@
 #include "prove/finite/bugs.h"
 
+#include <cassert>
+
 #include "prove/finite/model.h"
 #include "prove/invariant/reachability.h"
 
@@ -57,7 +59,8 @@ void cut_down(const FiniteInstance& instance, Wire is_safe, Run& run) {
   }
 }
 
-std::optional<Finding> describe(FiniteInstance& instance, const Run& run) {
+// The caller has rewriting confirm it.
+Finding describe(FiniteInstance& instance, const Run& run) {
   Obligations& obligations = instance.obligations();
   TermPool& terms = instance.terms();
   Finding finding{{}, instance.table(Role::Choice, *run.start.choices, 0)};
@@ -83,12 +86,14 @@ std::optional<Finding> describe(FiniteInstance& instance, const Run& run) {
   valuation.look_at(frame);
   for (const Claim& goal : obligations.goals()) {
     const Id violated = false_instance(instance, goal, valuation);
-    if (violated == Id::None || reader.evaluate(terms.replace(violated, {{goal.state, state}})) != Id::False) continue;
+    if (violated == Id::None) continue;
+    reader.evaluate(terms.replace(violated, {{goal.state, state}}));
     finding.counterexample.violated = terms.to_expr(violated);
     finding.counterexample.values = to_case(terms, reader.read);
-    return finding;
+    break;
   }
-  return std::nullopt;
+  assert(finding.counterexample.violated);
+  return finding;
 }
 
 Wire all_goals(FiniteInstance& instance) {
@@ -128,8 +133,8 @@ BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t co
   const Wire is_safe = all_goals(instance);
   Unrolling unrolling(instance);
   unrolling.require({instance.is_initial()});
-  BoundedSearch result{.has_start = unrolling.solve({}) != Unrolling::Answer::Impossible};
-  for (; result.has_start && result.depth <= depth && unrolling.conflicts_spent() < conflicts; ++result.depth) {
+  BoundedSearch result;
+  for (; result.depth <= depth && unrolling.conflicts_spent() < conflicts; ++result.depth) {
     const Unrolling::Fact broken{!is_safe, result.depth};
     const Unrolling::Answer answer = unrolling.solve(std::array{broken}, conflicts - unrolling.conflicts_spent());
     if (answer == Unrolling::Answer::Unknown) break;

@@ -12,17 +12,11 @@ struct Finding {
   Replacements choices;
 };
 
-struct RandomRuns {
-  std::size_t runs;   // Rounded up to a multiple of the lanes.
-  std::size_t steps;  // That each run tries.
-  std::uint32_t seed = 1;
-};
 // The system has an initial state. A run is cut down until each of its steps is needed.
 std::optional<Finding> simulate(FiniteInstance& instance, RandomRuns plan);
 
 struct BoundedSearch {
   std::optional<Finding> found{};  // It is a shortest one.
-  bool has_start = false;          // Whether some model of the axioms has an initial state.
   std::size_t depth = 0;           // No run with fewer steps breaks a goal.
 };
 // Bounded model checking (Biere and others, 1999), until it has tried that depth or spent the conflicts.

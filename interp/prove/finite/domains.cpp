@@ -51,18 +51,18 @@ Ids Domains::leaves(SortId sort) {
   return found;
 }
 
+// From left to right.
+Ids Domains::members_of(Id value) {
+  if (terms_[value].args.empty()) return finder_.has_elements(terms_[value].sort) ? Ids{value} : Ids();
+  Ids found;
+  for (const Id arg : terms_[value].args) std::ranges::copy(members_of(arg), std::back_inserter(found));
+  return found;
+}
+
 bool Domains::repeats_element(Id value) {
-  Ids seen;
-  std::size_t count = 0;
-  const auto visit = [&](const auto& self, Id part) -> void {
-    if (terms_[part].args.empty() && finder_.has_elements(terms_[part].sort)) {
-      add_unique(seen, part);
-      ++count;
-    }
-    for (const Id arg : terms_[part].args) self(self, arg);
-  };
-  visit(visit, value);
-  return count > 2 && seen.size() < count;
+  Ids members = members_of(value);
+  std::ranges::sort(members);
+  return members.size() > 2 && std::ranges::adjacent_find(members) != members.end();
 }
 
 // Those in which recursive sorts are nested at most `depth` times.
@@ -114,6 +114,17 @@ const Ids& Domains::of(SortId sort) {
   return domains_[sort] = built(sort, depth);
 }
 
+Ids Domains::to_choose(SortId sort) {
+  Ids found = of(sort);
+  const auto is_unsorted = [&](Id value) {
+    const Ids members = members_of(value);
+    return std::ranges::adjacent_find(members, std::greater_equal<>()) != members.end();
+  };
+  if (sizes_.chooses_sets && values_.is_recursive(sort))
+    found.erase(std::remove_if(found.begin(), found.end(), is_unsorted), found.end());
+  return found;
+}
+
 bool Domains::is_whole(SortId sort) {
   if (finder_.has_elements(sort) || sort == terms_.sorts().with_role(SortRole::Bool)) return true;
   if (!values_.is_closed(sort) || values_.is_recursive(sort) || values_.vocabulary().is_builtin(sort)) return false;
@@ -148,6 +159,15 @@ void Domains::for_each(std::span<const Id> variables, bool up_to_symmetry,
     }
   };
   extend(extend);
+}
+
+std::vector<std::pair<const Sort*, std::size_t>> Domains::extent() {
+  std::vector<std::pair<const Sort*, std::size_t>> found;
+  for (const auto& [sort, values] : domains_) {
+    if (has_elements(sort) || values_.is_integer(sort) || is_peano(values_, sort))
+      found.emplace_back(terms_.sorts().sort(sort), values.size());
+  }
+  return found;
 }
 
 double Domains::count(std::span<const Id> variables) {

@@ -3,15 +3,10 @@
 
 #include <map>
 
+#include "prove/finite/sizes.h"
 #include "solve/model_finder.h"
 
 namespace doppio::solve::finite {
-
-struct Sizes {
-  std::size_t elements = 3;  // Of a loose sort, with its constants. Lists have at most that many members.
-  std::size_t numbers = 4;
-  std::map<SortId, std::size_t> of_sort{};  // Exceptions to those.
-};
 
 class Domains {
  public:
@@ -19,6 +14,8 @@ class Domains {
 
   // The smallest first.
   const Ids& of(SortId sort);
+  // Those among which a model chooses.
+  Ids to_choose(SortId sort);
   // Whether the sort has no other values, in a model with just these elements.
   bool is_whole(SortId sort);
   [[nodiscard]] bool has_elements(SortId sort) { return finder_.has_elements(sort); }
@@ -29,12 +26,14 @@ class Domains {
   // How many ways there are, roughly if they are very many.
   double count(std::span<const Id> variables);
 
-  [[nodiscard]] const Sizes& sizes() const { return sizes_; }
+  // The sorts that were asked for and whose size can be chosen, each with its number of values.
+  std::vector<std::pair<const Sort*, std::size_t>> extent();
 
  private:
   [[nodiscard]] std::size_t size_of(SortId sort, std::size_t usual) const;
   Ids leaves(SortId sort);
   const Ids& built(SortId sort, std::size_t depth);
+  Ids members_of(Id value);
   bool repeats_element(Id value);
 
   Normaliser& normaliser_;

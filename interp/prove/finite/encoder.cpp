@@ -206,7 +206,7 @@ Symbolic Encoder::call(Id term) {
 
 Symbolic Encoder::choice(Id term) {
   if (is_closed_) return {};
-  add_cell(Role::Choice, term, domains_.of(terms_[term].sort));
+  add_cell(Role::Choice, term, domains_.to_choose(terms_[term].sort));
   return of_cell_.at(term);
 }
 

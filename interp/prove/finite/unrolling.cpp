@@ -21,7 +21,7 @@ Unrolling::Unrolling(const FiniteInstance& instance)
   solver_->set("quiet", 1);
   solver_->set("phase", 0);  // So that little is true without need.
   solver_->set("lucky", 0);
-  solver_->set("elim", 0);  // Later questions would bring the variables back.
+  solver_->set("inprocessing", 0);
   add({true_});
   require({instance.is_model()});
 }

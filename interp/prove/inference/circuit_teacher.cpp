@@ -20,19 +20,17 @@ constexpr std::size_t kUsualLargest = 4;
 constexpr std::size_t kLargest = 5;
 constexpr std::size_t kStepsOfRun = 192;
 constexpr std::size_t kStepsOfLongRun = 600;
-const std::size_t kDepthOfHunt = getenv("HD") ? atoi(getenv("HD")) : 12;
-const std::size_t kConflictsOfHunt = getenv("HC") ? atoi(getenv("HC")) : 2000;
+const std::size_t kNumbersOfLongRuns = getenv("NN") ? atoi(getenv("NN")) : 7;
 const std::size_t kChecksOfSolver = getenv("CS") ? atoi(getenv("CS")) : 12;
-constexpr std::size_t kStepsBack = 8;
 constexpr std::size_t kStepsAfterAdmission = 32;
 
 // One instance.
 class Level {
  public:
-  Level(Obligations& obligations, std::size_t size)
-      : instance_(obligations, {size, size + 1}),
+  Level(Obligations& obligations, const finite::Sizes& sizes)
+      : instance_(obligations, sizes),
         terms_(instance_.terms()),
-        simulation_(instance_, static_cast<std::uint32_t>(size)),
+        simulation_(instance_, static_cast<std::uint32_t>(sizes.elements + sizes.numbers)),
         starts_(instance_),
         valuation_(instance_.circuit()),
         of_state_(instance_.circuit()),
@@ -60,25 +58,6 @@ class Level {
       if (!lemmas || std::erase_if(unbroken, is_broken) > 0) reachable_.push_back({frame.latches, frame.choices});
       return false;
     });
-  }
-
-  // Random runs miss rare states, which bounded model checking finds. More such lie near the run that it gives.
-  void hunt(Lemmas lemmas) {
-    Unrolling runs(instance_);
-    runs.require({instance_.is_initial()});
-    while (std::erase_if(lemmas, [&](const Lemma* lemma) { return refutes(*lemma); }), !lemmas.empty()) {
-      Wire all = Wire::True;
-      for (const Lemma* lemma : lemmas) all = instance_.both(all, facts_of(*lemma).holds_somewhere);
-      const auto answer = runs.solve(std::array{Unrolling::Fact{!all, kDepthOfHunt}}, kConflictsOfHunt);
-      if (answer != Unrolling::Answer::Possible) return;
-      Frame starts = runs.frame(kDepthOfHunt);
-      for (std::size_t back = 1; back < kStepsBack; ++back) {
-        Lanes mask;
-        for (std::size_t lane = back; lane < Lanes::kSize; lane += kStepsBack) mask.set(lane);
-        finite::blend(starts.latches, runs.frame(kDepthOfHunt - back).latches, mask);
-      }
-      for (const std::size_t steps : {kStepsAfterAdmission, kStepsOfRun}) reachable_.push_back(mixture(starts, steps));
-    }
   }
 
   void forget_admitted() {
@@ -248,6 +227,13 @@ class Level {
     return table.wires[literal];
   }
 
+  Lanes breaking(const Scope& scope, Table& table, const Clause& clause, std::size_t way, Valuation& valuation) {
+    Lanes lanes = ~Lanes();
+    for (std::size_t i = 0; i < clause.size() && lanes.any(); ++i)
+      lanes &= valuation(!wires(scope, table, clause[i])[way]);
+    return lanes;
+  }
+
   Row row(const Scope& scope, Table& table, std::size_t way, Valuation& valuation, std::size_t lane) {
     Row found;
     for (std::size_t literal = 0; literal < table.wires.size(); ++literal) {
@@ -259,12 +245,9 @@ class Level {
   std::optional<Row> breach(const Scope& scope, Table& table, const Clause& clause, const Row& near,
                             Valuation& valuation) {
     constexpr std::size_t kWaysCompared = 4;
-    SmallVector<const finite::Wires*, 8> literals;
-    for (const LiteralId literal : clause) literals.push_back(&wires(scope, table, literal));
     std::optional<Row> best;
     for (std::size_t way = 0, compared = 0; way < table.ways.size() && compared < kWaysCompared; ++way) {
-      Lanes lanes = ~Lanes();
-      for (std::size_t i = 0; i < literals.size() && lanes.any(); ++i) lanes &= valuation(!(*literals[i])[way]);
+      Lanes lanes = breaking(scope, table, clause, way, valuation);
       if (!lanes.any()) continue;
       for (std::size_t literal = 0; literal < table.wires.size(); ++literal) {
         const Lanes fewer = near.test(literal) ? lanes & valuation(!wires(scope, table, literal)[way]) : Lanes();
@@ -310,7 +293,8 @@ class Level {
 class CircuitTeacher : public Teacher {
  public:
   explicit CircuitTeacher(Obligations& obligations) : obligations_(obligations) {
-    levels_.emplace_back(obligations, kSmallest);
+    levels_.emplace_back(obligations, finite::Sizes{kSmallest, kSmallest + 1});
+    sources_.push_back(&levels_.back());
     add_level();
   }
 
@@ -323,15 +307,15 @@ class CircuitTeacher : public Teacher {
   }
 
   bool refutes(const Lemma& lemma) override {
-    return std::ranges::any_of(levels_, [&](Level& level) { return level.refutes(lemma); });
+    return std::ranges::any_of(sources_, [&](Level* level) { return level->refutes(lemma); });
   }
 
   std::vector<Row> rows(const Scope& scope, StateId state) override { return levels_[index_of(state)].rows(scope); }
 
   std::optional<Row> breach(const Scope& scope, const Clause& clause, const Row& near) override {
     for (const bool in_first_frame : {true, false}) {
-      for (Level& level : levels_) {
-        if (std::optional<Row> found = level.breach(scope, clause, near, in_first_frame)) return found;
+      for (Level* level : sources_) {
+        if (std::optional<Row> found = level->breach(scope, clause, near, in_first_frame)) return found;
       }
     }
     return std::nullopt;
@@ -340,8 +324,9 @@ class CircuitTeacher : public Teacher {
   void admit(StateId state) override { levels_[index_of(state)].admit(); }
 
   void test(const Lemmas& lemmas) override {
-    levels_[checked_ - 1].sample(&lemmas);
-    if (!getenv("NH")) levels_[checked_ - 1].hunt(lemmas);
+    // A few numbers are soon used up, so that a run has one chance to meet a rare state. With more it has many.
+    if (!std::exchange(has_tested_, true)) add(long_runs_, {kSmallest + 1, kNumbersOfLongRuns, {}, true});
+    sources_.back()->sample(&lemmas);
   }
 
   void restart() override {
@@ -360,9 +345,11 @@ class CircuitTeacher : public Teacher {
   }
 
  private:
-  bool add_level() {
+  bool add_level() { return add(levels_, {kSmallest + levels_.size(), kSmallest + levels_.size() + 1, {}, true}); }
+
+  bool add(std::deque<Level>& levels, const finite::Sizes& sizes) {
     try {
-      levels_.emplace_back(obligations_, kSmallest + levels_.size());
+      sources_.push_back(&levels.emplace_back(obligations_, sizes));
       return true;
     } catch (const GiveUp& stop) {
       if (stop.limit != Limit::TermSize) throw;
@@ -373,6 +360,9 @@ class CircuitTeacher : public Teacher {
   Obligations& obligations_;
   std::deque<Level> levels_;
   std::size_t checked_ = 1;  // The others only give good states.
+  std::deque<Level> long_runs_;
+  std::vector<Level*> sources_;  // Of good states.
+  bool has_tested_ = false;
   bool has_started_ = false;
 };
 

@@ -24,7 +24,7 @@ System system_of(const Reading& reading, const VerifyRequest& request) {
   const SortOrder& sorts = reading.terms().sorts();
   const SortId initial = request.initial_state ? reading.terms().signature().sort_of(request.initial_state)
                                                : sorts.id(request.initial_predicate->arguments[0]);
-  const Sort* state = nullptr;
+  const Sort* state = request.state_sort;
   for (const Operator* predicate : request.predicates) {
     const Sort* sort = state_argument(sorts, predicate, initial, request.span);
     if (!state || sorts.leq(sorts.id(state), sorts.id(sort))) state = sort;
@@ -49,6 +49,7 @@ Obligations::Obligations(Bench& bench, const VerifyRequest& request, const Knowl
       system_(system_of(bench.reading, request)),
       prover_(bench,
               {.opaque = has_actions() ? terms_.sorts().id(system_.state) : SortId::Universal, .keeps_lemmas = true}),
+      state_variable_(terms_.leaf(Shape::Variable, Expr::variable(Name("state"), system_.state))),
       known_theorems_(knowledge.theorems().invariants(bench.reading, system_)) {
   if (request.initial_state) initial_state_ = terms_.intern(request.initial_state, Shape::Unknown);
   for (const Operator* predicate : request.predicates) goals_.push_back(claim_of(predicate));
@@ -88,11 +89,10 @@ void Obligations::find_observers() {
 }
 
 Claim Obligations::claim_of(const Operator* predicate) {
-  const Expr state = Expr::variable(Name("state"), system_.state);
+  const Expr state = terms_[state_variable_].leaf;
   const kernel::Property property =
       kernel::property_of(terms_.signature(), predicate, system_.state, state, witnesses_);
-  Claim claim{predicate->name.str(), terms_.leaf(Shape::Variable, state),
-              terms_.intern(kernel::skolemised(property), Shape::Variable)};
+  Claim claim{predicate->name.str(), state_variable_, terms_.intern(kernel::skolemised(property), Shape::Variable)};
   if (!property.witnesses.empty()) claim.open = terms_.intern(property.formula, Shape::Variable);
   for (const Binding& witness : property.witnesses) {
     claim.witnesses.push_back(

@@ -42,7 +42,7 @@ class Obligations {
   [[nodiscard]] Id initial_state() const { return initial_state_; }
   // Each applied to the variable `state` and to variables for its other arguments.
   [[nodiscard]] const std::vector<Id>& observers() const { return observers_; }
-  [[nodiscard]] Id state_variable() const { return goals_[0].state; }
+  [[nodiscard]] Id state_variable() const { return state_variable_; }
   Prover& prover() { return prover_; }
   // What has been proved before: the invariants of this system, and the lemmas of its module.
   [[nodiscard]] const std::vector<TheoremPtr>& known() const { return known_theorems_; }
@@ -77,6 +77,7 @@ class Obligations {
   std::vector<Advice> advice_;
   System system_;
   Prover prover_;
+  Id state_variable_;
   Id initial_state_ = Id::None;
   std::vector<TheoremPtr> known_theorems_;
   std::vector<Id> observers_;
