@@ -124,8 +124,8 @@ class Verifier {
 };
 
 // The request with the lemmas as further predicates, or with those alone, is proved anew from the start.
-TheoremPtr prove_with_inference(Verifier& verifier, const VerifyRequest& request, const Knowledge& knowledge,
-                                Verification& proof, Reasons& reasons) {
+TheoremPtr prove_with_inference(Verifier& verifier, Refuter& refuter, const VerifyRequest& request,
+                                const Knowledge& knowledge, Verification& proof, Reasons& reasons) {
   Bench& bench = verifier.bench();
   std::optional<Verification> accepted;
   const auto judge = [&](const infer::Definitions& lemmas, bool with_goals) {
@@ -139,7 +139,8 @@ TheoremPtr prove_with_inference(Verifier& verifier, const VerifyRequest& request
     if (second.steps().prove(StepProver::Until::FirstFailure) && second.conclude()) accepted = std::move(whole);
     return accepted.has_value();
   };
-  if (const std::optional<reason::NothingInferred> failure = infer::infer_lemmas(verifier.obligations(), judge)) {
+  if (const std::optional<reason::NothingInferred> failure = infer::infer_lemmas(
+          verifier.obligations(), judge, [&] { return refuter.refute_on_instance(Refuter::Depth::Deep); })) {
     reasons.emplace_back(*failure);
     if (accepted) proof.established = std::make_shared<Verification>(std::move(*accepted));
     return nullptr;
@@ -156,16 +157,19 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
   Refuter refuter(verifier.obligations(), verifier.steps(), proof);
   using Until = StepProver::Until;
   bool is_inductive = verifier.steps().prove(request.infer ? Until::FirstFailure : Until::FirstDoubt);
-  if (!is_inductive && (refuter.refute_at_once() || refuter.refute_on_instance(false) || refuter.has_unconfirmed_run()))
+  if (!is_inductive && (refuter.refute_at_once() || refuter.refute_on_instance(Refuter::Depth::Shallow) ||
+                        refuter.has_unconfirmed_run()))
     return nullptr;
   Reasons of_inference;
   if (!is_inductive && request.infer && verifier.obligations().system().moves.uncovered.empty()) {
-    if (TheoremPtr kept = prove_with_inference(verifier, request, knowledge, proof, of_inference)) return kept;
+    if (TheoremPtr kept = prove_with_inference(verifier, refuter, request, knowledge, proof, of_inference)) return kept;
+    if (proof.verdict == Verdict::Refuted) return nullptr;
   }
   if (!is_inductive) is_inductive = verifier.steps().prove(Until::End);
   if (is_inductive && verifier.conclude()) return proof.theorem;
-  if (refuter.refute() || is_inductive || refuter.has_unconfirmed_run()) return nullptr;
-  if (refuter.refute_on_instance(true)) return nullptr;
+  if (refuter.refute_on_instance(Refuter::Depth::Deep) || refuter.refute() || is_inductive ||
+      refuter.has_unconfirmed_run())
+    return nullptr;
   if (refuter.show_step_on_instance() || refuter.show_not_inductive()) {
     proof.reasons.clear();
     refuter.suggest();

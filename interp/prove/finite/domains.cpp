@@ -135,6 +135,14 @@ bool Domains::is_whole(SortId sort) {
   });
 }
 
+bool Domains::has_simple_data() const {
+  return cut_short_.empty() && std::ranges::none_of(domains_, [&](const auto& domain) {
+           const SortId sort = domain.first;
+           return !values_.vocabulary().is_builtin(sort) && values_.is_recursive(sort) &&
+                  (values_.is_collection(sort) || values_.constructors(sort).size() > 2);
+         });
+}
+
 void Domains::for_each(std::span<const Id> variables, bool up_to_symmetry,
                        FunctionRef<void(const Replacements&)> visit) {
   Replacements chosen;

@@ -20,6 +20,10 @@ class Domains {
   bool is_whole(SortId sort);
   [[nodiscard]] bool has_elements(SortId sort) { return finder_.has_elements(sort); }
 
+  // Whether the sorts that were asked for are elements, numbers, labels, records and plain lists, with none of their
+  // small values left out. Messages and networks are not.
+  [[nodiscard]] bool has_simple_data() const;
+
   // Calls `visit` with each way to give the variables values. With `up_to_symmetry`, of those ways that differ only by
   // a renaming of elements there is only one.
   void for_each(std::span<const Id> variables, bool up_to_symmetry, FunctionRef<void(const Replacements&)> visit);

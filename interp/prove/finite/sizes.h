@@ -15,6 +15,9 @@ struct Sizes {
   bool chooses_sets = false;
 };
 
+// A few numbers are soon used up, so that a run has one chance to meet a rare state. With more it has many.
+inline const Sizes kSizesOfLongRuns{3, 7, {}, true};
+
 struct RandomRuns {
   std::size_t runs;   // Rounded up to a multiple of the lanes.
   std::size_t steps;  // That each run tries.

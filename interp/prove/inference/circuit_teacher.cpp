@@ -20,8 +20,7 @@ constexpr std::size_t kUsualLargest = 4;
 constexpr std::size_t kLargest = 5;
 constexpr std::size_t kStepsOfRun = 192;
 constexpr std::size_t kStepsOfLongRun = 600;
-const std::size_t kNumbersOfLongRuns = getenv("NN") ? atoi(getenv("NN")) : 7;
-const std::size_t kChecksOfSolver = getenv("CS") ? atoi(getenv("CS")) : 12;
+constexpr std::size_t kChecksOfSolver = 100;
 constexpr std::size_t kStepsAfterAdmission = 32;
 
 // One instance.
@@ -324,8 +323,7 @@ class CircuitTeacher : public Teacher {
   void admit(StateId state) override { levels_[index_of(state)].admit(); }
 
   void test(const Lemmas& lemmas) override {
-    // A few numbers are soon used up, so that a run has one chance to meet a rare state. With more it has many.
-    if (!std::exchange(has_tested_, true)) add(long_runs_, {kSmallest + 1, kNumbersOfLongRuns, {}, true});
+    if (!std::exchange(has_tested_, true)) add(long_runs_, finite::kSizesOfLongRuns);
     sources_.back()->sample(&lemmas);
   }
 

@@ -8,6 +8,7 @@ namespace doppio::solve::infer {
 namespace {
 
 constexpr std::size_t kMostProofs = 4;
+constexpr std::size_t kStagesBeforeDoubt = 2;
 
 std::unique_ptr<Teacher> teacher_for(Obligations& obligations, const Language& language) {
   return obligations.has_actions() ? circuit_teacher(obligations) : rule_teacher(obligations, language);
@@ -15,7 +16,7 @@ std::unique_ptr<Teacher> teacher_for(Obligations& obligations, const Language& l
 
 }  // namespace
 
-std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge) {
+std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge, FunctionRef<bool()> refute) {
   using Cause = reason::NothingInferred::Cause;
   const ScopedValue shown(budget::activity, std::string("inferring lemmas"));
   const Reading& reading = obligations.prover().reading();
@@ -30,7 +31,9 @@ std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Ju
       return accepted;
     };
     std::vector<Lemmas> tried{{}};
+    std::size_t stages = 0;
     for (const Stage& stage : language.stages()) {
+      if (stages++ == kStagesBeforeDoubt && refute()) return failure;
       if (failure.cause == Cause::Work || tried.size() > kMostProofs) break;
       failure.indices = std::max({failure.indices, stage.indices, stage.items});
       failure.literals = std::max(failure.literals, stage.width);

@@ -9,7 +9,8 @@ namespace doppio::solve::infer {
 using Judge = FunctionRef<bool(const Definitions&, bool with_goals)>;
 
 // Nothing if the judge has accepted some lemmas with the goals. Otherwise it may have been given some alone.
-std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge);
+// When short lemmas do not do, it calls `refute`, and stops if that says true.
+std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge, FunctionRef<bool()> refute);
 
 // A few candidates that are false in the first state of `step`, and true in all the reachable states that it meets.
 Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step);

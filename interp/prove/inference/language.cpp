@@ -24,7 +24,7 @@ Id Scope::formula(TermPool& terms, const Clause& clause) const {
 
 bool is_ascending(const TermPool& terms, const Replacements& indices) {
   const auto descends = [&](const Replacement& a, const Replacement& b) {
-    return terms[a.from].sort == terms[b.from].sort && a.to >= b.to;
+    return terms[a.from].sort == terms[b.from].sort && a.to > b.to;
   };
   return std::ranges::adjacent_find(indices, descends) == indices.end();
 }

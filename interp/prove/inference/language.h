@@ -27,7 +27,7 @@ struct Scope {
   [[nodiscard]] Id formula(TermPool& terms, const Clause& clause) const;
 };
 
-// Other values for the indices of a scope only permute such values, or belong to a scope with fewer indices.
+// Other values for the indices of a scope only permute such values.
 bool is_ascending(const TermPool& terms, const Replacements& indices);
 // Gives the variables of an item the parts of a member, if it has that form.
 bool bind_item(const TermPool& terms, Id item, Id member, Replacements& binding);

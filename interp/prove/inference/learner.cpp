@@ -15,7 +15,7 @@ constexpr std::int64_t kWorkOfCheck = 1'000'000;
 constexpr std::int64_t kWorkOfBreach = 20'000;
 
 constexpr std::size_t kLemmasBeforeTests = 30;
-const std::size_t kLemmasBetweenTests = getenv("LB") ? atoi(getenv("LB")) : 8;
+constexpr std::size_t kLemmasBetweenTests = 8;
 
 }  // namespace
 

@@ -26,7 +26,6 @@ class Teacher {
   // Whether a good state or an initial one breaks it. Then a good state does from now on.
   virtual bool refutes(const Lemma& lemma) = 0;
 
-  // Different indices have different values in these.
   virtual std::vector<Row> rows(const Scope& scope, StateId state) = 0;
   // The row of a good state in which no literal of the clause is true, and as few as possible of those of `near`.
   virtual std::optional<Row> breach(const Scope& scope, const Clause& clause, const Row& near) = 0;

@@ -19,7 +19,9 @@ constexpr std::uint64_t kWorkOfSuggestions = 20'000'000;
 constexpr std::uint64_t kWorkOnInstance = 3'000'000;
 
 constexpr std::uint64_t kShareAtOnce = 16;  // One part in so many.
-constexpr finite::RandomRuns kRandomRuns{1024, 200};
+constexpr std::uint64_t kShareBesideInstance = 4;
+constexpr finite::RandomRuns kRandomRuns{512, 200};
+constexpr finite::RandomRuns kLongRandomRuns{1024, 400, 2};
 constexpr std::size_t kDepthOfSearch = 12;
 constexpr std::size_t kConflictsOfSearch = 4000;
 
@@ -39,8 +41,9 @@ bool Refuter::refute() {
   if (obligations_.seeks_witnesses()) return false;
   std::optional<Counterexample> found;
   if (!failures_.empty() && obligations_.has_actions() && obligations_.initial_state() != Id::None)
-    found = plan(kWorkOfFirstPlans);
-  if (!found) found = try_small_runs(1);
+    found = plan(kWorkOfFirstPlans / (fits_instance_ ? kShareBesideInstance : 1));
+  has_more_plans_ &= !fits_instance_;
+  if (!found) found = try_small_runs(fits_instance_ ? kShareBesideInstance : 1);
   for (const FailedStep& failure : failures_) {
     const StepObligation& failed = failure.obligation;
     const bool is_start = !obligations_.has_actions() || failed.after == obligations_.initial_state();
@@ -49,15 +52,27 @@ bool Refuter::refute() {
   return accept(std::move(found));
 }
 
-bool Refuter::refute_on_instance(bool with_search) {
-  if (obligations_.seeks_witnesses() || !obligations_.has_actions() || obligations_.initial_state() == Id::None)
+bool Refuter::refute_on_instance(Depth depth) {
+  if (obligations_.seeks_witnesses() || !obligations_.has_actions() || obligations_.initial_state() == Id::None ||
+      (depth == Depth::Deep && std::exchange(has_searched_deep_, true)))
     return false;
-  return on_instance({.chooses_sets = true}, [&](finite::FiniteInstance& instance) {
-    std::optional<finite::Finding> found = with_search
-                                               ? finite::search(instance, kDepthOfSearch, kConflictsOfSearch).found
-                                               : finite::simulate(instance, kRandomRuns);
+  const auto accepts = [&](finite::FiniteInstance& instance, const std::optional<finite::Finding>& found) {
     return found && accept(found->counterexample, &instance, found->choices);
-  });
+  };
+  if (depth == Depth::Shallow) {
+    return on_instance({.chooses_sets = true}, [&](finite::FiniteInstance& instance) {
+      fits_instance_ = instance.domains().has_simple_data();
+      return accepts(instance, finite::simulate(instance, kRandomRuns));
+    });
+  }
+  const auto runs_long = [&](finite::FiniteInstance& instance) {
+    return accepts(instance, finite::simulate(instance, kLongRandomRuns));
+  };
+  const auto searches = [&](finite::FiniteInstance& instance) {
+    return accepts(instance, finite::search(instance, kDepthOfSearch, kConflictsOfSearch).found);
+  };
+  return fits_instance_ &&
+         (on_instance(finite::kSizesOfLongRuns, runs_long) || on_instance({.chooses_sets = true}, searches));
 }
 
 bool Refuter::refute_at_length() {

@@ -19,8 +19,9 @@ class Refuter {
   bool refute_at_once();
   // It gives up in time for the open cases to be shown.
   bool refute();
-  // Random runs, and then a bounded search, on a small instance of an observational system.
-  bool refute_on_instance(bool with_search);
+  // Random runs on a small instance of an observational system; or else longer ones, and a bounded search.
+  enum class Depth { Shallow, Deep };
+  bool refute_on_instance(Depth depth);
   // A step that is not inductive gives the user something to work on, so less time goes by.
   bool refute_at_length();
   bool show_not_inductive();
@@ -49,6 +50,8 @@ class Refuter {
   Verification& proof_;
   bool has_more_plans_ = false;
   bool is_unconfirmed_ = false;
+  bool has_searched_deep_ = false;
+  bool fits_instance_ = false;  // Then the other searches have little to add.
 };
 
 }  // namespace doppio::solve
