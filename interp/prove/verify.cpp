@@ -156,10 +156,15 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
   Verifier verifier(request, engine, knowledge, proof);
   Refuter refuter(verifier.obligations(), verifier.steps(), proof);
   using Until = StepProver::Until;
-  bool is_inductive = verifier.steps().prove(request.infer ? Until::FirstFailure : Until::FirstDoubt);
+  bool is_inductive = verifier.steps().prove(Until::FirstDoubt);
   if (!is_inductive && (refuter.refute_at_once() || refuter.refute_on_instance(Refuter::Depth::Shallow) ||
                         refuter.has_unconfirmed_run()))
     return nullptr;
+  // A step that takes long may be false, and `infer` is only needed once one has failed.
+  if (!is_inductive && verifier.steps().failures().empty()) {
+    if (refuter.refute_on_instance(Refuter::Depth::Deep)) return nullptr;
+    if (request.infer) is_inductive = verifier.steps().prove(Until::FirstFailure);
+  }
   Reasons of_inference;
   if (!is_inductive && request.infer && verifier.obligations().system().moves.uncovered.empty()) {
     if (TheoremPtr kept = prove_with_inference(verifier, refuter, request, knowledge, proof, of_inference)) return kept;

@@ -171,9 +171,8 @@ void Domains::for_each(std::span<const Id> variables, bool up_to_symmetry,
 
 std::vector<std::pair<const Sort*, std::size_t>> Domains::extent() {
   std::vector<std::pair<const Sort*, std::size_t>> found;
-  for (const auto& [sort, values] : domains_) {
-    if (has_elements(sort) || values_.is_integer(sort) || is_peano(values_, sort))
-      found.emplace_back(terms_.sorts().sort(sort), values.size());
+  for (const auto& [sort, values] : std::map(domains_)) {
+    if (has_elements(sort) || !is_whole(sort)) found.emplace_back(terms_.sorts().sort(sort), values.size());
   }
   return found;
 }

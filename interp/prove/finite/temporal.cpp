@@ -201,6 +201,7 @@ void check_each_start(FiniteInstance& instance, const Moves& moves, const Instan
       result.states += checker.size();
     } catch (const Obstacle& obstacle) {
       result.obstacle = obstacle;
+      if (obstacle.kind == Obstacle::Kind::StateLimit) result.states = claim.most_states;
       result.traces.clear();
     }
   }
