@@ -15,9 +15,11 @@ using finite::Unrolling;
 using finite::Valuation;
 using finite::Wire;
 
-constexpr std::size_t kSmallest = 2;  // Elements of each sort; there is one more number.
-constexpr std::size_t kUsualLargest = 4;
-constexpr std::size_t kLargest = 5;
+// Level N has N elements of each sort, and one more number.
+constexpr std::size_t kFirstLevels = 2;
+constexpr std::size_t kUsualLevels = 3;
+constexpr std::size_t kMostLevels = 5;
+constexpr std::size_t kGatesOfSmallSystem = 2500;
 constexpr std::size_t kStepsOfRun = 192;
 constexpr std::size_t kStepsOfLongRun = 600;
 constexpr std::size_t kChecksOfSolver = 100;
@@ -35,8 +37,11 @@ class Level {
         of_state_(instance_.circuit()),
         of_first_(instance_.circuit()) {
     starts_.require({instance_.is_initial()});
+    gates = instance_.circuit().gates().size();
     sample();
   }
+
+  std::size_t gates;  // Of the system alone.
 
   // Of new runs it keeps some frames; or, if there are `lemmas`, the frames that break one.
   void sample(const Lemmas* lemmas = nullptr) {
@@ -292,9 +297,10 @@ class Level {
 class CircuitTeacher : public Teacher {
  public:
   explicit CircuitTeacher(Obligations& obligations) : obligations_(obligations) {
-    levels_.emplace_back(obligations, finite::Sizes{kSmallest, kSmallest + 1});
-    sources_.push_back(&levels_.back());
-    add_level();
+    while (levels_.size() < kUsualLevels && add_level()) {
+    }
+    if (levels_.empty()) throw GiveUp{Limit::TermSize};
+    checked_ = std::min(levels_.size(), kFirstLevels);
   }
 
   Check check(const Lemma& lemma, const Lemmas& assumed) override {
@@ -332,18 +338,19 @@ class CircuitTeacher : public Teacher {
       level.forget_admitted();
       if (has_started_) level.sample();
     }
+    // With as many indices as elements, a clause may be true only because there is no further element.
+    if (has_started_ && levels_.size() == kUsualLevels && levels_.back().gates < kGatesOfSmallSystem) add_level();
     has_started_ = true;
   }
 
   bool widen(const Lemmas& /*lemmas*/, bool insist) override {
-    if (kSmallest + checked_ > (insist ? kLargest : kUsualLargest - 1) || (checked_ == levels_.size() && !add_level()))
-      return false;
+    if (checked_ >= (insist ? kMostLevels : kUsualLevels) || (checked_ == levels_.size() && !add_level())) return false;
     ++checked_;
     return true;
   }
 
  private:
-  bool add_level() { return add(levels_, {kSmallest + levels_.size(), kSmallest + levels_.size() + 1, {}, true}); }
+  bool add_level() { return add(levels_, {levels_.size() + 1, levels_.size() + 2, {}, true}); }
 
   bool add(std::deque<Level>& levels, const finite::Sizes& sizes) {
     try {

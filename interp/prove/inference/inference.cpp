@@ -14,6 +14,20 @@ std::unique_ptr<Teacher> teacher_for(Obligations& obligations, const Language& l
   return obligations.has_actions() ? circuit_teacher(obligations) : rule_teacher(obligations, language);
 }
 
+// Whether the formula has the atom, or all that it compares, but for the names of variables.
+bool speaks_of(TermPool& terms, Id formula, Id atom) {
+  Replacements anonymous;
+  for (const Id index : terms.leaves(terms.make(Shape::Or, {formula, atom}), Shape::Variable))
+    anonymous.push_back({index, terms.leaf(Shape::Variable, "any#", terms[index].sort)});
+  const auto has = [&](Id part) {
+    return terms[part].is_ground() ||
+           (terms[part].leaf ? terms.occurs(part, formula)
+                             : terms.occurs(terms.replace(part, anonymous), terms.replace(formula, anonymous)));
+  };
+  const bool compares = terms[atom].shape == Shape::Same || terms.builtin(atom) == Builtin::Less;
+  return compares ? std::ranges::all_of(terms[atom].args, has) : has(atom);
+}
+
 }  // namespace
 
 std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Judge judge, FunctionRef<bool()> refute) {
@@ -84,7 +98,7 @@ Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step)
         const Id atom = obligations.at({"", language.state(), terms.replace(scope.atoms[i], values)}, state);
         const Id value = atom == Id::None ? atom : normaliser.evaluate(atom);
         // The next suggestion has to say something else.
-        const auto has_it = [&](const Lemma* lemma) { return terms.occurs(scope.atoms[i], lemma->formula); };
+        const auto has_it = [&](const Lemma* lemma) { return speaks_of(terms, lemma->formula, scope.atoms[i]); };
         if (terms[value].shape == Shape::Truth && value != Id::None && std::ranges::none_of(found, has_it))
           row.set(2 * i + (value == Id::True ? 1 : 0));
       }

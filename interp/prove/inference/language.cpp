@@ -231,7 +231,7 @@ std::vector<Id> Language::constants_of(SortId sort, bool all) {
 std::vector<Stage> Language::stages() const {
   using Terms = Stage::Terms;
   if (obligations_.has_actions())
-    return {{2, 0, 4}, {3, 0, 3}, {4, 0, 3, Terms::Plain, true}, {3, 0, 6, Terms::Plain, true},
+    return {{2, 0, 4}, {3, 0, 3}, {4, 0, 4, Terms::Plain, true}, {3, 0, 6, Terms::Plain, true},
             {4, 0, 4}, {3, 0, 6}, {2, 0, 4, Terms::Compound},    {5, 0, 6}};
   std::vector<Stage> found{{2, 0, 2}, {2, 0, 4}, {2, 0, 2, Terms::Compound}};
   if (!multisets_.empty()) found.insert(found.end(), {{0, 1, 3}, {0, 2, 4}, {2, 2, 4, Terms::Compound}});
