@@ -471,6 +471,18 @@ CaseSearch::Outcome CaseSearch::close_by_structure(Branch& branch, const std::ve
     return split_first();
   }
   if (limits_.is_probe) return std::nullopt;
+  const auto is_collection = [](const Obstacle& each) {
+    return each.blocks_recursion || each.promise == Promise::Idle;
+  };
+  const auto is_ground = [&](const Premise& premise) { return !terms_[premise.formula].has_variables; };
+  if (limits_.is_step && branch.has_tried_folds && std::ranges::all_of(found, is_collection) &&
+      std::ranges::all_of(problem_.premises, is_ground) && has_only_quantifiers(normaliser_, branch.state)) {
+    const auto idle = std::ranges::find(found, Promise::Idle, &Obstacle::promise);
+    branch.has_tried_folds = false;
+    if (idle != found.end()) return split(branch, {idle->term});
+    deepest_case_ = branch.state.literals(terms_, true);
+    return std::nullopt;
+  }
   Outcome closed;
   if (!found.empty() && limits_.inductions > 0 && branch.inductions++ < limits::kInductionsAlongBranch) {
     if (found[0].promise == Promise::Shallow) {

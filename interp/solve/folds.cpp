@@ -394,6 +394,36 @@ class FoldLemmas {
 
 }  // namespace
 
+bool has_only_quantifiers(Normaliser& normaliser, const CaseState& state) {
+  TermPool& terms = normaliser.terms();
+  const Reading& reading = normaliser.prover().reading();
+  const Folds folds(normaliser.prover());
+  // On a list the probes try only one order of the witnesses, which matters unless it is just asked for its members.
+  std::vector<SymbolId> on_lists;
+  // It changes nothing but the collection, and the rest can decide the whole.
+  const auto quantifies = [&](const RecursiveCall& recursive, Id deciding) {
+    const Equation& equation = *recursive.equation;
+    const Ids& before = terms[equation.lhs].args;
+    const Ids& after = terms[recursive.call].args;
+    for (std::size_t place = 0; place < before.size(); ++place) {
+      const bool is_rest = folds.runs_over(recursive.call, place) && contains(terms[before[place]].args, after[place]);
+      if (before[place] != after[place] && !is_rest) return false;
+      if (is_rest && !folds.is_bag(before[place])) add_unique(on_lists, terms[recursive.call].symbol);
+    }
+    if (on_lists.size() > 1) return false;
+    return normaliser.normalise(terms.replace(equation.rhs, {{recursive.call, deciding}})).term == deciding;
+  };
+  return std::ranges::all_of(reading.equations().reach(state.formulas(terms)), [&](SymbolId symbol) {
+    const Recursion* recursion = reading.recursions().of(symbol);
+    const auto is_decided_by = [&](Id deciding) {
+      return std::ranges::all_of(recursion->calls, [&](const RecursiveCall& recursive) {
+        return terms.is_boolean(recursive.call) && quantifies(recursive, deciding);
+      });
+    };
+    return !recursion || (recursion->symbols.size() == 1 && (is_decided_by(Id::False) || is_decided_by(Id::True)));
+  });
+}
+
 FoldResult find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search) {
   const std::vector<Id> literals = state.formulas(normaliser.terms());
   std::vector<Id> subjects;

@@ -26,5 +26,8 @@ struct FoldResult {
 };
 
 FoldResult find_fold_lemmas(Normaliser& normaliser, const CaseState& state, const FoldSearch& search);
+// Whether each recursion that the case can come to means "all" or "some" members of a multiset. If the probes leave
+// such a case open, longer collections will hardly close it.
+bool has_only_quantifiers(Normaliser& normaliser, const CaseState& state);
 
 }  // namespace doppio::solve

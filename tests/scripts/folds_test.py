@@ -116,13 +116,13 @@ class Claim:
   ops job note : Label -> Item {{constr}}
   op none : -> Soup {{constr}}
   {join}
-  op <_|_> : Label Soup -> State {{constr}}
-  vars K L M : Label  vars X Y : Soup
+  op <_|_|_> : Label Soup Nat -> State {{constr}}
+  vars K L M : Label  vars X Y : Soup  var N : Nat
   {equations}
   preds init inv : State
-  eq init(< K | X >) = {' and '.join(self.given)} .
-  eq inv(< K | X >) = {self.goal} .
-  ctrans < K | X > => < K | X > if false .
+  eq init(< K | X | N >) = {' and '.join(self.given)} .
+  eq inv(< K | X | N >) = {self.goal} .
+  trans < K | X | N > => < K | X | N + 1 > .
 }}
 verify in {self.name} : inv from init .
 """
