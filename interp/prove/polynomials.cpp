@@ -53,6 +53,10 @@ class Expander {
       for (Id& arg : args) arg = normaliser_.normalise(arg).term;
       const Id call = terms_.with_args(atom, std::move(args));
       const Id body = terms_.has_head(call, terms_[atom].symbol) ? normaliser_.try_definitions(call).result.term : call;
+      if (body != Id::None && terms_.builtin(atom) == Builtin::None) {
+        const std::vector<Id> undecided = terms_.leaves(call, Shape::If);
+        if (!undecided.empty()) found = first_atom(normaliser_, terms_[undecided.back()].args[0]);
+      }
       if (body != Id::None) return expand(body, depth + 1);
     }
     const Id normal = normaliser_.normalise(atom).term;
@@ -93,7 +97,7 @@ class Expander {
 
 }  // namespace
 
-Id atom_of_long_polynomial(Normaliser& normaliser, Id formula) {
+Id atom_in_the_way(Normaliser& normaliser, Id formula) {
   Expander expander(normaliser);
   expander.expand(formula, 0);
   return expander.found;

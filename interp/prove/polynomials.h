@@ -6,7 +6,8 @@
 
 namespace doppio::solve {
 
-// An atom whose value would shorten the first long form in `formula`; None if it has no long one.
-Id atom_of_long_polynomial(Normaliser& normaliser, Id formula);
+// An atom whose value would shorten the first long form in `formula`, or a condition that keeps an equation from
+// applying: to CafeOBJ an undecided `if` may have no sort. None if there is neither.
+Id atom_in_the_way(Normaliser& normaliser, Id formula);
 
 }  // namespace doppio::solve

@@ -12,55 +12,138 @@ using namespace solve;
 
 constexpr unsigned kFurtherSplits = 6;
 
-// One block, or several if CafeOBJ would be too slow on that.
-void add_blocks(Prover& prover, const Case& path, const CaseTree& leaf, const Expr& goal, unsigned splits,
+bool is_about_sum(const Signature& signature, const Assumption& assumption) {
+  if (!assumption.left || !assumption.left.is_application()) return false;
+  const Builtin builtin = signature.symbol(signature.symbol_of(assumption.left)).builtin();
+  return builtin == Builtin::Add || builtin == Builtin::Multiply;
+}
+
+// What a block assumes, and what it has to reduce.
+class Leaf {
+ public:
+  // CafeOBJ would apply `p + 1 = q` to a part of a longer sum too, where the solver does not. If it `keeps_sums`, such
+  // an assumption is stated as a true atom instead.
+  Leaf(Prover& prover, const Case& path, const CaseTree& leaf, const Expr& goal, bool keeps_sums)
+      : prover_(prover), terms_(prover.terms()), normaliser_(prover, Normaliser::Mode::Symbolic), goal_(intern(goal)) {
+    CaseState state;
+    Ids contradicted;
+    Ids sums;
+    for (const Assumption& assumption : path) {
+      const Id literal = terms_.same(intern(assumption.left), intern(assumption.right));
+      if (keeps_sums && is_about_sum(terms_.signature(), assumption)) {
+        sums.push_back(literal);
+        continue;
+      }
+      state.decide(literal, normaliser_.log.assume(literal));
+      while (const std::optional<Fact> conflict = state.settle(normaliser_)) contradicted.push_back(conflict->origin);
+    }
+    for (const GroundRule& rule : state.rules) rules_.push_back({rule.left, rule.right});
+    std::ranges::stable_sort(sums, {}, [&](Id literal) { return terms_[literal].size; });
+    for (const Id literal : sums) {
+      const Id atom = normaliser_.evaluate(literal);
+      if (atom == Id::False) contradicted.push_back(literal);
+      if (terms_[atom].shape != Shape::Same) continue;
+      normaliser_.assume(atom, {Id::True, normaliser_.log.assume(atom)});
+      rules_.push_back({atom, Id::True});
+    }
+    const auto is_false = [&](Id formula) { return normaliser_.evaluate(formula) == Id::False; };
+    if (const auto plainest = std::ranges::find_if(contradicted, is_false); plainest != contradicted.end()) {
+      premises_.push_back(*plainest);
+      return;
+    }
+    premises_ = contradicted;
+    for (const Fact& fact : state.facts) add_unique(premises_, fact.origin);
+    for (const Expr& premise : leaf.premises) add_unique(premises_, intern(premise));
+  }
+
+  // None if CafeOBJ can reduce the block as it is.
+  Id atom_to_split() {
+    Id claim = goal_;
+    for (std::size_t i = premises_.size(); i-- > 0;) claim = terms_.implies(premises_[i], claim);
+    return atom_in_the_way(normaliser_, claim);
+  }
+
+  // Nothing if it takes more than rewriting and Z3, unless it `is_last_resort`.
+  std::optional<ScoreBlock> block(const Case& path, bool by_arithmetic, bool is_last_resort) {
+    Replacements free_steps;
+    normaliser_.free_steps = &free_steps;
+    normaliser_.forget();
+    const Id residue = normaliser_.evaluate(terms_.implies(terms_.make(Shape::And, premises_), goal_));
+    normaliser_.free_steps = nullptr;
+    ScoreBlock block{path, to_case(terms_, with_commutative_calls_named()), to_case(terms_, free_steps), {}, {}};
+    for (const Id premise : premises_) block.premises.push_back(terms_.to_expr(premise));
+    if (residue == Id::True || (is_last_resort && !by_arithmetic)) return block;
+    std::vector<Id> formulas;
+    for (const Replacement& rule : rules_) formulas.push_back(terms_.same(rule.from, rule.to));
+    formulas.push_back(terms_.negate(residue));
+    const std::vector<std::size_t> core = prover_.bench().kernel.arithmetic().contradiction(formulas);
+    if (core.empty() && !is_last_resort) return std::nullopt;
+    Ids needed;
+    for (std::size_t i = 0; i < rules_.size(); ++i) {
+      if (core.empty() || contains(core, i)) needed.push_back(formulas[i]);
+    }
+    block.by_arithmetic =
+        terms_.to_expr(needed.empty() ? residue : terms_.implies(terms_.make(Shape::And, needed), residue));
+    return block;
+  }
+
+ private:
+  Id intern(const Expr& expr) { return terms_.intern(expr, Shape::Unknown); }
+
+  // CafeOBJ 1.6 crashes when it matches a commutative pattern, such as `sd(n, 1)`, against a number.
+  Replacements with_commutative_calls_named() {
+    const auto is_commutative = [&](Id term) {
+      const Node& node = terms_[term];
+      return node.shape == Shape::Application && terms_.is_comm(node.symbol) && !terms_.is_assoc(node.symbol) &&
+             prover_.values().is_integer(node.sort);
+    };
+    std::vector<Id> calls;
+    std::vector<Id> mentioned(premises_.begin(), premises_.end());
+    mentioned.push_back(goal_);
+    for (const Replacement& rule : rules_) {
+      for (const Id arg : terms_[rule.from].args) terms_.collect(arg, is_commutative, calls);
+      mentioned.insert(mentioned.end(), {rule.from, rule.to});
+    }
+    prover_.names().restart(mentioned);
+    Replacements names;
+    Replacements equations;
+    const auto named_inside = [&](Id term) {
+      Ids args = terms_[term].args;
+      for (Id& arg : args) arg = terms_.replace(arg, names);
+      return terms_.with_args(term, std::move(args));
+    };
+    for (const Id call : calls) {
+      equations.push_back({named_inside(call), prover_.names().fresh(terms_[call].sort)});
+      names.push_back({call, equations.back().to});
+    }
+    for (const Replacement& rule : rules_) equations.push_back({named_inside(rule.from), rule.to});
+    return equations;
+  }
+
+  Prover& prover_;
+  TermPool& terms_;
+  Normaliser normaliser_;
+  Id goal_;
+  Replacements rules_;
+  Ids premises_;
+};
+
+// One block, or several if CafeOBJ would not get through that.
+void add_blocks(Prover& prover, const Case& path, const CaseTree& tree, const Expr& goal, unsigned splits,
                 std::vector<ScoreBlock>& blocks) {
-  TermPool& terms = prover.terms();
-  const auto intern = [&](const Expr& expr) { return terms.intern(expr, Shape::Unknown); };
-  Normaliser normaliser(prover, Normaliser::Mode::Symbolic);
-  CaseState state;
-  Ids premises;
-  Ids contradicted;
-  for (const Assumption& assumption : path) {
-    const Id literal = terms.same(intern(assumption.left), intern(assumption.right));
-    state.decide(literal, normaliser.log.assume(literal));
-    while (const std::optional<Fact> conflict = state.settle(normaliser)) contradicted.push_back(conflict->origin);
-  }
-  const auto is_false = [&](Id formula) { return normaliser.evaluate(formula) == Id::False; };
-  if (const auto plainest = std::ranges::find_if(contradicted, is_false); plainest != contradicted.end()) {
-    premises.push_back(*plainest);
-  } else {
-    premises = contradicted;
-    for (const Fact& fact : state.facts) add_unique(premises, fact.origin);
-    for (const Expr& premise : leaf.premises) add_unique(premises, intern(premise));
-  }
-  Id claim = intern(goal);
-  for (std::size_t i = premises.size(); i-- > 0;) claim = terms.implies(premises[i], claim);
-  if (const Id atom = splits > 0 ? atom_of_long_polynomial(normaliser, claim) : Id::None; atom != Id::None) {
-    for (const Id literal : {atom, terms.negate(atom)}) {
+  Leaf leaf(prover, path, tree, goal, false);
+  if (const Id atom = splits > 0 ? leaf.atom_to_split() : Id::None; atom != Id::None) {
+    for (const Id literal : {atom, prover.terms().negate(atom)}) {
       Case narrower = path;
       narrower.push_back(to_assumption(prover.values(), literal));
-      add_blocks(prover, narrower, leaf, goal, splits - 1, blocks);
+      add_blocks(prover, narrower, tree, goal, splits - 1, blocks);
     }
     return;
   }
-  Replacements free_steps;
-  normaliser.free_steps = &free_steps;
-  normaliser.forget();
-  const Id residue = normaliser.evaluate(terms.implies(terms.make(Shape::And, premises), intern(goal)));
-  ScoreBlock block{path, {}, to_case(terms, free_steps), {}, {}};
-  Ids numeric;
-  for (const GroundRule& rule : state.rules) {
-    block.equations.push_back({terms.to_expr(rule.left), terms.to_expr(rule.right)});
-    if (const Id formula = terms.same(rule.left, rule.right); prover.bench().kernel.arithmetic().occurs_in(formula))
-      numeric.push_back(formula);
-  }
-  for (const Id premise : premises) block.premises.push_back(terms.to_expr(premise));
-  if (leaf.by_arithmetic && residue != Id::True) {
-    block.by_arithmetic =
-        terms.to_expr(numeric.empty() ? residue : terms.implies(terms.make(Shape::And, numeric), residue));
-  }
-  blocks.push_back(std::move(block));
+  std::optional<ScoreBlock> block;
+  if (std::ranges::any_of(path, [&](const Assumption& each) { return is_about_sum(prover.terms().signature(), each); }))
+    block = Leaf(prover, path, tree, goal, true).block(path, tree.by_arithmetic, false);
+  blocks.push_back(block ? std::move(*block) : leaf.block(path, tree.by_arithmetic, true).value());
 }
 
 // The premises that have the predicate of the goal, as the induction hypothesis has, and no constant of a split.
@@ -103,8 +186,9 @@ CaseTree with_constants_shown(CaseTree leaf, const Case& path, const Expr& goal,
   return leaf;
 }
 
-bool has_arithmetic(const CaseTree& tree) {
-  return tree.by_arithmetic || std::ranges::any_of(tree.branches, has_arithmetic);
+bool has_arithmetic(const Signature& signature, const CaseTree& tree) {
+  return tree.by_arithmetic || is_about_sum(signature, tree.assumption) ||
+         std::ranges::any_of(tree.branches, [&](const CaseTree& branch) { return has_arithmetic(signature, branch); });
 }
 
 Expr with_open_equalities(const TermPool& terms, const Expr& expr) {
@@ -156,19 +240,31 @@ std::vector<Axiom> score_equations(Solver& solver, const Verification& proof) {
     return std::ranges::any_of(reading.equations().axioms(),
                                [&](const Equation* read) { return read->written == axiom && is_fact(reading, *read); });
   };
+  // In one module, an axiom on a named constant would be read as an exception to the definitions after it.
+  const auto is_about_constant = [&](const Axiom* axiom) {
+    return std::ranges::any_of(reading.equations().axioms(), [&](const Equation* read) {
+      const Node& lhs = reading.terms()[read->lhs];
+      return read->written == axiom && read->standing == Standing::Hypothesis && lhs.shape == Shape::Application &&
+             !reading.equations().definitions(lhs.symbol).empty() &&
+             std::ranges::all_of(axiom->lhs.args(), [](const Expr& arg) { return arg.args().empty(); });
+    });
+  };
   std::vector<Axiom> equations;
+  std::vector<Axiom> last;
   const std::vector<const Module*>& parts = reading.module()->closure();
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     for (const auto& axiom : (*part)->own_axioms()) {
       if (!is_library(*part) && axiom->executable && !axiom->is_transition() && !is_premise(axiom.get()))
-        equations.push_back(*axiom);
+        (is_about_constant(axiom.get()) ? last : equations).push_back(*axiom);
     }
   }
+  equations.insert(equations.end(), last.begin(), last.end());
   std::stable_partition(equations.begin(), equations.end(), [](const Axiom& axiom) { return !axiom.otherwise; });
   for (Axiom& equation : equations) equation.otherwise = false;
   // Z3 closes a case without deciding its equalities, and `==` would then take them for false.
-  const auto is_by_z3 = [](const std::vector<ProvedStep>& steps) {
-    return std::ranges::any_of(steps, has_arithmetic, &ProvedStep::cases);
+  const auto is_by_z3 = [&](const std::vector<ProvedStep>& steps) {
+    return std::ranges::any_of(
+        steps, [&](const ProvedStep& step) { return has_arithmetic(reading.terms().signature(), step.cases); });
   };
   if (!is_by_z3(proof.steps) && std::ranges::none_of(proof.lemmas, is_by_z3, &InductiveLemma::steps)) return equations;
   for (Axiom& equation : equations) {

@@ -109,6 +109,49 @@ class Proofs(unittest.TestCase):
 
 
 class Export(unittest.TestCase):
+    def exported(self, text):
+        """The score of the last proof, once it has been seen to reduce to true and to pass `check`."""
+        with tempfile.TemporaryDirectory() as folder:
+            done = run(text + 'export score "score.cafe" .\n', folder)
+            self.assertEqual(verdicts(done), ["proved"], done.stdout + done.stderr)
+            score = pathlib.Path(folder, "score.cafe").read_text()
+            checked = subprocess.run([os.environ["DOPPIO"], "check", "score.cafe"], cwd=folder, capture_output=True, text=True)
+        self.assertEqual(re.findall(r"^\(.*\):Bool$", run(score).stdout, re.M), ["(true):Bool"] * score.count("\n  red "))
+        self.assertTrue(checked.stdout.startswith("passed"), checked.stdout)
+        return score
+
+    def counters(self, rule, invariant):
+        return self.exported(f"""mod! M {{ pr(INT) [St] op st : Int Int -> St {{constr}} vars P Q : Int  {rule} .
+            pred inv : St  eq inv(st(P, Q)) = {invariant} . }}
+            verify in M : inv from st(0, 1) .\n""")
+
+    def test_an_equality_that_z3_leaves_open(self):
+        self.assertIn("ASSUMED", self.counters("trans st(P, Q) => st(P + 2, Q + 2)", "(P + 1) == Q"))
+
+    def test_an_assumption_on_a_sum_is_no_rewrite_rule(self):
+        score = self.counters("ctrans st(P, Q) => st(if Q > 1 then Q else 2 * P fi, Q + P) if 0 == Q - 1",
+                              "(Q - 1 <= s Q) implies (P <= Q - 1)")
+        self.assertRegex(score, r"eq \(.* \+ .*\) = true")
+        self.assertNotRegex(score, r"eq \((q \+ -1|-1 \+ q)\) = 0")
+
+    def test_a_conditional_in_a_state_is_decided(self):
+        score = self.counters("ctrans st(P, Q) => st(if P + 2 >= Q then 1 else P fi, s Q) if P - 1 > P", "2 * P <= 0")
+        self.assertRegex(score, r"eq \(.* >= q\) = false")
+
+    def test_lemmas_on_folds(self):
+        modules = re.sub(r"(?m)^verify.*", "", (ROOT / "tests/transcripts/verify/folds.cafe").read_text())
+        for claim in ("DESK : busy-backed", "DESK : covered", "BALLOT : complete, voters-joined"):
+            with self.subTest(claim):
+                self.assertIn("op PROOF-1-lemma-1 :", self.exported(f"{modules}verify in {claim} from init .\n"))
+
+    def test_an_axiom_on_a_constant_stays_an_axiom(self):
+        self.exported("""mod* NODE { [Node] }
+            mod! NODES { pr(NODE) [Nodes] op nil : -> Nodes {constr} op cons : Node Nodes -> Nodes {constr}
+              pred _in_ : Node Nodes  eq I:Node in nil = false .  eq I:Node in cons(J:Node, L:Nodes) = (I = J) or (I in L) . }
+            mod* ALL { pr(NODES) op everyone : -> Nodes  eq I:Node in everyone = true .  pred good : Node  pred all : Nodes
+              eq all(nil) = true .  eq all(cons(I:Node, L:Nodes)) = good(I) and all(L) . }
+            lemma in ALL : (I:Node in L:Nodes) and all(L) implies good(I) .\n""")
+
     def test_json_holds_the_counterexample_as_text(self):
         with tempfile.TemporaryDirectory() as folder:
             run('lemma in STRING : not (S:String == "a\\"<b>") .\nexport json "result.json" .\n', folder)
