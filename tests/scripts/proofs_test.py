@@ -135,8 +135,8 @@ class Export(unittest.TestCase):
         self.assertNotRegex(score, r"eq \((q \+ -1|-1 \+ q)\) = 0")
 
     def test_a_conditional_in_a_state_is_decided(self):
-        score = self.counters("ctrans st(P, Q) => st(if P + 2 >= Q then 1 else P fi, s Q) if P - 1 > P", "2 * P <= 0")
-        self.assertRegex(score, r"eq \(.* >= q\) = false")
+        score = self.counters("trans st(P, Q) => st(if P >= Q then 1 else P fi, s Q)", "Q >= 1")
+        self.assertRegex(score, r"eq \(p1 >= q\) = false")
 
     def test_lemmas_on_folds(self):
         modules = re.sub(r"(?m)^verify.*", "", (ROOT / "tests/transcripts/verify/folds.cafe").read_text())
