@@ -29,7 +29,8 @@ class LawFinder {
     const SortId sort = is_wrapped ? terms_.head(arg).top().arguments[0] : rank.arguments[place];
     if (!is_collection(sort) || terms_[collection].sort != sort) return Id::None;
     const auto takes_it_apart = [&](const Equation* equation) {
-      return values_.is_built(terms_[equation->lhs].args[place]);
+      const Ids& patterns = terms_[equation->lhs].args;
+      return place < patterns.size() && values_.is_built(patterns[place]);
     };
     if (std::ranges::none_of(prover_.definitions(node.symbol), takes_it_apart)) return Id::None;
     Ids args;

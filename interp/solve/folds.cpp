@@ -405,6 +405,7 @@ bool has_only_quantifiers(Normaliser& normaliser, const CaseState& state) {
     const Equation& equation = *recursive.equation;
     const Ids& before = terms[equation.lhs].args;
     const Ids& after = terms[recursive.call].args;
+    if (before.size() != after.size()) return false;
     for (std::size_t place = 0; place < before.size(); ++place) {
       const bool is_rest = folds.runs_over(recursive.call, place) && contains(terms[before[place]].args, after[place]);
       if (before[place] != after[place] && !is_rest) return false;
