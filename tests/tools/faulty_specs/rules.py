@@ -142,8 +142,9 @@ class RuleSystem:
         """The row, and the patterns for what its instances are rewritten to. It covers those too."""
         columns = []
         for place, (sort, pattern) in enumerate(zip(self.make.arguments, row)):
-            head, result = self.draft.sorts[sort].collapse or ("", "")
-            columns.append([pattern, *[tagged(result, place)] * (pattern.partition("(")[0] == head)])
+            collapse = self.draft.sorts[sort].collapse
+            is_rewritten = collapse and pattern.partition("(")[0] == collapse[0]
+            columns.append([pattern, tagged(collapse[1], place)] if collapse and is_rewritten else [pattern])
         return list(itertools.product(*columns))
 
     def cover(self, rows: list[tuple[str, ...]], maker: Op | None) -> Claim:
