@@ -9,20 +9,21 @@ from dataclasses import replace
 from .oracle import survey
 from .spec import Spec
 
-SOME_VALUE = {"Bool": "true", "Nat": "0", "Int": "0"}  # A stuck call of a loose sort is as good as a value of it.
-DATA_SORT = re.compile(r"^\[(?:Color < )?(Color|Data|Bag)\]", re.M)
+SOME_VALUE = {"Bool": "true", "Nat": "0", "Int": "0", "Color": "a", "Bag": "none"}
+DATA_SORT = re.compile(r"^\[(?:Color < )?(Color|Data|Bag|Id)\]", re.M)
 FUNCTION = re.compile(r"op (f\d) : (.*) -> (\w+)$", re.M)
 
 
-def completions(spec: Spec, decides_all: bool) -> list[str]:
-    """With `decides_all`, `_=_` is decided on the tight sorts too."""
-    loose_units = [unit for module in spec.modules if module.keyword == "mod*" for unit in module.units]
-    loose = DATA_SORT.findall("\n".join(loose_units))
-    every = DATA_SORT.findall("\n".join(module.text() for module in spec.modules))
-    found = [f"eq (Left:{sort} = Right:{sort}) = (Left == Right) {{owise}} ." for sort in (every if decides_all else loose)]
-    for unit in loose_units:
+def completions(spec: Spec, is_equation: bool) -> list[str]:
+    """A claim with `==` of its own is excused only on loose sorts: on the others, a proof has to see what is stuck."""
+    sorts = DATA_SORT.findall("\n".join(module.text() for module in spec.modules
+                                        if is_equation or module.keyword == "mod*"))
+    found = [f"eq (Left:{sort} = Right:{sort}) = (Left == Right) {{owise}} ." for sort in sorts]
+    for unit in (unit for module in spec.modules if module.keyword != "mod!" for unit in module.units):
         declared = FUNCTION.match(unit)
-        if declared and declared[2].split()[0] in loose and declared[3] in SOME_VALUE and "{owise}" not in unit:
+        if not declared or declared[3] not in SOME_VALUE or "{owise}" in unit:
+            continue
+        if is_equation or set(declared[2].split()) & set(sorts):
             arguments = ", ".join(f"Any{place}:{sort}" for place, sort in enumerate(declared[2].split()))
             found.append(f"eq {declared[1]}({arguments}) = {SOME_VALUE[declared[3]]} {{owise}} .")
     return found
