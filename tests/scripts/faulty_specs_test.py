@@ -44,7 +44,7 @@ class FaultySpecs(unittest.TestCase):
                 self.assertEqual(is_upheld(DOPPIO, spec, 0, 0, False), keyword == "mod!", (subject, keyword))
 
     def test_the_seeds_that_once_misled_the_oracle(self) -> None:
-        for seed in (203835, 213284, 213906, 215284, 215867, 217085, 300557, 307306, 406597, 407937, 408829):
+        for seed in (203835, 213284, 213906, 215284, 215867, 217085, 300557, 307306, 406597, 407937, 408829, 411697):
             self.assertEqual([result.faults for result in results(DOPPIO, range(seed, seed + 1))], [[]], seed)
 
     def laws_broken_by(self, shell_script: str, seeds: range) -> set[str]:

@@ -80,8 +80,9 @@ class Draft(Signature):
 
     def is_decidable(self) -> bool:
         """Whether a claim whose every instance reduces to true holds in all models."""
-        if self.has_associative_function and GAPS.intersection(self.slips):
-            return False  # Its stuck calls are collections, and so values that no probe has.
+        may_build = self.has_associative_function or "call in a left side" in self.slips
+        if may_build and GAPS.intersection(self.slips):
+            return False  # Such a function is a constructor, and its stuck calls are values that no probe has.
         return self.is_listed and (self.is_harmless() or all(module.keyword == "mod!" for module in self.modules))
 
     def finish(self, claims: list[Callable[[], Claim]], extension: Callable[[], None] | None = None) -> Spec:
