@@ -143,7 +143,7 @@ class FoldLemmas {
   std::optional<LemmaInstance> by_all_witnesses(unsigned depth) {
     if (!asks_for_witness()) return std::nullopt;
     std::vector<Id> all = existential_;
-    std::ranges::stable_partition(all, [&](Id literal) { return is_new(literal); });
+    std::stable_partition(all.begin(), all.end(), [&](Id literal) { return is_new(literal); });
     if (!folds_.is_bag(cases_.back())) return all.size() > 1 ? refute({all, subject_, depth}) : std::nullopt;
     // The other literals may go on to speak of a whole multiset, of which the induction takes a part.
     if (all.size() == 1 && !is_parameter_ && neither_.empty()) return std::nullopt;
