@@ -6,6 +6,41 @@ namespace doppio::kernel {
 using namespace logic;
 using Form = Induction::Expansion::Form;
 
+namespace {
+
+// A call of a filter is no larger than its argument. That is read off its equations, by induction on their recursion,
+// and so rests on all that unfolding them does, termination included.
+Size compare_sizes(const Reading& reading, std::span<const Id> lower, std::span<const Id> upper, Basis& basis) {
+  const Size plain = reading.recursions().sizes().compare(lower, upper);
+  if (plain != Size::Unrelated) return plain;
+  std::vector<SymbolId> called = reading.equations().reach(lower);
+  std::erase_if(called, [&](SymbolId symbol) {
+    return reading.vocabulary().role(symbol) != OpRole::Defined || reading.equations().definitions(symbol).empty();
+  });
+  if (called.empty()) return plain;
+  Sizes finer = reading.recursions().sizes();
+  finer.bound_calls(called, [&](SymbolId symbol) { return reading.conditions().is_determined(symbol); });
+  basis.unfolded.insert(called.begin(), called.end());
+  return finer.compare(lower, upper);
+}
+
+Size compare_lexically(const Reading& reading, const Member& used, const Replacements& values, const Member& member,
+                      const Replacements& instance, Basis& basis) {
+  TermPool& terms = reading.terms();
+  if (used.measure.size() != member.measure.size()) return Size::Unrelated;
+  for (std::size_t level = 0; level < member.measure.size(); ++level) {
+    std::vector<Id> lower;
+    std::vector<Id> upper;
+    for (const Id variable : used.measure[level]) lower.push_back(terms.replace(variable, values));
+    for (const Id variable : member.measure[level]) upper.push_back(terms.replace(variable, instance));
+    if (std::ranges::any_of(lower, [&](Id value) { return terms[value].has_variables; })) return Size::Unrelated;
+    if (const Size size = compare_sizes(reading, lower, upper, basis); size != Size::NotLarger) return size;
+  }
+  return Size::NotLarger;
+}
+
+}  // namespace
+
 std::optional<Ids> patterns_of(const Values& values, SortId sort, Form form) {
   TermPool& terms = values.terms();
   const SortOrder& sorts = values.sorts();
@@ -36,17 +71,8 @@ std::optional<Ids> patterns_of(const Values& values, SortId sort, Form form) {
 
 Size compare_measures(const Reading& reading, const Member& used, const Replacements& values, const Member& member,
                       const Replacements& instance) {
-  TermPool& terms = reading.terms();
-  if (used.measure.size() != member.measure.size()) return Size::Unrelated;
-  for (std::size_t level = 0; level < member.measure.size(); ++level) {
-    std::vector<Id> lower;
-    std::vector<Id> upper;
-    for (const Id variable : used.measure[level]) lower.push_back(terms.replace(variable, values));
-    for (const Id variable : member.measure[level]) upper.push_back(terms.replace(variable, instance));
-    if (std::ranges::any_of(lower, [&](Id value) { return terms[value].has_variables; })) return Size::Unrelated;
-    if (const Size size = reading.recursions().sizes().compare(lower, upper); size != Size::NotLarger) return size;
-  }
-  return Size::NotLarger;
+  Basis unused;
+  return compare_lexically(reading, used, values, member, instance, unused);
 }
 
 Id is_less(TermPool& terms, Id number, const Replacements& values, const Replacements& instance) {
@@ -126,7 +152,7 @@ Judgements Kernel::induct_jointly(std::span<const Member> members) const {
           inductive.push_back(terms_.implies(is_less(terms_, member.number, use.values, instance), used));
           continue;
         }
-        const Size size = compare_measures(reading_, members[use.member], use.values, member, instance);
+        const Size size = compare_lexically(reading_, members[use.member], use.values, member, instance, basis);
         require(size == Size::Smaller || (size == Size::NotLarger && use.member < index),
                 "a hypothesis is about a smaller value");
         inductive.push_back(used);

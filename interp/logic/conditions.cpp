@@ -124,7 +124,14 @@ std::optional<ConditionId> Conditions::termination(SymbolId symbol) const {
 }
 
 bool Conditions::passes_size_change(std::span<const RecursiveCall> calls) const {
-  return recursions_.passes_size_change(calls, [&](SymbolId symbol) { return gaps(symbol).empty(); });
+  return recursions_.passes_size_change(calls, [&](SymbolId symbol) { return is_determined(symbol); });
+}
+
+bool Conditions::is_determined(SymbolId symbol) const {
+  if (!gaps(symbol).empty()) return false;
+  return !values_.vocabulary().is_loose(symbol) || std::ranges::all_of(general_calls(values_, symbol), [&](Id call) {
+    return find_gaps(values_, call, equations_.definitions(symbol), Unlisted::AreGaps, &equations_).empty();
+  });
 }
 
 ConditionId Conditions::of_overlap(const Overlap& overlap) const {

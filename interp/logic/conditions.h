@@ -76,6 +76,9 @@ class Conditions {
 
   [[nodiscard]] bool passes_size_change(std::span<const RecursiveCall> calls) const;
   [[nodiscard]] const std::vector<Gap>& gaps(SymbolId symbol) const;
+  // Whether its equations give each call on values a result. A loose operator may have no gaps, and yet leave some to
+  // the model.
+  [[nodiscard]] bool is_determined(SymbolId symbol) const;
   [[nodiscard]] SideCondition about(SideCondition::Kind kind, SymbolId symbol) const;
   [[nodiscard]] SideCondition about(SideCondition::Kind kind, SortId sort) const;
 

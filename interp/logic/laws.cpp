@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "logic/equality.h"
+#include "logic/small_numbers.h"
 #include "support/budget.h"
 #include "term/expr_theory.h"
 
@@ -13,19 +14,6 @@ namespace {
 std::optional<std::int64_t> small_integer(const Node& node) {
   if (node.shape != Shape::Literal || node.leaf.literal_kind() != LiteralKind::Integer) return std::nullopt;
   return node.leaf.value().size() <= 9 ? std::optional(std::stoll(node.leaf.value())) : std::nullopt;
-}
-
-Id compute_small(TermPool& terms, Builtin builtin, std::int64_t a, std::int64_t b) {
-  switch (builtin) {
-    case Builtin::Add: return terms.integer(a + b);
-    case Builtin::Subtract: return terms.integer(a - b);
-    case Builtin::Multiply: return terms.integer(a * b);
-    case Builtin::Less: return TermPool::truth(a < b);
-    case Builtin::LessEqual: return TermPool::truth(a <= b);
-    case Builtin::Greater: return TermPool::truth(a > b);
-    case Builtin::GreaterEqual: return TermPool::truth(a >= b);
-    default: return Id::None;
-  }
 }
 
 Id compute(const Values& values, const Calculator& calculator, SymbolId symbol, const Ids& literals) {
@@ -39,9 +27,9 @@ Id compute(const Values& values, const Calculator& calculator, SymbolId symbol, 
   });
   if (rank == head.ranks.end()) return Id::None;
   if (literals.size() == 2 && small_integer(terms[literals[0]]) && small_integer(terms[literals[1]])) {
-    const Id small =
-        compute_small(terms, head.builtin(), *small_integer(terms[literals[0]]), *small_integer(terms[literals[1]]));
-    if (small != Id::None) return small;
+    if (const std::optional<std::int64_t> small =
+            on_small_numbers(head.builtin(), *small_integer(terms[literals[0]]), *small_integer(terms[literals[1]])))
+      return is_comparison(head.builtin()) ? TermPool::truth(*small != 0) : terms.integer(*small);
   }
   Exprs args;
   for (const Id literal : literals) args.push_back(terms[literal].leaf);

@@ -75,7 +75,7 @@ void prove_lemma(const Expr& formula, Engine& engine, const Knowledge& knowledge
                                                                             variable.name().view()))});
   const Expr goal = substitute(formula, constants);
   const std::vector<Hypothesis> lemmas = knowledge.theorems().lemmas(solver.reading());
-  const Answer answer = solver.ask({goal, {}, lemmas});
+  const Answer answer = solver.ask({goal, {}, lemmas}, {.explores = true});
   proof.add_step("the claim", goal, answer, answer.proved());
   if (answer.status == Answer::Status::Refuted) return refute(solver, formula, constants, answer.counter_model, proof);
   if (!answer.proved()) return;

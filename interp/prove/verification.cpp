@@ -39,7 +39,7 @@ void Verification::establish(const TheoremPtr& accepted, const Reading& reading)
   for (const SymbolId symbol : reading.vocabulary().symbols()) {
     const Symbol& head = signature.symbol(symbol);
     const auto is_its_sort = [&](const InductiveLemma& lemma) {
-      return signature.sorts().leq(head.top().result, signature.sort_of(lemma.variable));
+      return lemma.variable && signature.sorts().leq(head.top().result, signature.sort_of(lemma.variable));
     };
     if (reading.vocabulary().role(symbol) == OpRole::Defined && !reading.vocabulary().is_loose(symbol) &&
         std::ranges::any_of(lemmas, is_its_sort) &&

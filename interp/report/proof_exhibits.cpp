@@ -61,7 +61,7 @@ Tree tree_of(const Verification& proof) {
   for (const InductiveLemma& lemma : proof.lemmas) {
     ProofPrinter printer(module);
     Tree& induction = root.branches.emplace_back(
-        Tree{fmt::format("by induction on {}: {}", printer.term(lemma.variable), printer.term(lemma.formula))});
+        Tree{fmt::format("{}: {}", describe_method(printer, lemma), printer.term(lemma.formula))});
     for (const ProvedStep& step : lemma.steps) induction.branches.push_back(tree_of(module, step.title, step));
   }
   return root;

@@ -65,7 +65,7 @@ class JsonWriter {
   }
   Json write(const InductiveLemma& lemma) {
     return {{"formula", printer_.formula(lemma.formula)},
-            {"variable", write(lemma.variable)},
+            {"variable", lemma.variable ? write(lemma.variable) : Json()},
             {"steps", list(lemma.steps)}};
   }
   Json write(const Snapshot& state) {

@@ -51,7 +51,7 @@ std::string describe_proof(const Verification& proof) {
   std::string text = describe_definitions(module, "inferred lemmas", proof.inferred) + describe_steps(proof.steps);
   for (const InductiveLemma& lemma : proof.lemmas) {
     ProofPrinter printer(module);
-    text += fmt::format("by induction on {}: {}\n", printer.term(lemma.variable), printer.term(lemma.formula));
+    text += fmt::format("{}: {}\n", describe_method(printer, lemma), printer.term(lemma.formula));
   }
   for (const Operator* op : proof.partial) {
     text += fmt::format("`{}` is partial: its undefined calls are no values of `{}`, and the claim is not about them\n",
@@ -172,6 +172,10 @@ std::string describe_open_steps(const Verification& result) {
 }
 
 }  // namespace
+
+std::string describe_method(ProofPrinter& printer, const InductiveLemma& lemma) {
+  return lemma.variable ? "by induction on " + printer.term(lemma.variable) : "by cases";
+}
 
 std::string describe_values(ProofPrinter& printer, const Case& values) {
   std::string text;

@@ -16,6 +16,8 @@ std::optional<Exprs> added_elements(const Signature& signature, const Snapshot& 
 std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 // The step that is not inductive: a heading, and a row for each observation. Empty for any other counterexample.
 std::vector<std::vector<std::string>> before_and_after(ProofPrinter& printer, const Verification& result);
+// `by induction on L`, or `by cases`.
+std::string describe_method(ProofPrinter& printer, const InductiveLemma& lemma);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);
 // All that comes between the claim and the line of the verdict, but for the provisos.

@@ -37,7 +37,7 @@ class ScoreWriter {
     write_module();
     for (std::size_t index = 0; index < proof_.lemmas.size(); ++index) {
       const InductiveLemma& lemma = proof_.lemmas[index];
-      text_ += "\n" + comment(fmt::format("Lemma, by induction on {}: {}", printer_.term(lemma.variable),
+      text_ += "\n" + comment(fmt::format("Lemma, {}: {}", describe_method(printer_, lemma),
                                           printer_.formula(lemma.formula)));
       for (const ProvedStep& step : lemma.steps) write_step(step, "the lemma for " + step.title, index);
     }

@@ -13,6 +13,8 @@ struct Effort {
   bool counter_model = true;
   // Whether it may split on what a call waits for, or only on the atoms and the sides of equalities that it is given.
   bool opens_calls = true;
+  // Whether it goes on to conjecture lemmas, and to narrow for a counterexample. That may take seconds.
+  bool explores = false;
 };
 
 namespace solve {

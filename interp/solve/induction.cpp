@@ -20,6 +20,10 @@ Id numbered_variable(TermPool& terms, SortId sort, std::string_view mark, std::s
   return terms.leaf(Shape::Variable, Expr::variable(Name(fmt::format("{}{}{}", letter, mark, number + 1)), declared));
 }
 
+std::string title_of_case(const TermPool& terms, Id value) {
+  return terms[value].leaf ? terms.sorts().display_name(terms[value].sort) : terms.head(value).op->name.str();
+}
+
 Induction::Induction(Prover& prover, std::span<const Premise> premises, unsigned nesting)
     : prover_(prover), values_(prover.values()), terms_(prover.terms()), nesting_(nesting) {
   for (const Premise& premise : premises) {
@@ -254,9 +258,7 @@ std::optional<std::size_t> Induction::prove(Id formula, Id variable) {
     for (const Premise& premise : premises_) {
       if (contains(closure->premises, premise.name)) add_unique(premises, premise);
     }
-    const std::string title =
-        terms_[value].leaf ? terms_.sorts().display_name(terms_[value].sort) : terms_.head(value).op->name.str();
-    shown.steps.push_back({title, terms_.to_expr(goal), std::move(closure->tree)});
+    shown.steps.push_back({title_of_case(terms_, value), terms_.to_expr(goal), std::move(closure->tree)});
   }
   prover_.failed_lemmas.erase(attempt);
   prover_.lemmas.push_back(
@@ -264,21 +266,21 @@ std::optional<std::size_t> Induction::prove(Id formula, Id variable) {
   return prover_.lemmas.size() - 1;
 }
 
-std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& problem,
-                                                std::optional<kernel::Judgement>& proof) {
-  TermPool& terms = prover.terms();
+Id whole_claim(TermPool& terms, const Problem& problem) {
   const Id assumed = terms.make(Shape::And, Ids(problem.assumptions.begin(), problem.assumptions.end()));
   const Id claim = problem.assumptions.empty() ? problem.goal : terms.implies(assumed, problem.goal);
-  const Id general = terms.reshape(claim, Shape::Unknown, Shape::Variable);
+  return terms.reshape(claim, Shape::Unknown, Shape::Variable);
+}
+
+Closure prove_from_whole_claim(Prover& prover, const Problem& problem, std::size_t lemma,
+                               std::optional<kernel::Judgement>& proof) {
+  TermPool& terms = prover.terms();
+  const Id assumed = terms.make(Shape::And, Ids(problem.assumptions.begin(), problem.assumptions.end()));
+  const Id general = prover.lemmas[lemma].formula;
   Replacements back;
   for (const Id variable : terms.leaves(general, Shape::Variable))
     back.push_back({variable, terms.leaf(Shape::Unknown, terms[variable].leaf)});
-  for (const Replacement& variable : back) {
-    const SortId sort = terms[variable.from].sort;
-    if (!prover.values().is_recursive(sort) || !prover.values().is_closed(sort)) continue;
-    const std::optional<std::size_t> lemma =
-        Induction(prover, problem.premises, limits::kInductionNesting - 1).prove(general, variable.from);
-    if (!lemma) continue;
+  const Id claim = terms.replace(general, back);
     // The instance is the claim itself, so under the assumptions it folds to the goal.
     ProofLog log(true);
     StepId goal = log.instance(log.assume(general), back);
@@ -297,11 +299,23 @@ std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& p
     }
     kernel::Kernel& kernel = prover.bench().kernel;
     proof = prover.cut_known(
-        kernel.cut(prover.lemmas[*lemma].judgement, kernel.check(log.certificate, goal, problem.goal)));
-    Closure closure{.lemmas = {*lemma}};
+        kernel.cut(prover.lemmas[lemma].judgement, kernel.check(log.certificate, goal, problem.goal)));
+    Closure closure{.lemmas = {lemma}};
     closure.tree.premises.push_back(terms.to_expr(claim));
     for (const Id assumption : problem.assumptions) closure.tree.premises.push_back(terms.to_expr(assumption));
-    return closure;
+  return closure;
+}
+
+std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& problem,
+                                                std::optional<kernel::Judgement>& proof) {
+  TermPool& terms = prover.terms();
+  const Id general = whole_claim(terms, problem);
+  for (const Id variable : terms.leaves(general, Shape::Variable)) {
+    const SortId sort = terms[variable].sort;
+    if (!prover.values().is_recursive(sort) || !prover.values().is_closed(sort)) continue;
+    if (const std::optional<std::size_t> lemma =
+            Induction(prover, problem.premises, limits::kInductionNesting - 1).prove(general, variable))
+      return prove_from_whole_claim(prover, problem, *lemma, proof);
   }
   return std::nullopt;
 }

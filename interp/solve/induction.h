@@ -47,6 +47,13 @@ class Induction {
 
 // A variable with a short name, which is the initial of its sort, `mark` and one more than `number`.
 Id numbered_variable(TermPool& terms, SortId sort, std::string_view mark, std::size_t number);
+// The name of the constructor, or of the subsort, that one case of a split has.
+std::string title_of_case(const TermPool& terms, Id value);
+// The assumptions imply the goal. Its variables are the namesakes of their unknowns.
+Id whole_claim(TermPool& terms, const Problem& problem);
+// The proof of the problem from that lemma of the prover which is its whole claim.
+Closure prove_from_whole_claim(Prover& prover, const Problem& problem, std::size_t lemma,
+                               std::optional<kernel::Judgement>& proof);
 // The whole claim as a lemma, which keeps its connectives together where a single case would be too weak.
 std::optional<Closure> prove_whole_by_induction(Prover& prover, const Problem& problem,
                                                 std::optional<kernel::Judgement>& proof);

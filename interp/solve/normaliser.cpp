@@ -133,7 +133,8 @@ Normaliser::Step Normaliser::step_at_top(Id term) {
   if (const Value* assumed = assumptions_.find(term)) return {*assumed};
   if (const auto known = steps_.find(term); known != steps_.end()) return known->second;
   const Assumptions::Questions outer = std::exchange(asked_, {});
-  const Step taken = step(term);
+  Step taken = step(term);
+  if (is_simpler && taken.result.term == Id::None) taken.result = try_rewrites(term);
   if (asked_.is_empty()) steps_.emplace(term, taken);
   asked_.add(outer);
   return taken;
@@ -149,7 +150,7 @@ const Equation* Normaliser::naming_hypothesis(Id constant) const {
 
 Normaliser::Step Normaliser::step(Id term) {
   const Node& node = terms_[term];
-  if (const Value rewritten = try_rewrites(term); rewritten.term != Id::None) return {rewritten};
+  if (const Value rewritten = is_simpler ? Value() : try_rewrites(term); rewritten.term != Id::None) return {rewritten};
   if (node.shape == Shape::Same) return compare(term);
   if (node.shape != Shape::Application) return {};
   if (const Id value = reading_.evaluate(term); value != Id::None)
@@ -244,11 +245,13 @@ StepId Normaliser::in_context(Id term, Id redex, const Matcher& matcher, StepId 
 Value Normaliser::try_rewrites(Id term) {
   Value found;
   for (auto rule = rewrites.begin(); rule != rewrites.end() && found.term == Id::None; ++rule) {
+    if (is_simpler && !terms_.has_head(term, terms_[rule->left].symbol)) continue;
     Matcher matcher(values_, Matcher::Reach::Written);
     const auto visit = [&] {
       const Replacements bindings = matcher.bindings();
       const Rewrite step{terms_.replace(rule->left, bindings), terms_.replace(rule->right, bindings),
                          terms_.replace(rule->condition, bindings)};
+      if (is_simpler && !(*is_simpler)(step)) return false;
       const Id result = matcher.instance(rule->right);
       const Id instance = terms_.replace(rule->formula(terms_), bindings);
       if (terms_[instance].has_variables || instance != step.formula(terms_) || terms_.occurs(term, result))

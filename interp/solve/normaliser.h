@@ -54,6 +54,8 @@ class Normaliser {
 
   ProofLog log;
   std::vector<Rewrite> rewrites;  // Proofs assume those that they use.
+  // If set, those come after the module's equations instead, and apply only to the instances of which this says yes.
+  const FunctionRef<bool(const Rewrite&)>* is_simpler = nullptr;
   // If set, gets the equalities that were decided because constructors are free, which CafeOBJ leaves as they are.
   Replacements* free_steps = nullptr;
   // If set, gets the calls on values that no equation reduces, and those that the side conditions watch.

@@ -124,7 +124,6 @@ void Prover::add_lemmas(std::span<const std::size_t> used, Answer& answer) const
   }
 }
 
-// Those that no rewriting applies, and that are not known to be false.
 std::vector<Premise> Prover::unused_axioms() {
   std::vector<Premise> found;
   for (const Equation* axiom : reading().equations().axioms()) {

@@ -106,6 +106,8 @@ class Prover {
   // Has the kernel check a refutation, which may assume the `used` lemmas. Throws a `Refusal` if it is wrong.
   kernel::Judgement certify(const kernel::Certificate& certificate, kernel::StepId last, Id goal,
                             std::span<const std::size_t> used);
+  // As premises with no name: those that no rewriting applies, and that are not known to be false.
+  std::vector<Premise> unused_axioms();
   // Those lemmas, with the ones that they rest on.
   void add_lemmas(std::span<const std::size_t> used, Answer& answer) const;
   // Without the hypotheses that are facts or lemmas.
@@ -123,7 +125,6 @@ class Prover {
  private:
   Attempt search(const Problem& problem, Effort effort);
   [[nodiscard]] bool may_use(const Equation& axiom) const;
-  std::vector<Premise> unused_axioms();
 
   Bench& bench_;
   Policy policy_;

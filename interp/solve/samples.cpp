@@ -54,8 +54,7 @@ const Samples::Leaves& Samples::leaves_of(SortId sort) {
   return leaves_[sort] = std::move(found);
 }
 
-Id Samples::pick(SortId sort, std::mt19937& random, unsigned depth, unsigned detours) {
-  constexpr unsigned kElements = 3;
+Id Samples::pick(SortId sort, std::mt19937& random, unsigned depth, unsigned of_elements, unsigned detours) {
   constexpr unsigned kDeepestDetour = 6;  // For sorts whose smallest values are nested.
   const SortOrder& sorts = terms_.sorts();
   std::vector<const Rank*> ranks = values_.constructors(sort);
@@ -77,7 +76,10 @@ Id Samples::pick(SortId sort, std::mt19937& random, unsigned depth, unsigned det
   Ids args;
   for (const SortId argument : ranks[choice]->arguments) {
     const unsigned less = wants_growth || detours > 1 ? std::max(depth, 1U) - 1 : depth;
-    if (args.emplace_back(pick(argument, random, less, detours + (wants_growth ? 0 : 1))) == Id::None) return Id::None;
+    const bool is_element = of_elements > 0 && !sorts.same_kind(argument, sort);
+    args.push_back(pick(argument, random, is_element ? of_elements : less, of_elements - (is_element ? 1 : 0),
+                        detours + (wants_growth ? 0 : 1)));
+    if (args.back() == Id::None) return Id::None;
   }
   return terms_.apply(terms_.signature().symbol_of(ranks[choice]->op), args);
 }

@@ -9,12 +9,16 @@ namespace doppio::solve {
 
 class Samples {
  public:
+  static constexpr unsigned kElements = 3;  // Of each loose sort.
+
   Samples(const Reading& reading, Names& names);
 
   // A few small values of a built-in sort, and those near the literals of the module.
   Ids literals(SortId sort);
-  // None if no small value was found.
-  Id random_value(SortId sort, std::mt19937& random, unsigned depth) { return pick(sort, random, depth, 0); }
+  // None if no small value was found. Its parts of other kinds may have the depth `of_elements`, however deep they lie.
+  Id random_value(SortId sort, std::mt19937& random, unsigned depth, unsigned of_elements = 0) {
+    return pick(sort, random, depth, of_elements, 0);
+  }
 
  private:
   // What a value of a sort can be without a constructor.
@@ -24,7 +28,7 @@ class Samples {
     Ids constants;
   };
   const Leaves& leaves_of(SortId sort);
-  Id pick(SortId sort, std::mt19937& random, unsigned depth, unsigned detours);
+  Id pick(SortId sort, std::mt19937& random, unsigned depth, unsigned of_elements, unsigned detours);
 
   const Values& values_;
   TermPool& terms_;

@@ -42,6 +42,12 @@ mod! ENDS { [Sub < List] op a : -> Sub {constr}  op b : -> List {constr}
   op __ : List List -> List {constr assoc}  op __ : Sub List -> Sub {constr assoc} }
 mod! NESTED { [Low < High] op a : -> Low {constr}  op b : -> High {constr}  pred p : Low  pred q : High
   eq p(X:Low) = X == a .  eq q(X:High) = not X == b .  trans a => a . }
+mod* PICK { pr(M) op pick : N Elt Elt -> N  eq pick(X:N, E:Elt, E) = X . }
+mod! FILTERS { pr(PICK) ops half stall grow : N -> N  var X : N
+  eq half(z) = z .  eq half(n(z)) = z .  eq half(n(n(X))) = n(half(X)) .
+  eq stall(z) = z .  eq stall(n(X)) = stall(stall(n(X))) .
+  eq grow(z) = z .  eq grow(n(X)) = n(n(grow(X))) .
+  op drop : N -> N  eq drop(n(X)) = X . }
 mod! MORE { pr(M) op maybe : -> Bit {constr} }
 )";
 
@@ -200,6 +206,32 @@ TEST_CASE("formulas that are proved together may not go round in a circle") {
   };
   const std::vector members{member(first, 1, second), member(second, 0, first)};
   CHECK(f.refusal([&] { return f.kernel.induct_jointly(members); }) == "a hypothesis is about a smaller value");
+}
+
+TEST_CASE("a hypothesis may be about a call only if that is no larger than its argument, and ends") {
+  Fixture f("FILTERS");
+  const Id variable = f.general("X:N");
+  const Id formula = f.general("X:N == X");
+  const auto induct = [&](const std::string& smaller) {
+    const auto at = [&](const char* value) { return f.prove({{}, f.terms.replace(formula, {{variable, f.ground(value)}})}); };
+    const Id whole = f.ground("W:N");
+    const kernel::Member member{formula, {whole}, {{whole, {f.ground("Y:N")}}},
+                                {{{}, at("z")}, {{{0, {{variable, f.ground(smaller)}}}}, at("n(Y:N)")}}, {Ids{variable}}};
+    return f.kernel.induct_jointly({&member, 1})[0];
+  };
+  CHECK(f.refusal([&] { return induct("half(Y:N)"); }).empty());
+  for (const char* call : {"half(n(Y:N))", "grow(Y:N)", "drop(Y:N)", "pick(Y:N, one, other)"}) {
+    CAPTURE(call);
+    CHECK(f.refusal([&] { return induct(call); }) == "a hypothesis is about a smaller value");
+  }
+  const auto provisos = [&](const std::string& smaller) {
+    const Id instance = f.terms.replace(formula, {{variable, f.ground("U:N")}});
+    const StepId denied = f.log.restate(Id::False, instance, f.log.assume(f.terms.negate(instance)));
+    const StepId last = f.log.chain(denied, f.log.instance(f.log.assume(formula), {{variable, f.ground("U:N")}}));
+    const Judgement proof = f.kernel.cut(induct(smaller), f.kernel.check(f.log.certificate, last, instance));
+    return f.kernel.conclude(f.kernel.state({f.parse("U:N == U")}, proof, kernel::Hypotheses::ArePremises))->provisos();
+  };
+  CHECK(provisos("stall(Y:N)").size() == provisos("half(Y:N)").size() + 1);
 }
 
 TEST_CASE("only a natural number is a measure, and its hypothesis is conditional") {
