@@ -20,6 +20,7 @@ constexpr std::size_t kFirstLevels = 2;
 constexpr std::size_t kUsualLevels = 3;
 constexpr std::size_t kMostLevels = 5;
 constexpr std::size_t kGatesOfSmallSystem = 2500;
+constexpr std::size_t kNumbersOfSmallSystem = 12;
 constexpr std::size_t kStepsOfRun = 192;
 constexpr std::size_t kStepsOfLongRun = 600;
 constexpr std::size_t kChecksOfSolver = 100;
@@ -329,7 +330,11 @@ class CircuitTeacher : public Teacher {
   void admit(StateId state) override { levels_[index_of(state)].admit(); }
 
   void test(const Lemmas& lemmas) override {
-    if (!std::exchange(has_tested_, true)) add(long_runs_, finite::kSizesOfLongRuns);
+    if (!std::exchange(has_tested_, true)) {
+      const bool is_small = levels_.size() >= kUsualLevels && levels_[kUsualLevels - 1].gates < kGatesOfSmallSystem;
+      if (!is_small || !add(long_runs_, {kMostLevels, kNumbersOfSmallSystem, {}, true}))
+        add(long_runs_, finite::kSizesOfLongRuns);
+    }
     sources_.back()->sample(&lemmas);
   }
 

@@ -76,6 +76,7 @@ Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step)
   const std::unique_ptr<Teacher> teacher = teacher_for(obligations, language);
   Learner learner(obligations, language, *teacher);
   learner.enter({2, 0, 3});
+  teacher->test({});  // No proof will follow that could find a candidate out.
 
   Normaliser normaliser(prover, Normaliser::Mode::Concrete);
   finite::Domains domains(normaliser, {});

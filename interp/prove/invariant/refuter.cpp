@@ -121,8 +121,7 @@ void Refuter::suggest() {
 
 bool Refuter::accept(std::optional<Counterexample> found, finite::FiniteInstance* instance, const Replacements& model) {
   if (found && !replays(bench_, &obligations_.system(), *found)) {
-    proof_.reasons.emplace_back(reason::Unconfirmed{});
-    is_unconfirmed_ = true;
+    if (!std::exchange(is_unconfirmed_, true)) proof_.reasons.emplace_back(reason::Unconfirmed{});
     return false;
   }
   if (!found || !respects_axioms(*found, instance, model)) return false;
