@@ -25,7 +25,7 @@ Size compare_sizes(const Reading& reading, std::span<const Id> lower, std::span<
 }
 
 Size compare_lexically(const Reading& reading, const Member& used, const Replacements& values, const Member& member,
-                      const Replacements& instance, Basis& basis) {
+                       const Replacements& instance, Basis& basis) {
   TermPool& terms = reading.terms();
   if (used.measure.size() != member.measure.size()) return Size::Unrelated;
   for (std::size_t level = 0; level < member.measure.size(); ++level) {

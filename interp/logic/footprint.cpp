@@ -71,6 +71,7 @@ std::optional<Footprint> Footprint::without_definitions_of(const Module& block) 
   Footprint rest = *this;
   std::size_t definitions = 0;
   for (const auto& op : block.own_operators()) {
+    // It has no identity, and then three parts for each equation.
     const auto known = std::ranges::find(rest.operators_, op.get(), &OfOperator::op);
     if (known == rest.operators_.end() || known->role != OpRole::Defined || known->declarations.size() != 1 ||
         known->equations.at(0))

@@ -13,7 +13,7 @@ class Footprint {
 
   // Whether `reading` says the same of all that this is about.
   [[nodiscard]] bool is_kept_by(const Reading& reading) const;
-  // Nothing unless all that `block` declares are operators, each with one equation that defines it.
+  // Nothing unless all that `block` declares are operators, and its axioms are the equations that define them.
   [[nodiscard]] std::optional<Footprint> without_definitions_of(const Module& block) const;
   // What it is about, as far as `reading` has it.
   [[nodiscard]] std::vector<SymbolId> symbols(const Reading& reading) const;

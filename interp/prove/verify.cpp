@@ -177,7 +177,7 @@ TheoremPtr prove_invariant(const VerifyRequest& request, Engine& engine, const K
     return nullptr;
   if (refuter.show_step_on_instance() || refuter.show_not_inductive()) {
     proof.reasons.clear();
-    refuter.suggest();
+    if (!proof.established) refuter.suggest();
     proof.verdict = Verdict::NotInductive;
   } else {
     verifier.explain_unknown();

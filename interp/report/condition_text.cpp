@@ -101,8 +101,10 @@ ReasonText describe_inference(const reason::NothingInferred& failure) {
               fmt::format("{}, or define a function that such a lemma could use", advice)};
     case Cause::Work: return {"`infer` has done as much work as it may", std::string(advice)};
     case Cause::Instance:
-      return {"`infer` works on small instances of a system, and those of this one have too many values",
-              std::string(advice)};
+      return {
+          "`infer` works on small instances of a system, and those of this one are too large or miss the step that "
+          "fails",
+          std::string(advice)};
     case Cause::Proof:
       return {"`infer` found lemmas that are inductive on small instances, but could not prove that for all",
               std::string(advice)};

@@ -37,8 +37,8 @@ class ScoreWriter {
     write_module();
     for (std::size_t index = 0; index < proof_.lemmas.size(); ++index) {
       const InductiveLemma& lemma = proof_.lemmas[index];
-      text_ += "\n" + comment(fmt::format("Lemma, {}: {}", describe_method(printer_, lemma),
-                                          printer_.formula(lemma.formula)));
+      text_ += "\n" +
+               comment(fmt::format("Lemma, {}: {}", describe_method(printer_, lemma), printer_.formula(lemma.formula)));
       for (const ProvedStep& step : lemma.steps) write_step(step, "the lemma for " + step.title, index);
     }
     for (const ProvedStep& step : proof_.steps) write_step(step, step.title, proof_.lemmas.size());

@@ -55,9 +55,13 @@ solve::finite::Sizes take_sizes(const Module& module, TokenSpan& tokens) {
 
 std::string describe_extent(const solve::finite::Extent& extent) {
   std::vector<std::string> parts;
-  for (const auto& [sort, size] : extent) parts.push_back(fmt::format("{} {}", sort->name.view(), size));
+  for (const auto& [sort, size] : extent.sizes) parts.push_back(fmt::format("{} {}", sort->name.view(), size));
   std::ranges::sort(parts);
-  return parts.empty() ? "" : fmt::format("the instance has {}\n", fmt::join(parts, ", "));
+  const std::string text = parts.empty() ? "" : fmt::format("the instance has {}\n", fmt::join(parts, ", "));
+  if (extent.left_out.empty()) return text;
+  return text +
+         fmt::format("some steps of `{}` are left out: they lead outside the instance, or need an undefined call\n",
+                     fmt::join(extent.left_out, "`, `"));
 }
 
 void search_instance(Session& session, Reader& reader, const Token& keyword) {
@@ -91,16 +95,11 @@ void search_instance(Session& session, Reader& reader, const Token& keyword) {
 
 }  // namespace
 
-bool names_instance(const Module& module, TokenSpan tokens) {
-  return logic::rules_of(module).empty() &&
-         find_outside_parentheses(tokens, "with") < find_outside_parentheses(tokens, "|=");
-}
-
 void modelcheck_instance(Session& session, const ModulePtr& module, TokenSpan tokens, std::optional<std::size_t> limit,
                          Span where) {
   const std::size_t turnstile = find_outside_parentheses(tokens, "|=");
-  if (turnstile == tokens.size() || tokens[0].is("with"))
-    throw Error(where, "expected `START with SORT N, ... |= FORMULA`");
+  if (turnstile == tokens.size() || turnstile == 0 || tokens[0].is("with") || tokens[0].is("fair"))
+    throw Error(where, "expected `START |= FORMULA`");
   const bool is_fair = tokens[turnstile - 1].is("fair");
   TokenSpan start = tokens.first(turnstile - (is_fair ? 1 : 0));
   const solve::finite::Sizes sizes = take_sizes(*module, start);

@@ -5,8 +5,7 @@
 
 namespace doppio {
 
-// Whether `tokens` are `START with SIZES |= FORMULA`, in a module with no transition rules.
-bool names_instance(const Module& module, TokenSpan tokens);
+// `tokens` are `START [with SIZES] [fair] |= FORMULA`.
 void modelcheck_instance(Session& session, const ModulePtr& module, TokenSpan tokens, std::optional<std::size_t> limit,
                          Span where);
 

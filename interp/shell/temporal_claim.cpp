@@ -44,7 +44,7 @@ ReadClaim::ReadClaim(ModulePtr context, TokenSpan tokens, Span where)
     : Claim(std::move(context), where), text(text_of(tokens)), terms(*module) {
   if (fairness.rules().empty()) {
     throw Error(where, fmt::format("{} has no transition rules", quote(module->title)),
-                "for an observational system use `verify`, or give sizes, as in `modelcheck init with Pid 2 |= ...`");
+                "`verify` proves the invariants of an observational transition system");
   }
   const std::size_t turnstile = find_outside_parentheses(tokens, "|=");
   if (turnstile == tokens.size() || turnstile == 0) throw Error(where, "expected `START |= FORMULA`");

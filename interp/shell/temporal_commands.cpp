@@ -36,7 +36,7 @@ void modelcheck(Session& session, Reader& reader, const Token& keyword) {
   const Span span = keyword.span.through(tokens.empty() ? keyword.span : tokens.back().span);
   const std::optional<std::size_t> limit = take_limit(tokens);
   const ModulePtr module = session.workspace().context(named, span);
-  if (names_instance(*module, tokens)) return modelcheck_instance(session, module, tokens, limit, span);
+  if (logic::rules_of(*module).empty()) return modelcheck_instance(session, module, tokens, limit, span);
   ReadClaim claim(module, tokens, span);
   announce_claim(session, "modelcheck", *claim.module, claim.text);
   const api::TemporalResult result = api::modelcheck(claim, limit, session.engine(), session.state<Knowledge>());
@@ -154,7 +154,7 @@ void diagram(Session& session, Reader& reader, const Token& keyword) {
 
 std::span<const Command> temporal_commands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"modelcheck", "modelcheck [in MODULE :] START [with SORT N, ... [fair]] |= FORMULA [limit N] .",
+      {"modelcheck", "modelcheck [in MODULE :] START [with SORT N, ...] [fair] |= FORMULA [limit N] .",
        "Checks a formula of CTL* on the fair paths from a state, or a linear one from many.", modelcheck},
       {"diagram", "diagram KIND NAME [in MODULE] { claim START |= FORMULA . CLAUSES }",
        "Proves a linear temporal formula by a verification diagram.", diagram},

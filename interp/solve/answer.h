@@ -97,7 +97,7 @@ struct NothingInferred {
   enum class Cause {
     Language,  // It has no invariant of so many indices and literals.
     Work,
-    Instance,  // A finite instance is too large.
+    Instance,  // The finite instances are too large, or miss the step that fails.
     Proof,     // Some lemmas are inductive on the instances, but were not proved.
   } cause;
   std::size_t indices = 0;

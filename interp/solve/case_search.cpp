@@ -363,6 +363,24 @@ bool CaseSearch::instantiate(Branch& branch, Instantiator::Reach reach) {
   gather_hypotheses();
   if (hypotheses_.empty() || instances_.size() >= limits::kInstancesInCase) return false;
   bool is_new = false;
+  // Where the case gives `meet(q, r)` another name, an axiom on it no longer matches, and has to become a fact.
+  const bool keeps_grants = reach == Instantiator::Reach::Matched && prover_.policy().keeps_lemmas;
+  for (const Equation* axiom : keeps_grants ? prover_.reading().equations().axioms() : EquationList()) {
+    const Node& atom = terms_[axiom->lhs];
+    if (!grants_atom(*axiom) || atom.shape != Shape::Application || !contains(prover_.rules(atom.symbol), axiom))
+      continue;
+    for (const Id arg : atom.args) {
+      for (const GroundRule& rule : branch.state.rules) {
+        Matcher matcher(prover_.values(), Matcher::Reach::Written);
+        matcher.match(arg, rule.left, [&] {
+          if (terms_[arg].shape == Shape::Application && matcher.bindings().size() == axiom->variables.size())
+            is_new |= add_instance(branch, prover_.reading().equations().formula(*axiom), {Source::Kind::Law, 0},
+                                   matcher.bindings(), rule.generation);
+          return true;
+        });
+      }
+    }
+  }
   for (const Instantiator::Instance& found : Instantiator(normaliser_, branch.state, reach).instances(hypotheses_)) {
     is_new |= add_instance(branch, hypotheses_[found.hypothesis], hypothesis_sources_[found.hypothesis], found.values,
                            found.generation);

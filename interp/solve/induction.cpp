@@ -281,28 +281,28 @@ Closure prove_from_whole_claim(Prover& prover, const Problem& problem, std::size
   for (const Id variable : terms.leaves(general, Shape::Variable))
     back.push_back({variable, terms.leaf(Shape::Unknown, terms[variable].leaf)});
   const Id claim = terms.replace(general, back);
-    // The instance is the claim itself, so under the assumptions it folds to the goal.
-    ProofLog log(true);
-    StepId goal = log.instance(log.assume(general), back);
-    if (!problem.assumptions.empty()) {
-      std::vector<StepId> each;
-      for (const Id assumption : problem.assumptions) each.push_back(log.assume(assumption));
-      const StepId all = each.size() == 1 ? each[0] : log.add(kernel::Rule::Congruence, each, std::array{assumed});
-      const StepId denied = log.assume(terms.negate(problem.goal));
-      const StepId is_false = log.add(
-          kernel::Rule::Congruence,
-          std::array{log.restate(terms.negate(assumed), Id::False, all), log.restate(problem.goal, Id::False, denied)},
-          std::array{claim});
-      goal = log.transport(claim, Id::False, goal, is_false);
-    } else {
-      goal = log.chain(log.restate(Id::False, claim, log.assume(terms.negate(claim))), goal);
-    }
-    kernel::Kernel& kernel = prover.bench().kernel;
-    proof = prover.cut_known(
-        kernel.cut(prover.lemmas[lemma].judgement, kernel.check(log.certificate, goal, problem.goal)));
-    Closure closure{.lemmas = {lemma}};
-    closure.tree.premises.push_back(terms.to_expr(claim));
-    for (const Id assumption : problem.assumptions) closure.tree.premises.push_back(terms.to_expr(assumption));
+  // The instance is the claim itself, so under the assumptions it folds to the goal.
+  ProofLog log(true);
+  StepId goal = log.instance(log.assume(general), back);
+  if (!problem.assumptions.empty()) {
+    std::vector<StepId> each;
+    for (const Id assumption : problem.assumptions) each.push_back(log.assume(assumption));
+    const StepId all = each.size() == 1 ? each[0] : log.add(kernel::Rule::Congruence, each, std::array{assumed});
+    const StepId denied = log.assume(terms.negate(problem.goal));
+    const StepId is_false = log.add(
+        kernel::Rule::Congruence,
+        std::array{log.restate(terms.negate(assumed), Id::False, all), log.restate(problem.goal, Id::False, denied)},
+        std::array{claim});
+    goal = log.transport(claim, Id::False, goal, is_false);
+  } else {
+    goal = log.chain(log.restate(Id::False, claim, log.assume(terms.negate(claim))), goal);
+  }
+  kernel::Kernel& kernel = prover.bench().kernel;
+  proof =
+      prover.cut_known(kernel.cut(prover.lemmas[lemma].judgement, kernel.check(log.certificate, goal, problem.goal)));
+  Closure closure{.lemmas = {lemma}};
+  closure.tree.premises.push_back(terms.to_expr(claim));
+  for (const Id assumption : problem.assumptions) closure.tree.premises.push_back(terms.to_expr(assumption));
   return closure;
 }
 

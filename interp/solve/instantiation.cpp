@@ -203,6 +203,26 @@ bool Instantiator::follow_premise(const Partial& partial) {
     if (const std::optional<Replacement> value = values_.is_built(part) ? solution(waited_for) : std::nullopt)
       bind(partial, {*value}, 0);
   }
+  // An axiom may put a member into `members(fence(B, C))`, a term that the case need not mention. Once the parts of
+  // such a term have values, that premise is the best.
+  const auto is_granted = [&](Id premise) {
+    return terms_[premise].shape == Shape::Application &&
+           std::ranges::any_of(normaliser_.prover().rules(terms_[premise].symbol),
+                               [](const Equation* axiom) { return grants_atom(*axiom); });
+  };
+  for (const Id premise : premises) {
+    if (!is_granted(premise)) continue;
+    if (reach_ != Reach::Violated && is_flat_call(premise))
+      match(partial, premise, granted_atoms(premise), kCostOfMention);
+    for (const Id arg : terms_[premise].args) {
+      if (is_pattern(arg)) continue;
+      const Id variable = terms_.leaves(arg, Shape::Variable)[0];
+      for (const Known& value : std::vector(candidates(terms_[variable].sort))) {
+        if (terms_[value.term].shape == Shape::Unknown)
+          bind(partial, {{variable, value.term}}, value.generation + kCostOfMention);
+      }
+    }
+  }
   if (reach_ != Reach::Violated) return false;
   Id best = Id::None;
   for (const Id premise : premises) {

@@ -40,6 +40,8 @@ Prover::Prover(Bench& bench, Policy policy) : bench_(bench), policy_(policy) {
       equalities_[terms().sorts().kind(terms()[lhs.args[0]].sort)].push_back(axiom);
     } else if (lhs.shape == Shape::Application) {
       rules_[lhs.symbol].push_back(axiom);
+      if (policy.keeps_lemmas && grants_atom(*axiom))
+        known_.emplace(reading().equations().formula(*axiom), bench.kernel.axiom(*axiom));
     }
   }
 }

@@ -43,6 +43,28 @@ mod! COINS { pr(INT) [Thing < Things] [State]
 }
 """
 
+# Each node passes on the names that rank above its own. One that gets its own name back leads.
+RING = """
+mod* RING { [Node] [Sys] op next : Node -> Node  pred below : Node Node  pred between : Node Node Node
+  op init : -> Sys {constr}  op send : Sys Node -> Sys {constr}  op pass : Sys Node Node -> Sys {constr}
+  pred leads : Sys Node  preds waits goal : Sys Node Node  var S : Sys  vars I J K L : Node
+  eq below(I, I) = true .
+  ceq [:nonexec] : below(I, K) = true if below(I, J) and below(J, K) .
+  ceq [:nonexec] : (I = J) = true if below(I, J) and below(J, I) .
+  ceq [:nonexec] : below(I, J) = true if not below(J, I) .
+  ceq [:nonexec] : between(L, I, K) = true if between(L, I, J) and between(L, J, K) .
+  ceq [:nonexec] : between(L, J, I) = false if between(L, I, J) .
+  ceq [:nonexec] : between(L, I, J) = true if not (between(L, J, I) or L = I or L = J or I = J) .
+  ceq [:nonexec] : between(J, K, I) = true if between(I, J, K) .
+  ceq [:nonexec] : between(I, next(I), K) = true if not (K = I or K = next(I)) .
+  eq leads(init, K) = false .  eq leads(send(S, I), K) = leads(S, K) .
+  eq leads(pass(S, I, J), K) = leads(S, K) or (waits(S, I, J) and I = J and K = I) .
+  eq waits(init, K, L) = false .  eq waits(send(S, I), K, L) = waits(S, K, L) or (K = I and L = next(I)) .
+  eq waits(pass(S, I, J), K, L) = waits(S, K, L) or (waits(S, I, J) and below(J, I) and K = I and L = next(J)) .
+  eq goal(S, I, J) = leads(S, I) and leads(S, J) implies I = J .
+}
+"""
+
 # The goal is true, but only because the counter stays even, which no clause says.
 EVEN = """
 mod* EVEN { pr(NAT) [Sys] op init : -> Sys {constr}  ops skip light : Sys -> Sys {constr}
@@ -86,6 +108,9 @@ class Inference(unittest.TestCase):
 
     def test_majorities_and_terms(self):
         self.infer(spec("raft-election"), "RAFT-ELECTION", "inv1", " and not spent(S, I) .", " .")
+
+    def test_a_ring_with_an_order(self):
+        self.infer(RING, "RING", "goal", "below(J, I) and K = I", "K = I")
 
     def test_a_deep_fault_of_paxos_is_found_with_quorums_that_meet(self):
         text = spec("paxos").replace("proposed(S, B) and (promised(S, I) <= B)", "proposed(S, B)")

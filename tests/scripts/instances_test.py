@@ -114,6 +114,24 @@ class Instances(unittest.TestCase):
                 self.assertIn("verdict: proved" if is_true else "verdict: refuted", output)
         self.assertGreater(inferred, 2)
 
+    def test_unusual_equations_are_followed_or_named(self):
+        def bounded(equations):
+            return subprocess.run([os.environ["DOPPIO"], "-batch", "/dev/stdin"], capture_output=True, text=True, input=f"""
+                mod! KEY {{ [Key] ops up down : -> Key {{constr}} }}
+                mod* M {{ pr(NAT + KEY) [Sys] op init : -> Sys {{constr}}  op press : Sys Key -> Sys {{constr}}
+                  op tick : Sys -> Sys {{constr}}  op n : Sys -> Nat  preds coin low : Sys  var S : Sys  var K : Key
+                  eq n(init) = 0 .  eq low(S) = n(S) < 2 .  {equations} }}
+                bounded in M : low from init with Nat 3 depth 4 .""").stdout
+
+        for equations, steps in [
+                ("eq n(press(S, up)) = n(S) + 1 . eq n(press(S, down)) = 0 . eq n(tick(S)) = n(S) .", 2),
+                ("eq n(tick(S)) = n(S) + 1 . eq n(press(S, K)) = n(tick(tick(S))) .", 1),
+                ("eq n(press(S, K)) = n(S) . eq n(tick(S)) = if coin(S) then n(S) + 1 else 0 fi .", 2)]:
+            self.assertIn(f"a counterexample of {steps} step", bounded(equations))
+        self.assertIn("some steps of `tick` are left out", bounded("eq n(press(S, K)) = n(S) . eq n(tick(S)) = 9 ."))
+        self.assertIn("some steps of `press` are left out", bounded("eq n(press(S, up)) = 1 . eq n(tick(S)) = 0 ."))
+        self.assertNotIn("left out", bounded("eq n(press(S, K)) = 1 . eq n(tick(S)) = 0 ."))
+
 
 if __name__ == "__main__":
     unittest.main()

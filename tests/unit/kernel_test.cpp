@@ -213,10 +213,15 @@ TEST_CASE("a hypothesis may be about a call only if that is no larger than its a
   const Id variable = f.general("X:N");
   const Id formula = f.general("X:N == X");
   const auto induct = [&](const std::string& smaller) {
-    const auto at = [&](const char* value) { return f.prove({{}, f.terms.replace(formula, {{variable, f.ground(value)}})}); };
+    const auto at = [&](const char* value) {
+      return f.prove({{}, f.terms.replace(formula, {{variable, f.ground(value)}})});
+    };
     const Id whole = f.ground("W:N");
-    const kernel::Member member{formula, {whole}, {{whole, {f.ground("Y:N")}}},
-                                {{{}, at("z")}, {{{0, {{variable, f.ground(smaller)}}}}, at("n(Y:N)")}}, {Ids{variable}}};
+    const kernel::Member member{formula,
+                                {whole},
+                                {{whole, {f.ground("Y:N")}}},
+                                {{{}, at("z")}, {{{0, {{variable, f.ground(smaller)}}}}, at("n(Y:N)")}},
+                                {Ids{variable}}};
     return f.kernel.induct_jointly({&member, 1})[0];
   };
   CHECK(f.refusal([&] { return induct("half(Y:N)"); }).empty());

@@ -46,7 +46,8 @@ class Bits {
   }
   friend Bits operator&(Bits a, const Bits& b) { return a &= b; }
   friend Bits operator|(Bits a, const Bits& b) { return a |= b; }
-  friend auto operator<=>(const Bits&, const Bits&) = default;
+  friend bool operator==(const Bits&, const Bits&) = default;
+  friend bool operator<(const Bits& a, const Bits& b) { return a.words_ < b.words_; }
 
  private:
   std::array<std::uint64_t, Words> words_{};

@@ -8,6 +8,8 @@
 namespace doppio::solve::finite {
 namespace {
 
+constexpr std::size_t kConflictsForStep = 20'000;
+
 // An instance of `goal` that is false in the first lane; None if there is none.
 Id false_instance(FiniteInstance& instance, const Claim& goal, Valuation& valuation) {
   TermPool& terms = instance.terms();
@@ -25,6 +27,17 @@ std::vector<Id> latches_of(const FiniteInstance& instance) {
   std::vector<Id> found;
   for (const Cell& cell : instance.cells(Role::Latch))
     found.push_back(instance.terms().replace(cell.term, {{instance.state(), instance.obligations().state_variable()}}));
+  return found;
+}
+
+// What the step of the first lane takes for the loose calls on its state.
+Replacements open_calls(const FiniteInstance& instance, const Frame& frame, Id state) {
+  TermPool& terms = instance.terms();
+  Replacements found;
+  for (const Replacement& argument : instance.table(Role::Argument, frame.arguments, 0)) {
+    if (terms[argument.from].shape == Shape::Application)
+      found.push_back({terms.replace(argument.from, {{instance.state(), state}}), argument.to});
+  }
   return found;
 }
 
@@ -80,6 +93,7 @@ Finding describe(FiniteInstance& instance, const Run& run) {
   for (const Signals& arguments : run.steps) {
     frame.arguments = arguments;
     const Id after = instance.step(frame, 0, state);
+    for (const Replacement& open : open_calls(instance, frame, state)) reader.offer(finding.choices.emplace_back(open));
     record(after, terms.head(after).op->name.str());
     frame = successor(instance, valuation, frame);
   }
@@ -114,6 +128,7 @@ std::optional<Finding> simulate(FiniteInstance& instance, RandomRuns plan) {
     std::size_t lane = Lanes::kSize;
     simulation.run(*start, plan.steps, [&](const Frame& frame, Valuation& valuation) {
       lane = (~valuation(is_safe)).first();
+      instance.note_left_out(valuation);
       if (lane == Lanes::kSize) steps.emplace_back(frame.arguments, valuation(instance.is_enabled()));
       return lane < Lanes::kSize;
     });
@@ -129,7 +144,7 @@ std::optional<Finding> simulate(FiniteInstance& instance, RandomRuns plan) {
   return std::nullopt;
 }
 
-BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t conflicts) {
+BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t conflicts, bool notes_left_out) {
   const Wire is_safe = all_goals(instance);
   Unrolling unrolling(instance);
   unrolling.require({instance.is_initial()});
@@ -145,6 +160,14 @@ BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t co
       break;
     }
     unrolling.require({is_safe, result.depth});
+    while (notes_left_out && result.depth < depth &&
+           unrolling.solve(std::array{Unrolling::Fact{instance.is_newly_left_out(), result.depth}}, conflicts) ==
+               Unrolling::Answer::Possible) {
+      const Frame frame = unrolling.frame(result.depth);
+      Valuation valuation(instance.circuit());
+      valuation.look_at(frame);
+      instance.note_left_out(valuation);
+    }
     unrolling.require({instance.is_enabled(), result.depth});
   }
   return result;
@@ -159,11 +182,14 @@ std::optional<Finding> break_induction(FiniteInstance& instance, const Claim& go
   unrolling.require({!instance.holds(goal.body, true, true), 1});
   // As many cells as possible get their first value, which they also have outside the instance.
   std::vector<Unrolling::Fact> plain;
-  if (unrolling.solve(plain) != Unrolling::Answer::Possible) return std::nullopt;
+  if (unrolling.solve(plain, kConflictsForStep) != Unrolling::Answer::Possible) return std::nullopt;
   for (const Role role : {Role::Latch, Role::Choice}) {
     for (const Cell& cell : instance.cells(role)) plain.push_back({instance.encode(cell.term).is(cell.values[0])});
   }
-  for (Unrolling::Answer answer{}; (answer = unrolling.solve(plain)) != Unrolling::Answer::Possible;) {
+  for (Unrolling::Answer answer{};
+       (answer =
+            unrolling.solve(plain, kConflictsForStep - std::min(kConflictsForStep, unrolling.conflicts_spent()))) !=
+       Unrolling::Answer::Possible;) {
     const auto refused = std::find_if(plain.rbegin(), plain.rend(), [&](Unrolling::Fact fact) {
       return answer == Unrolling::Answer::Impossible && unrolling.was_needed(fact);
     });
@@ -180,6 +206,7 @@ std::optional<Finding> break_induction(FiniteInstance& instance, const Claim& go
   Finding finding{{}, instance.table(Role::Choice, *before.choices, 0)};
   for (const Replacement& latch : instance.table(Role::Latch, before.latches, 0))
     finding.choices.push_back({terms.replace(latch.from, {{instance.state(), state}}), latch.to});
+  std::ranges::copy(open_calls(instance, before, state), std::back_inserter(finding.choices));
   ModelReader reader(obligations.prover(), finding.choices);
   const Id step = instance.step(before, 0, state);
   if (reader.evaluate(terms.replace(violated, {{goal.state, step}})) != Id::False) return std::nullopt;

@@ -20,7 +20,7 @@ struct BoundedSearch {
   std::size_t depth = 0;           // No run with fewer steps breaks a goal.
 };
 // Bounded model checking (Biere and others, 1999), until it has tried that depth or spent the conflicts.
-BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t conflicts);
+BoundedSearch search(FiniteInstance& instance, std::size_t depth, std::size_t conflicts, bool notes_left_out = false);
 
 // A state in which the goals and the known invariants hold, and a step after which `goal` does not. Its choices include
 // the observations of that state.

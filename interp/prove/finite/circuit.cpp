@@ -62,10 +62,10 @@ const Lanes& Valuation::value(std::size_t gate) {
   const Circuit::Gate& parts = circuit_.gates()[gate];
   if (parts.is_input()) {
     const Role role = circuit_.group(parts).role;
-    result = (role == Role::Latch    ? frame_->latches
-              : role == Role::Choice ? *frame_->choices
-                                     : frame_->arguments)
-                 .at(parts.input);
+    const Signals& signals = role == Role::Latch    ? frame_->latches
+                             : role == Role::Choice ? *frame_->choices
+                                                    : frame_->arguments;
+    result = signals.empty() ? Lanes() : signals[parts.input];
   } else {
     const Lanes& left = value(gate_of(parts.left));
     const Lanes& right = value(gate_of(parts.right));

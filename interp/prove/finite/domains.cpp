@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kMostValues = 100;
 constexpr std::size_t kMostOfOneConstructor = 2000;
+constexpr std::size_t kMostWrittenNumbers = 12;
 constexpr std::size_t kOtherLiterals = 3;
 
 }  // namespace
@@ -40,6 +41,15 @@ Ids Domains::leaves(SortId sort) {
     for (std::size_t number = 0; number < size_of(sort, sizes_.numbers); ++number)
       offer(static_cast<std::int64_t>(number));
     offer(-1);
+    // The module's own numbers, and their neighbours.
+    Ids written = normaliser_.prover().bench().samples.literals(sort);
+    written.resize(sizes_.of_sort.contains(sort) ? 0 : std::min(written.size(), kMostWrittenNumbers));
+    for (const Id number : written) {
+      const std::string& digits = terms_[number].leaf.value();
+      if (digits == "-1" || (digits.size() == 1 && digits[0] <= '3')) continue;
+      add_unique(found, number);
+      has_large_numbers_ = true;
+    }
   } else if (values_.vocabulary().is_builtin(sort)) {
     found = normaliser_.prover().bench().samples.literals(sort);
     found.resize(std::min(found.size(), size_of(sort, kOtherLiterals)));
@@ -136,7 +146,7 @@ bool Domains::is_whole(SortId sort) {
 }
 
 bool Domains::has_simple_data() const {
-  return cut_short_.empty() && std::ranges::none_of(domains_, [&](const auto& domain) {
+  return cut_short_.empty() && !has_large_numbers_ && std::ranges::none_of(domains_, [&](const auto& domain) {
            const SortId sort = domain.first;
            return !values_.vocabulary().is_builtin(sort) && values_.is_recursive(sort) &&
                   (values_.is_collection(sort) || values_.constructors(sort).size() > 2);

@@ -20,8 +20,8 @@ class Domains {
   bool is_whole(SortId sort);
   [[nodiscard]] bool has_elements(SortId sort) { return finder_.has_elements(sort); }
 
-  // Whether the sorts that were asked for are elements, numbers, labels, records and plain lists, with none of their
-  // small values left out. Messages and networks are not.
+  // Whether the sorts that were asked for are elements, small numbers, labels, records and plain lists, with none of
+  // their small values left out. Messages and networks are not.
   [[nodiscard]] bool has_simple_data() const;
 
   // Calls `visit` with each way to give the variables values. With `up_to_symmetry`, of those ways that differ only by
@@ -48,6 +48,7 @@ class Domains {
   std::map<SortId, Ids> domains_;
   std::map<std::pair<SortId, std::size_t>, Ids> levels_;
   HashSet<SortId> cut_short_;
+  bool has_large_numbers_ = false;
 };
 
 // Whether its values are built from one constant and one operator with one argument.

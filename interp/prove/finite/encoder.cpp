@@ -101,6 +101,7 @@ Symbolic Encoder::junction(Id term, Id absorbing) {
 }
 
 Symbolic Encoder::equality(Id a, Id b) {
+  if (is_state(a)) return {};
   const Symbolic& left = encode(a);
   const Symbolic& right = encode(b);
   Wire same = Wire::False;
@@ -175,33 +176,50 @@ Symbolic Encoder::on_each_value(Id term) {
   return result;
 }
 
-// Its arguments are values, or the state.
+// Its arguments are values, or the state, or actions on that.
 Symbolic Encoder::call(Id term) {
   const Id normal = normaliser_.evaluate(term);
   if (normaliser_.is_value(normal)) return constant(normal);
   if (normal != term) return encode(normal);
   // What is left are equations whose conditions depend on the inputs. They are tried in their order.
-  Ids chain;
+  Symbolic result;
+  Wire is_left = Wire::True;
   for (const Equation* equation : normaliser_.prover().definitions(terms_[term].symbol)) {
+    Ids found;
     Matcher matcher(normaliser_.values(), Matcher::Reach::Written);
     matcher.match_call(equation->lhs, term, [&] {
       const ScopedValue bindings(matcher.bindings(), matcher.bindings());
-      if (normaliser_.bind_matches(*equation, matcher.bindings()) != Id::True) return false;
-      const Id condition = normaliser_.evaluate(terms_.replace(equation->condition, matcher.bindings()));
-      if (condition != Id::False) chain.insert(chain.end(), {condition, matcher.instance(equation->rhs)});
+      const Id matches = normaliser_.bind_matches(*equation, matcher.bindings());
+      if (matches == Id::True)
+        found.insert(found.end(),
+                     {terms_.replace(equation->condition, matcher.bindings()), matcher.instance(equation->rhs)});
+      if (matches != Id::True && matches != Id::False) is_left = Wire::False;
       return false;
     });
+    for (std::size_t i = 0; i < found.size() && is_left != Wire::False; i += 2) {
+      const Symbolic& condition = encode(normaliser_.evaluate(found[i]));
+      const Wire when = circuit_.both(is_left, condition.is(Id::True));
+      if (when != Wire::False) merge(result, encode(found[i + 1]), when);
+      is_left = circuit_.both(is_left, condition.is(Id::False));
+    }
   }
-  if (chain.empty()) {
-    const Vocabulary& vocabulary = normaliser_.prover().vocabulary();
-    const bool is_open =
-        vocabulary.is_loose(terms_[term].symbol) || (vocabulary.role(terms_[term].symbol) == OpRole::Defined &&
-                                                     normaliser_.prover().definitions(terms_[term].symbol).empty());
-    return is_open && !contains(terms_[term].args, state_) ? choice(term) : Symbolic();
-  }
-  Id cases = terms_.leaf(Shape::Variable, "undefined#", terms_[term].sort);
-  for (std::size_t i = chain.size(); i > 0; i -= 2) cases = terms_.make(Shape::If, {chain[i - 2], chain[i - 1], cases});
-  return encode(cases);
+  if (is_left == Wire::True) return without_equation(term);
+  if (is_left != Wire::False) merge(result, without_equation(term), is_left);
+  for (const Option& option : result.options) result.is_defined = circuit_.either(result.is_defined, option.when);
+  return result;
+}
+
+Symbolic Encoder::without_equation(Id term) {
+  if (is_state(term)) return constant(term);
+  const Vocabulary& vocabulary = normaliser_.prover().vocabulary();
+  const SymbolId symbol = terms_[term].symbol;
+  const bool has_equations = !normaliser_.prover().definitions(symbol).empty();
+  if (!vocabulary.is_loose(symbol) && (vocabulary.role(symbol) != OpRole::Defined || has_equations)) return {};
+  if (!terms_.occurs(state_, term)) return choice(term);
+  // An equation may apply to some of the states that the latches stand for.
+  if (!is_in_step || has_equations || !contains(terms_[term].args, state_)) return {};
+  add_cell(Role::Argument, term, domains_.of(terms_[term].sort));
+  return of_cell_.at(term);
 }
 
 Symbolic Encoder::choice(Id term) {

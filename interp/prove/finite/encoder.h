@@ -46,6 +46,8 @@ class Encoder {
   Wire holds(Id formula, bool leniently, bool up_to_symmetry = false);
 
   [[nodiscard]] const std::deque<Cell>& cells(Role role) const { return cells_[index_of(role)]; }
+  // While this is set, a loose call on the state becomes an argument of the step. Otherwise it is undefined.
+  bool is_in_step = false;
   // From now on a call that nothing has asked for yet is undefined, where it would have become a choice.
   void close() { is_closed_ = true; }
 
@@ -56,7 +58,11 @@ class Encoder {
   Symbolic equality(Id a, Id b);
   Symbolic on_each_value(Id term);
   Symbolic call(Id term);
+  Symbolic without_equation(Id term);
   Symbolic choice(Id term);
+  [[nodiscard]] bool is_state(Id term) const {
+    return terms_.sorts().same_kind(terms_[term].sort, terms_[state_].sort);
+  }
   void merge(Symbolic& into, const Symbolic& part, Wire when);
 
   Normaliser& normaliser_;

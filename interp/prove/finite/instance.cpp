@@ -2,7 +2,7 @@
 
 namespace doppio::solve::finite {
 
-FiniteInstance::FiniteInstance(Obligations& obligations, Sizes sizes)
+FiniteInstance::FiniteInstance(Obligations& obligations, Sizes sizes, const Ids& watched)
     : obligations_(obligations),
       normaliser_(obligations.prover(), Normaliser::Mode::Concrete),
       domains_(normaliser_, std::move(sizes)),
@@ -15,13 +15,14 @@ FiniteInstance::FiniteInstance(Obligations& obligations, Sizes sizes)
       encoder_.add_cell(Role::Latch, terms().replace(observation, values), domains_.of(terms()[observation].sort));
     });
   }
-  add_steps();
   if (obligations.initial_state() != Id::None) is_initial_ = starts_at(obligations.initial_state());
   if (const Operator* predicate = obligations.system().start.predicate)
     is_initial_ = encoder_.holds(terms().apply(terms().signature().symbol_of(predicate), {state_}), false);
   for (const Claim& goal : obligations.goals()) holds(goal.body, true);
   for (const Claim& known : obligations.known_claims()) holds(known.body, true);
+  all_hold(watched);
   add_axioms();
+  add_steps();
   encoder_.close();
 }
 
@@ -52,13 +53,20 @@ void FiniteInstance::add_steps() {
   const Id selector = terms().leaf(Shape::Unknown, "action#", terms()[state_].sort);
   selector_ = &encoder_.add_cell(Role::Argument, selector, calls);
   next_ = circuit_.inputs(Role::Latch);
-  for (const Id call : calls) {
-    Wire is_taken = circuit_.both(encoder_.encode(selector).is(call),
-                                  encoder_.encode(normaliser_.evaluate(planned_.guard(call))).is(Id::True));
+  const std::size_t written = cells(Role::Argument).size();
+  const ScopedValue in_step(encoder_.is_in_step, true);
+  for (Action& action : actions_) {
+    const Id call = action.call;
+    const Wire is_chosen = encoder_.encode(selector).is(call);
+    const Symbolic& guard = encoder_.encode(normaliser_.evaluate(planned_.guard(call)));
+    Wire is_taken = circuit_.both(is_chosen, guard.is(Id::True));
     std::vector<std::pair<const Cell*, const Symbolic*>> effects;
     for (const Cell& cell : cells(Role::Latch)) {
-      if (!planned_.touches(call, cell.term)) continue;
-      const Symbolic& effect = encoder_.encode(planned_.effect(call, cell.term));
+      const bool is_exact = planned_.is_exact(call, cell.term);
+      if (is_exact && !planned_.touches(call, cell.term)) continue;
+      // Otherwise the equations are applied to each value of the arguments.
+      const Symbolic& effect =
+          encoder_.encode(is_exact ? planned_.effect(call, cell.term) : terms().replace(cell.term, {{state_, call}}));
       effects.emplace_back(&cell, &effect);
       is_taken = circuit_.both(is_taken, effect.is_defined);
       for (const Option& option : effect.options) {
@@ -72,7 +80,30 @@ void FiniteInstance::add_steps() {
       }
     }
     is_enabled_ = circuit_.either(is_enabled_, is_taken);
+    action.is_left_out = circuit_.both(circuit_.both(is_chosen, !guard.is(Id::False)), !is_taken);
   }
+  for (Action& action : actions_) {
+    for (std::size_t i = written; i < cells(Role::Argument).size(); ++i)
+      action.arguments.push_back(&cells(Role::Argument)[i]);
+  }
+  for (const Step& step : obligations_.system().moves.steps) {
+    const auto is_it = [&](Id call) { return terms()[call].symbol == terms().signature().symbol_of(step.after); };
+    if (std::ranges::none_of(calls, is_it)) left_out.insert(step.after.op()->name.str());
+  }
+}
+
+void FiniteInstance::note_left_out(Valuation& valuation) {
+  for (const Action& action : actions_) {
+    if (valuation(action.is_left_out).any()) left_out.insert(terms().head(action.call).op->name.str());
+  }
+}
+
+Wire FiniteInstance::is_newly_left_out() {
+  Wire some = Wire::False;
+  for (const Action& action : actions_) {
+    if (!left_out.contains(terms().head(action.call).op->name.str())) some = circuit_.either(some, action.is_left_out);
+  }
+  return some;
 }
 
 Wire FiniteInstance::starts_at(Id term) {
@@ -86,12 +117,11 @@ Wire FiniteInstance::starts_at(Id term) {
 
 void FiniteInstance::add_axioms() {
   const Equations& equations = obligations_.prover().reading().equations();
-  const auto is_chosen = [&](SymbolId symbol) { return obligations_.prover().vocabulary().is_loose(symbol); };
   for (const Equation* axiom : equations.axioms()) {
     const Id formula = equations.formula(*axiom);
     const std::vector<Id> variables = terms().leaves(formula, Shape::Variable);
     if (axiom->standing == Standing::Hypothesis &&
-        std::ranges::any_of(equations.reach(std::array{formula}), is_chosen) &&
+
         std::ranges::none_of(variables, [&](Id variable) { return terms()[variable].sort == terms()[state_].sort; }))
       is_model_ = circuit_.both(is_model_, encoder_.holds(formula, true));
   }

@@ -1,6 +1,9 @@
 // A finite instance of an observational system, as a circuit: a latch for each observation, and an input for each thing
-// that a model or a step chooses. An action that would leave the instance is not enabled.
+// that a model or a step chooses. A step that would leave the instance, or that needs an undefined call, is not
+// enabled.
 #pragma once
+
+#include <set>
 
 #include "prove/finite/encoder.h"
 #include "prove/invariant/actions.h"
@@ -10,11 +13,13 @@ namespace doppio::solve::finite {
 class FiniteInstance {
  public:
   // Throws `GiveUp` if it is too large.
-  FiniteInstance(Obligations& obligations, Sizes sizes);
+  // The goals and the `watched` formulas may have calls that a model chooses; later ones find new such calls undefined.
+  FiniteInstance(Obligations& obligations, Sizes sizes, const Ids& watched = {});
 
   struct Action {
-    Id call;  // On the state, and on an unknown for each of `arguments`.
-    std::vector<const Cell*> arguments;
+    Id call;                             // On the state, and on an unknown for each further argument.
+    std::vector<const Cell*> arguments;  // Those, and then the loose calls on the state that any step reads.
+    Wire is_left_out = Wire::False;      // It is chosen and may be enabled, but its result is no state of the instance.
   };
 
   [[nodiscard]] Obligations& obligations() const { return obligations_; }
@@ -39,6 +44,13 @@ class FiniteInstance {
   Wire both(Wire a, Wire b) { return circuit_.both(a, b); }
   Wire all_hold(const Ids& formulas);  // Leniently.
   const Symbolic& encode(Id term);
+
+  // The names of the actions of which a search has had to leave steps out. It starts with those that have no circuit.
+  std::set<std::string> left_out;
+  // Adds those of the frame that `valuation` looks at.
+  void note_left_out(Valuation& valuation);
+  // That the step is left out, and that its action is not yet among those.
+  Wire is_newly_left_out();
 
   // The action of one lane of `frame`, applied to `state`.
   Id step(const Frame& frame, std::size_t lane, Id state) const;

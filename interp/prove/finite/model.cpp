@@ -42,7 +42,7 @@ std::vector<Rewrite> define_choices(FiniteInstance& instance, const Replacements
 
 ModelReader::ModelReader(Prover& prover, const Replacements& choices)
     : normaliser(prover, Normaliser::Mode::Concrete), finder_(normaliser) {
-  for (const Replacement& choice : choices) unread_[choice.from] = choice.to;
+  for (const Replacement& choice : choices) offer(choice);
 }
 
 Id ModelReader::evaluate(Id term) {

@@ -10,6 +10,7 @@ class ModelReader {
  public:
   ModelReader(Prover& prover, const Replacements& choices);
 
+  void offer(Replacement choice) { unread_[choice.from] = choice.to; }
   Id evaluate(Id term);
 
   Normaliser normaliser;

@@ -12,8 +12,11 @@ struct InstanceRequest {
   VerifyRequest system;
   Sizes sizes;
 };
-// The number of values of each sort whose size can be chosen.
-using Extent = std::vector<std::pair<const Sort*, std::size_t>>;
+struct Extent {
+  std::vector<std::pair<const Sort*, std::size_t>>
+      sizes;                          // The number of values of each sort that has more, or may have.
+  std::vector<std::string> left_out;  // The actions of which some steps were not taken.
+};
 // Random runs, or all runs up to a depth.
 using SearchMethod = std::variant<RandomRuns, std::size_t>;
 

@@ -48,8 +48,13 @@ std::optional<Frame> Simulation::initial_state() {
   for (;;) {
     const Unrolling::Answer answer = starts_.solve(wishes, kConflictsForModel);
     if (answer == Unrolling::Answer::Possible) return starts_.frame(0, &random_);
+    if (answer == Unrolling::Answer::Unknown) {
+      if (wishes.empty()) throw GiveUp{Limit::Work};
+      wishes.clear();
+      continue;
+    }
     std::vector<std::size_t> refused;
-    for (std::size_t i = 0; i < wishes.size() && answer == Unrolling::Answer::Impossible; ++i) {
+    for (std::size_t i = 0; i < wishes.size(); ++i) {
       if (starts_.was_needed(wishes[i])) refused.push_back(i);
     }
     if (refused.empty()) return std::nullopt;

@@ -36,6 +36,7 @@ Moves moves_of(FiniteInstance& instance, std::deque<temporal::LabelledRule>& rul
                   static_cast<std::size_t>(std::ranges::find(cell->values, value) - cell->values.begin()));
         shown.push_back(terms.to_expr(value));
       }
+      shown.resize(terms[action.call].args.size() - 1);
     });
   }
   return moves;
@@ -125,6 +126,7 @@ class InstanceSpace : public temporal::Structure {
     for (std::size_t batch = 0; batch < moves_.arguments.size(); ++batch) {
       frame_.arguments = moves_.arguments[batch];
       const Frame after = successor(instance_, valuation_, frame_);
+      instance_.note_left_out(valuation_);
       Lanes changed;
       for (std::size_t i = 0; i < after.latches.size(); ++i)
         changed |= (*state.latches)[i] ? ~after.latches[i] : after.latches[i];
@@ -209,18 +211,25 @@ void check_each_start(FiniteInstance& instance, const Moves& moves, const Instan
 
 }  // namespace
 
+Ids assertions_of(Obligations& obligations, const InstanceClaim& claim) {
+  TermPool& terms = obligations.prover().terms();
+  const Replacements state{{terms.leaf(Shape::Variable, claim.state), obligations.state_variable()}};
+  Ids found;
+  for (const Expr& assertion : claim.formulas.assertions())
+    found.push_back(terms.replace(terms.intern(assertion, Shape::Variable), state));
+  return found;
+}
+
 InstanceCheck model_check(FiniteInstance& instance, const InstanceClaim& claim) {
   TermPool& terms = instance.terms();
   const Id state = instance.obligations().state_variable();
   InstanceCheck check;
   check.result.holds = true;
   const Moves moves = moves_of(instance, *check.actions);
-  Ids general;
-  for (const Expr& assertion : claim.formulas.assertions())
-    general.push_back(
-        terms.replace(terms.intern(assertion, Shape::Variable), {{terms.leaf(Shape::Variable, claim.state), state}}));
+  const Ids general = assertions_of(instance.obligations(), claim);
   std::vector<Id> parameters = terms.leaves(terms.make(Shape::Or, general), Shape::Variable);
   std::erase(parameters, state);
+  if (instance.domains().count(parameters) == 0) throw GiveUp{Limit::TermSize};
   instance.domains().for_each(parameters, false, [&](const Replacements& values) {
     if (!check.result.holds.value_or(false)) return;
     Ids assertions;

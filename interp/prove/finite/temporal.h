@@ -4,6 +4,10 @@
 #include "explore/temporal/model_checker.h"
 #include "solve/answer.h"
 
+namespace doppio::solve {
+class Obligations;
+}
+
 namespace doppio::solve::finite {
 
 class FiniteInstance;
@@ -25,6 +29,8 @@ struct InstanceCheck {
   std::shared_ptr<std::deque<temporal::LabelledRule>> actions = std::make_shared<std::deque<temporal::LabelledRule>>();
 };
 
+// The instance has to watch these.
+logic::Ids assertions_of(Obligations& obligations, const InstanceClaim& claim);
 InstanceCheck model_check(FiniteInstance& instance, const InstanceClaim& claim);
 
 }  // namespace doppio::solve::finite

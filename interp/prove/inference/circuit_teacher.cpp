@@ -65,6 +65,8 @@ class Level {
     });
   }
 
+  [[nodiscard]] bool has_start() const { return !reachable_.empty(); }
+
   void forget_admitted() {
     admitted_.clear();
     for (auto& [lemma, facts] : facts_) facts.admitted = 0;
@@ -300,7 +302,7 @@ class CircuitTeacher : public Teacher {
   explicit CircuitTeacher(Obligations& obligations) : obligations_(obligations) {
     while (levels_.size() < kUsualLevels && add_level()) {
     }
-    if (levels_.empty()) throw GiveUp{Limit::TermSize};
+    if (std::ranges::none_of(levels_, &Level::has_start)) throw GiveUp{Limit::TermSize};
     checked_ = std::min(levels_.size(), kFirstLevels);
   }
 
@@ -331,8 +333,7 @@ class CircuitTeacher : public Teacher {
 
   void test(const Lemmas& lemmas) override {
     if (!std::exchange(has_tested_, true)) {
-      const bool is_small = levels_.size() >= kUsualLevels && levels_[kUsualLevels - 1].gates < kGatesOfSmallSystem;
-      if (!is_small || !add(long_runs_, {kMostLevels, kNumbersOfSmallSystem, {}, true}))
+      if (!is_small() || !add(long_runs_, {kMostLevels, kNumbersOfSmallSystem, {}, true}))
         add(long_runs_, finite::kSizesOfLongRuns);
     }
     sources_.back()->sample(&lemmas);
@@ -344,17 +345,22 @@ class CircuitTeacher : public Teacher {
       if (has_started_) level.sample();
     }
     // With as many indices as elements, a clause may be true only because there is no further element.
-    if (has_started_ && levels_.size() == kUsualLevels && levels_.back().gates < kGatesOfSmallSystem) add_level();
+    if (has_started_ && levels_.size() == kUsualLevels && is_small()) add_level();
     has_started_ = true;
   }
 
   bool widen(const Lemmas& /*lemmas*/, bool insist) override {
-    if (checked_ >= (insist ? kMostLevels : kUsualLevels) || (checked_ == levels_.size() && !add_level())) return false;
+    if (checked_ >= (insist && is_small() ? kMostLevels : kUsualLevels) || (checked_ == levels_.size() && !add_level()))
+      return false;
     ++checked_;
     return true;
   }
 
  private:
+  [[nodiscard]] bool is_small() const {
+    return levels_.size() >= kUsualLevels && levels_[kUsualLevels - 1].gates < kGatesOfSmallSystem;
+  }
+
   bool add_level() { return add(levels_, {levels_.size() + 1, levels_.size() + 2, {}, true}); }
 
   bool add(std::deque<Level>& levels, const finite::Sizes& sizes) {

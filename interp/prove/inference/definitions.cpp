@@ -20,7 +20,7 @@ Ids literals_of(const TermPool& terms, Id clause) {
 Id without_named_indices(TermPool& terms, const Lemma& lemma) {
   Id clause = lemma.formula;
   const auto is_total = [&](Id term) {
-    return terms[term].is_ground() || std::ranges::any_of(terms[term].args, [&](Id arg) {
+    return terms[term].is_ground() || terms[term].leaf || std::ranges::any_of(terms[term].args, [&](Id arg) {
              return terms[arg].leaf && !contains(lemma.scope->indices, arg);
            });
   };
@@ -61,7 +61,11 @@ std::vector<Sentence> sentences_of(TermPool& terms, const Lemmas& lemmas) {
       sentence.endings.push_back(own[0]);
       return true;
     };
-    if (std::none_of(found.begin(), found.end(), absorbs)) found.push_back({lemma->scope, literals});
+    const auto is_same = [&](const Sentence& sentence) {
+      return sentence.endings.empty() && sentence.shared == literals && sentence.scope->items == lemma->scope->items;
+    };
+    if (std::ranges::none_of(found, is_same) && std::none_of(found.begin(), found.end(), absorbs))
+      found.push_back({lemma->scope, literals});
   }
   return found;
 }

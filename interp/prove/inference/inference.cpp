@@ -53,10 +53,12 @@ std::optional<reason::NothingInferred> infer_lemmas(Obligations& obligations, Ju
       failure.literals = std::max(failure.literals, stage.width);
       learner.enter(stage);
       Learner::End end = learner.close(false);
-      for (; end == Learner::End::Closed && tried.size() <= kMostProofs; end = learner.close(true)) {
-        failure.cause = Cause::Proof;
-        if (contains(tried, learner.needed())) continue;
-        if (is_accepted(tried.emplace_back(learner.needed()), true)) return std::nullopt;
+      failure.cause = Cause::Language;
+      for (std::size_t round = 0; end == Learner::End::Closed; end = learner.close(true)) {
+        failure.cause = learner.needed().empty() ? Cause::Instance : Cause::Proof;
+        if (!contains(tried, learner.needed()) && is_accepted(tried.emplace_back(learner.needed()), true))
+          return std::nullopt;
+        if (++round == kMostProofs || tried.size() > kMostProofs) break;
       }
       if (end == Learner::End::OutOfWork) failure.cause = Cause::Work;
     }
@@ -108,7 +110,7 @@ Definitions suggest_lemmas(Obligations& obligations, const Counterexample& step)
   };
   while (found.size() < kMostSuggestions) {
     const Lemma* lemma = learner.separate(rows_of);
-    if (!lemma) break;
+    if (!lemma || lemma->clause.empty()) break;
     found.push_back(lemma);
   }
   return define(prover.reading().module(), terms, language, found);

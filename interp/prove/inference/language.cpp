@@ -73,7 +73,8 @@ Id Language::variable(SortId sort) {
   };
   std::vector<std::string> wished;
   for (const Expr& known : written_) {
-    if (terms_.sorts().id(known.sort()) == sort) wished.push_back(known.name().str());
+    if (terms_.sorts().id(known.sort()) == sort && known.sort()->role != SortRole::Bool)
+      wished.push_back(known.name().str());
   }
   const char initial = terms_.sorts().sort(sort)->name.view()[0];
   const std::string stem =
@@ -315,7 +316,11 @@ void Language::add_atoms(Scope& scope, Stage::Terms level) {
   const std::vector<Id> basic = basic_terms(scope);
   std::vector<Id> operands = basic;
   for (const SymbolId function : functions_) {
-    if (is_compound || (signature.symbol(function).arity() == 1 && !prover_.vocabulary().is_constructor(function)))
+    // The neighbour of an index is as good as a further index, so it is not for the short lemmas.
+    const Rank& rank = signature.symbol(function).top();
+    const auto is_of_result = [&](Id index) { return terms_[index].sort == rank.result; };
+    const bool is_neighbour = rank.arguments[0] == rank.result && std::ranges::any_of(scope.indices, is_of_result);
+    if (is_compound || (rank.arguments.size() == 1 && !prover_.vocabulary().is_constructor(function) && !is_neighbour))
       for_each_call(function, basic, [&](Id call) { add_unique(operands, call); });
   }
   std::vector<Id> sums;

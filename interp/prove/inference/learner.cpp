@@ -14,6 +14,7 @@ constexpr std::int64_t kWorkOfOneSeparation = 100'000'000;
 constexpr std::int64_t kWorkOfCheck = 1'000'000;
 constexpr std::int64_t kWorkOfBreach = 20'000;
 
+constexpr std::size_t kLiteralsOfLongLemma = 4;
 constexpr std::size_t kLemmasBeforeTests = 30;
 constexpr std::size_t kLemmasBetweenTests = 8;
 
@@ -55,7 +56,7 @@ const Lemma* Learner::separate(FunctionRef<std::vector<Row>(const Scope&)> rows_
   for (std::size_t cost = 0; cost <= heaviest + stage_.width && !found && work > 0; ++cost) {
     for (const Scope* scope : cost <= heaviest ? language_.scopes(stage_, cost) : std::vector<const Scope*>()) {
       std::vector<Row> rows = rows_of(*scope);
-      std::ranges::sort(rows);
+      std::sort(rows.begin(), rows.end());
       rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
       for (const Row& row : rows) candidates.push_back({scope, {row, good_rows_[scope]}});
     }
@@ -65,7 +66,8 @@ const Lemma* Learner::separate(FunctionRef<std::vector<Row>(const Scope&)> rows_
         work -= kWorkOfBreach;
         return teacher_.breach(scope, clause, near);
       };
-      if (cost - scope.weight() > stage_.width) continue;
+      // That two items never occur together takes no literal.
+      if (cost - scope.weight() > stage_.width || (cost == scope.weight() && scope.items.empty())) continue;
       if (const std::optional<Clause> clause = candidate->separation.find(cost - scope.weight(), breach, work))
         found = add({scope.formula(terms_, *clause), &scope, *clause});
     }
@@ -145,7 +147,9 @@ Learner::End Learner::close(bool insist) {
     lemmas.insert(lemmas.end(), given_.begin(), given_.begin() + static_cast<std::ptrdiff_t>(goals_));
     return teacher_.widen(lemmas, further);
   };
-  if (insist && !widen(true)) return End::TooPoor;
+  // If there is nothing larger to try, other long lemmas may be easier to prove.
+  const auto is_long = [](const Lemma* lemma) { return lemma->clause.size() >= kLiteralsOfLongLemma; };
+  if (insist && !widen(true) && std::erase_if(pool_, is_long) == 0) return End::TooPoor;
   for (;;) {
     support_.clear();
     if (const End end = learn(); end != End::Closed) return end;

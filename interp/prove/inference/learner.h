@@ -19,7 +19,8 @@ class Learner {
   enum class End { Closed, TooPoor, OutOfWork };
   // Starts anew with another language, and with the lemmas that it has.
   void enter(const Stage& stage);
-  // Until the goals are inductive on all that the teacher has, with as few lemmas as it can find.
+  // Until the goals are inductive on all that the teacher has, with as few lemmas as it can find. To `insist` is to say
+  // that the last ones could not be proved.
   End close(bool insist);
   // After `Closed`.
   [[nodiscard]] const Lemmas& needed() const { return needed_; }

@@ -47,7 +47,7 @@ Id Actions::guard(Id call) {
 }
 
 // The normal form, with a conditional for each condition that an observation of the new state waits for.
-Id Actions::by_cases(Id term, unsigned depth) {
+Id Actions::by_cases(Id term, unsigned depth, bool& is_exact) {
   const Id value = normaliser_.evaluate(term);
   const auto is_new_state = [&](Id arg) {
     return arg != state_ && terms_.sorts().same_kind(terms_[arg].sort, terms_[state_].sort);
@@ -63,13 +63,16 @@ Id Actions::by_cases(Id term, unsigned depth) {
   if (waiting.empty()) return value;
   const Id after = *std::ranges::find_if(terms_[waiting[0]].args, is_new_state);
   Id condition = terms_[after].shape == Shape::If ? terms_[after].args[0] : normaliser_.obstacle(waiting[0]);
-  if (condition == Id::None || !terms_.is_boolean(condition) || depth == kMostConditionsOfEffect) return Id::None;
+  if (condition == Id::None || !terms_.is_boolean(condition) || depth == kMostConditionsOfEffect) {
+    is_exact = false;
+    return Id::None;
+  }
   while (terms_[condition].is_connective()) condition = terms_[condition].args[0];
   Ids parts{condition};
   for (const Id truth : {Id::True, Id::False}) {
     const std::size_t mark = normaliser_.mark();
     normaliser_.assume(condition, {truth});
-    parts.push_back(by_cases(term, depth + 1));
+    parts.push_back(by_cases(term, depth + 1, is_exact));
     normaliser_.undo(mark);
   }
   // Where the observation is undefined, any value will do.
@@ -90,16 +93,21 @@ const Actions::Effect& Actions::effect_of(SymbolId action, SymbolId observer) {
     if (!terms_[atom].is_connective() && terms_[atom].shape != Shape::Truth)
       normaliser_.assume(atom, {TermPool::truth(atom == literal)});
   }
-  const Id value = by_cases(terms_.replace(observation, {{state_, call}}), 0);
+  bool is_exact = true;
+  const Id value = by_cases(terms_.replace(observation, {{state_, call}}), 0, is_exact);
   const bool is_same = value == normaliser_.evaluate(observation);
   normaliser_.undo(mark);
-  Effect effect{terms_[call].args, is_same ? Id::None : value};
+  Effect effect{terms_[call].args, is_same ? Id::None : value, is_exact};
   effect.arguments.insert(effect.arguments.end(), terms_[observation].args.begin(), terms_[observation].args.end());
   return effects_[{action, observer}] = std::move(effect);
 }
 
 bool Actions::touches(Id call, Id observation) {
   return effect_of(terms_[call].symbol, terms_[observation].symbol).value != Id::None;
+}
+
+bool Actions::is_exact(Id call, Id observation) {
+  return effect_of(terms_[call].symbol, terms_[observation].symbol).is_exact;
 }
 
 Id Actions::effect(Id call, Id observation) {

@@ -23,14 +23,17 @@ class Actions {
   bool touches(Id call, Id observation);
   // The value of that after the call, given its guard.
   Id effect(Id call, Id observation);
+  // Where the equations do not say what becomes of the observation, those two only guess.
+  bool is_exact(Id call, Id observation);
 
  private:
   struct Effect {
     Ids arguments;  // Those of the action, and then those of the observer.
     Id value;       // None if nothing changes.
+    bool is_exact;
   };
   const Effect& effect_of(SymbolId action, SymbolId observer);
-  Id by_cases(Id term, unsigned depth);
+  Id by_cases(Id term, unsigned depth, bool& is_exact);
 
   Normaliser& normaliser_;
   TermPool& terms_;

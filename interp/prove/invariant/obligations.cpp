@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "prove/invariant/relevance.h"
 #include "solve/inference.h"
 #include "support/diagnostic.h"
 
@@ -150,6 +151,19 @@ Attempt Obligations::try_numbers(const StepObligation& obligation, Effort effort
 }
 
 Attempt Obligations::prove(const StepObligation& obligation, Effort effort) {
+  constexpr std::size_t kCasesWithFewer = 500;
+  constexpr std::size_t kManyPremises = 8;
+  std::size_t tried = 0;
+  for (const std::size_t strangers : {1U, 2U}) {
+    if (effort.cases <= kCasesWithFewer || !has_actions() || !obligation.step ||
+        obligation.problem.premises.size() < kManyPremises)
+      break;
+    const Problem fewer = with_close_premises(*this, obligation, strangers);
+    if (std::exchange(tried, fewer.premises.size()) == fewer.premises.size() ||
+        tried == obligation.problem.premises.size())
+      continue;
+    if (Attempt attempt = prover_.prove(fewer, {kCasesWithFewer, effort.induction}); attempt.proof) return attempt;
+  }
   Attempt attempt = prover_.prove(obligation.problem, effort);
   if (!attempt.proof && obligation.denial != Id::None) {
     Attempt second = try_numbers(obligation, effort);

@@ -61,8 +61,12 @@ bool Refuter::refute_on_instance(Depth depth) {
   };
   if (depth == Depth::Shallow) {
     return on_instance({.chooses_sets = true}, [&](finite::FiniteInstance& instance) {
-      fits_instance_ = instance.domains().has_simple_data();
-      return accepts(instance, finite::simulate(instance, kRandomRuns));
+      const std::optional<finite::Finding> found = finite::simulate(instance, kRandomRuns);
+      fits_instance_ = !found && instance.domains().has_simple_data() &&
+                       instance.left_out.size() < instance.actions().size() &&
+                       finite::Unrolling(instance).solve(std::array{finite::Unrolling::Fact{instance.is_initial()}}) ==
+                           finite::Unrolling::Answer::Possible;
+      return accepts(instance, found);
     });
   }
   const auto runs_long = [&](finite::FiniteInstance& instance) {
@@ -121,7 +125,8 @@ void Refuter::suggest() {
 
 bool Refuter::accept(std::optional<Counterexample> found, finite::FiniteInstance* instance, const Replacements& model) {
   if (found && !replays(bench_, &obligations_.system(), *found)) {
-    if (!std::exchange(is_unconfirmed_, true)) proof_.reasons.emplace_back(reason::Unconfirmed{});
+    // A circuit may have runs that the system lacks, which is no fault of the equations.
+    if (!instance && !std::exchange(is_unconfirmed_, true)) proof_.reasons.emplace_back(reason::Unconfirmed{});
     return false;
   }
   if (!found || !respects_axioms(*found, instance, model)) return false;
@@ -134,16 +139,13 @@ bool Refuter::accept(std::optional<Counterexample> found, finite::FiniteInstance
 }
 
 bool Refuter::on_instance(finite::Sizes sizes, FunctionRef<bool(finite::FiniteInstance&)> work) {
-  const ScopedValue shown(budget::activity, std::string("looking for a counterexample"));
-  reserve_names();
-  const auto allowed = terms_.allow(kWorkOnInstance);
-  try {
+  bool succeeded = false;
+  hunt(kWorkOnInstance, [&]() -> std::optional<Counterexample> {
     finite::FiniteInstance instance(obligations_, std::move(sizes));
-    return work(instance);
-  } catch (const GiveUp&) {
-    bench_.reading.activate();
-    return false;
-  }
+    succeeded = work(instance);
+    return std::nullopt;
+  });
+  return succeeded;
 }
 
 std::optional<Counterexample> Refuter::hunt(std::uint64_t work, FunctionRef<std::optional<Counterexample>()> search) {

@@ -67,9 +67,7 @@ LazyGraph::Cell LazyGraph::top_of(Id term) {
   Cell& top = tops_[index_of(term)];
   if (top.kind != Kind::Undefined) return top;
   const Node& node = terms_[term];
-  const auto headed = [&](Kind kind, auto head) {
-    return top = {kind, 0, static_cast<std::uint32_t>(index_of(head))};
-  };
+  const auto headed = [&](Kind kind, auto head) { return top = {kind, 0, static_cast<std::uint32_t>(index_of(head))}; };
   switch (node.shape) {
     case Shape::Literal:
       if (node.leaf.literal_kind() == LiteralKind::Integer && node.leaf.value().size() <= kDigitsOfNumber)
@@ -274,7 +272,9 @@ Ref LazyGraph::compare(Ref cell) {
 
 Ref LazyGraph::join(Ref cell) {
   const bool deciding = at(cell).kind == Kind::Or;
-  const auto has_shape = [&](Ref hole) { return is_hole(hole) && !reading_.vocabulary().is_builtin(sort_of_hole(hole)); };
+  const auto has_shape = [&](Ref hole) {
+    return is_hole(hole) && !reading_.vocabulary().is_builtin(sort_of_hole(hole));
+  };
   Ref obstacle = Ref::Undefined;
   SmallVector<Ref, 8> open;
   for (std::size_t i = 0; i < at(cell).arity; ++i) {

@@ -59,7 +59,8 @@ bool LazyNarrowing::extend(Search& search, unsigned room) {
   if (!graph_.is_hole(hole)) return false;
   const SortId sort = graph_.sort_of_hole(hole);
   SmallVector<Choice, 16> all(choices(sort).begin(), choices(sort).end());
-  for (std::size_t i = 0; search.order == Order::InDepth && prover_.values().is_integer(sort) && i < graph_.compared().size(); ++i) {
+  for (std::size_t i = 0;
+       search.order == Order::InDepth && prover_.values().is_integer(sort) && i < graph_.compared().size(); ++i) {
     const Id number = terms_.integer(graph_.compared()[i]);
     if (terms_.sorts().leq(terms_[number].sort, sort) && std::ranges::find(all, number, &Choice::pattern) == all.end())
       all.push_back({number, 0});

@@ -29,8 +29,8 @@ class LemmaLibrary {
   struct Entry {
     Premise statement;
     std::optional<std::size_t> lemma;  // Among the prover's. Otherwise it is a premise of the problem.
-    Triggers triggers;      // For a case in which the rules have been applied,
-    Triggers all_triggers;  // and for any other.
+    Triggers triggers;                 // For a case in which the rules have been applied,
+    Triggers all_triggers;             // and for any other.
   };
 
   LemmaLibrary(const Values& values, PathOrder& order) : values_(values), terms_(values.terms()), order_(order) {}

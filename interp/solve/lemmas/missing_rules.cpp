@@ -117,7 +117,8 @@ Id MissingRules::rule_for(Id pattern, Id call, std::size_t size) {
   std::vector<std::tuple<bool, std::size_t, bool, Id>> ranked;
   for (const Id other : equals) {
     const bool is_oriented = order_.is_greater(pattern, other);
-    if (is_oriented || (terms_[other].size <= terms_[pattern].size && order_.is_greater(call, terms_.replace(other, values))))
+    if (is_oriented ||
+        (terms_[other].size <= terms_[pattern].size && order_.is_greater(call, terms_.replace(other, values))))
       ranked.emplace_back(!is_oriented, terms_[other].size, terms_.leaves(other, Shape::Variable) != in_order, other);
   }
   std::ranges::sort(ranked);

@@ -45,8 +45,8 @@ PathOrder::Precedence PathOrder::precedence(Id term) {
   if (node.leaf) return {0, node.shape != Shape::Truth, 0, 0, index_of(term)};
   if (node.shape != Shape::Application) return {1, false, 0, 0, index_of(node.shape)};
   if (is_defined_call(reading_.values(), term)) return precedence_of_defined(term);
-  return {reading_.values().is_built(term) ? 2 : 3, false, index_of(terms_.builtin(term)),
-          terms_.head(term).arity(), index_of(node.symbol)};
+  return {reading_.values().is_built(term) ? 2 : 3, false, index_of(terms_.builtin(term)), terms_.head(term).arity(),
+          index_of(node.symbol)};
 }
 
 bool PathOrder::has_greater_arguments(Id a, Id b) {

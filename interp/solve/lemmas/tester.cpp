@@ -36,17 +36,20 @@ void Tester::choose_model() {
     ModelFinder finder(concrete_);
     Ids instances;
     for (const Equation* axiom : hypotheses)
-      instances.push_back(all_instances(finder, terms_, prover_.reading().equations().formula(*axiom), Samples::kElements));
+      instances.push_back(
+          all_instances(finder, terms_, prover_.reading().equations().formula(*axiom), Samples::kElements));
     instances.erase(std::remove(instances.begin(), instances.end(), Id::None), instances.end());
-    finder.find(terms_.make(Shape::And, instances), {}, {Samples::kElements, limits::kLargestValue, limits::kStepsForWitness}, [&](const Model& model) {
-      std::size_t variety = 1;
-      for (const Replacement& call : model.interpretation) {
-        variety += std::ranges::count_if(model.interpretation, [&](const Replacement& other) { return other.to != call.to; });
-      }
-      if (variety > most_varied) best = model.interpretation;
-      most_varied = std::max(most_varied, variety);
-      return ++models == kModelsToCompare;
-    });
+    finder.find(terms_.make(Shape::And, instances), {},
+                {Samples::kElements, limits::kLargestValue, limits::kStepsForWitness}, [&](const Model& model) {
+                  std::size_t variety = 1;
+                  for (const Replacement& call : model.interpretation) {
+                    variety += std::ranges::count_if(model.interpretation,
+                                                     [&](const Replacement& other) { return other.to != call.to; });
+                  }
+                  if (variety > most_varied) best = model.interpretation;
+                  most_varied = std::max(most_varied, variety);
+                  return ++models == kModelsToCompare;
+                });
   } catch (const GiveUp&) {
     // The best so far will do.
   }
@@ -163,8 +166,8 @@ bool Tester::seems_true(Id formula) {
   const Id standard = standardised(formula);
   if (const auto known = withstands_.find(standard); known != withstands_.end()) return known->second;
   const bool is_refuted =
-      narrowing_.can_run(standard) &&
-      narrowing_.search(standard, LazyNarrowing::Order::BySize, kWorkForNarrowing, [](const Replacements&) { return true; });
+      narrowing_.can_run(standard) && narrowing_.search(standard, LazyNarrowing::Order::BySize, kWorkForNarrowing,
+                                                        [](const Replacements&) { return true; });
   return withstands_[standard] = !is_refuted;
 }
 

@@ -39,7 +39,7 @@ class Tester {
   Normaliser concrete_;
   std::mt19937 random_;
   HashMap<Id, std::vector<Id>> samples_;
-  HashMap<std::uint64_t, Id> results_;  // By a hash of the call alone: a collision only spoils a guess.
+  HashMap<std::uint64_t, Id> results_;      // By a hash of the call alone: a collision only spoils a guess.
   HashMap<SymbolId, std::size_t> choices_;  // How many results a loose predicate has been given.
   HashMap<SymbolId, bool> can_run_;
   HashMap<Id, bool> passes_;

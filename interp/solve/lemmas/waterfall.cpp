@@ -88,7 +88,8 @@ Waterfall::Outcome Waterfall::close(Goal goal) {
     goal.facts.insert(goal.facts.end(), found.begin(), found.end());
     return close(std::move(goal));
   }
-  if (const Outcome closed = may_need_arithmetic(literals, calls) ? close_by_arithmetic(goal) : std::nullopt) return closed;
+  if (const Outcome closed = may_need_arithmetic(literals, calls) ? close_by_arithmetic(goal) : std::nullopt)
+    return closed;
   if (const Outcome closed = close_by_case_search(goal, calls)) return closed;
   stuck.push_back(std::move(literals));
   return std::nullopt;
@@ -131,7 +132,8 @@ std::vector<Fact> Waterfall::consequences(std::span<const Id> calls) {
                            (atom.shape == Shape::Same && std::ranges::any_of(atom.args, [&](Id side) {
                               return terms_[lemma].shape == Shape::Or && !is_defined_call(values_, side);
                             }));
-      if (normal != Id::False && (!is_news || std::ranges::find(found, normal, &Fact::formula) != found.end())) continue;
+      if (normal != Id::False && (!is_news || std::ranges::find(found, normal, &Fact::formula) != found.end()))
+        continue;
       found.push_back(simplified(instance, log_.instance(log_.assume(lemma), values)));
       if (normal == Id::False) return found;
     }
@@ -199,7 +201,8 @@ Waterfall::Outcome Waterfall::use_hypothesis(Goal goal, std::span<const Id> call
   const Node& node = terms_[known.formula];
   // An equation is kept back until its conditions are decided, since as a fact it would be used in one direction only.
   const auto is_equation = [&](Id part) { return terms_[part].shape == Shape::Same && terms_[part].size > 3; };
-  if (node.shape == Shape::Or && is_equation(node.args.back())) return split(goal, first_atom(normaliser_, node.args[0]));
+  if (node.shape == Shape::Or && is_equation(node.args.back()))
+    return split(goal, first_atom(normaliser_, node.args[0]));
   const Id condition = is_equation(known.formula) ? inner_atom(normaliser_, known.formula) : Id::None;
   if (condition != Id::None) return split(goal, condition);
   goal.used.push_back(goal.unused->back());
@@ -224,8 +227,8 @@ Waterfall::Outcome Waterfall::use_hypothesis(Goal goal, std::span<const Id> call
   return close(std::move(goal));
 }
 
-// Z3 costs as much as a whole attempt. It cannot help if some numbers in place of the calls satisfy the literals, unless
-// it finds the arguments of two calls equal.
+// Z3 costs as much as a whole attempt. It cannot help if some numbers in place of the calls satisfy the literals,
+// unless it finds the arguments of two calls equal.
 bool Waterfall::may_need_arithmetic(const Ids& literals, std::span<const Id> calls) {
   const auto is_computed = [&](Id term) { return is_arithmetic(terms_.builtin(term)); };
   if (std::ranges::none_of(calls, is_computed)) return false;
@@ -263,7 +266,7 @@ Waterfall::Outcome Waterfall::close_by_case_search(const Goal& goal, std::span<c
   const bool may_help = std::ranges::any_of(calls, [&](Id call) {
     const Id obstacle = obstacle_of(call);
     return obstacle != Id::None && is_defined_call(values_, obstacle) &&
-            (!prover_.reading().recursions().of(terms_[call].symbol) || !values_.is_recursive(terms_[obstacle].sort));
+           (!prover_.reading().recursions().of(terms_[call].symbol) || !values_.is_recursive(terms_[obstacle].sort));
   });
   if (!may_help) return std::nullopt;
   Problem problem{terms_.negate(goal.facts[0].formula)};
