@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explore/temporal/model_checker.h"
+#include "logic/term_pool.h"
 #include "solve/answer.h"
 
 namespace doppio::solve {
