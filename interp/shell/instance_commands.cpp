@@ -1,4 +1,4 @@
-// `simulate` and `bounded`, and `modelcheck` with sizes.
+// `simulate` and `bounded`, and `modelcheck` on an instance.
 #include "shell/instance_commands.h"
 
 #include <fmt/format.h>
