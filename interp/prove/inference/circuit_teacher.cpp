@@ -39,10 +39,15 @@ class Level {
         of_first_(instance_.circuit()) {
     starts_.require({instance_.is_initial()});
     gates = instance_.circuit().gates().size();
+    for (const finite::Cell& cell : instance_.cells(finite::Role::Latch)) {
+      const auto is_number = [&](Id term) { return obligations.prover().values().is_integer(terms_[term].sort); };
+      has_numbers |= is_number(cell.term) || std::ranges::any_of(terms_[cell.term].args, is_number);
+    }
     sample();
   }
 
   std::size_t gates;  // Of the system alone.
+  bool has_numbers = false;
 
   // Of new runs it keeps some frames; or, if there are `lemmas`, the frames that break one.
   void sample(const Lemmas* lemmas = nullptr) {
@@ -345,12 +350,12 @@ class CircuitTeacher : public Teacher {
       if (has_started_) level.sample();
     }
     // With as many indices as elements, a clause may be true only because there is no further element.
-    if (has_started_ && levels_.size() == kUsualLevels && is_small()) add_level();
+    if (has_started_ && levels_.size() == kUsualLevels && may_grow()) add_level();
     has_started_ = true;
   }
 
   bool widen(const Lemmas& /*lemmas*/, bool insist) override {
-    if (checked_ >= (insist && is_small() ? kMostLevels : kUsualLevels) || (checked_ == levels_.size() && !add_level()))
+    if (checked_ >= (insist && may_grow() ? kMostLevels : kUsualLevels) || (checked_ == levels_.size() && !add_level()))
       return false;
     ++checked_;
     return true;
@@ -360,6 +365,9 @@ class CircuitTeacher : public Teacher {
   [[nodiscard]] bool is_small() const {
     return levels_.size() >= kUsualLevels && levels_[kUsualLevels - 1].gates < kGatesOfSmallSystem;
   }
+
+  // Questions about a large system with more numbers take too long.
+  [[nodiscard]] bool may_grow() const { return is_small() || !levels_.back().has_numbers; }
 
   bool add_level() { return add(levels_, {levels_.size() + 1, levels_.size() + 2, {}, true}); }
 
