@@ -350,7 +350,7 @@ class CircuitTeacher : public Teacher {
       if (has_started_) level.sample();
     }
     // With as many indices as elements, a clause may be true only because there is no further element.
-    if (has_started_ && levels_.size() == kUsualLevels && may_grow()) add_level();
+    if (has_started_ && levels_.size() == kUsualLevels && is_small()) add_level();
     has_started_ = true;
   }
 
