@@ -57,7 +57,7 @@ std::string describe_extent(const solve::finite::Extent& extent) {
   std::vector<std::string> parts;
   for (const auto& [sort, size] : extent.sizes) parts.push_back(fmt::format("{} {}", sort->name.view(), size));
   std::ranges::sort(parts);
-  const std::string text = parts.empty() ? "" : fmt::format("the instance has {}\n", fmt::join(parts, ", "));
+  std::string text = parts.empty() ? "" : fmt::format("the instance has {}\n", fmt::join(parts, ", "));
   if (extent.left_out.empty()) return text;
   return text +
          fmt::format("some steps of `{}` are left out: they lead outside the instance, or need an undefined call\n",

@@ -16,7 +16,7 @@ using Equalities = std::vector<Equality>;
 
 class Premises {
  public:
-  Premises(ModulePtr module, Engine& engine) : solver_(std::move(module), engine) {}
+  Premises(const ModulePtr& module, Engine& engine) : solver_(module, engine) {}
 
   // Whether the sides are equal for all values of their variables. The argument does not come to rest on it.
   bool holds(const Equality& equality) { return ask(equality, {}).proved(); }
