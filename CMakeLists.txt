@@ -12,6 +12,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(DOPPIO_TESTS "Build the tests" ON)
+option(DOPPIO_QUICK "Compile in half the time, and give a slower program" OFF)
 option(DOPPIO_WERROR "Treat warnings as errors" OFF)
 option(DOPPIO_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DOPPIO_FUZZ "Build the libFuzzer targets of tests/fuzz, under the sanitizers; needs clang" OFF)
@@ -23,9 +24,12 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${DOPPIO_WERROR}>:-Werror>)
+# So that every processor gives the same results.
+add_compile_options(-fsigned-char -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These report code in Boost.Container and libstdc++ that cannot be reached.
   add_compile_options(-Wno-stringop-overread -Wno-stringop-overflow -Wno-restrict -Wno-array-bounds -fpch-preprocess)
+  add_compile_options(-Wno-subobject-linkage)  # It takes the files of a unit for headers.
 endif()
 if(DOPPIO_FUZZ)
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
@@ -40,12 +44,9 @@ if(DOPPIO_SANITIZE OR DOPPIO_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(fmt REQUIRED)
-find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
-find_library(READLINE_LIBRARY readline REQUIRED)
-find_library(ASMJIT_LIBRARY asmjit REQUIRED)
-find_library(CADICAL_LIBRARY cadical REQUIRED)
+if(DOPPIO_QUICK)
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og")
+endif()
 
 # The prelude is part of the program. A file's name is its module's, in lower case.
 file(GLOB PRELUDE_FILES CONFIGURE_DEPENDS prelude/*.cafe)
@@ -58,32 +59,56 @@ foreach(path IN LISTS PRELUDE_FILES)
 endforeach()
 configure_file(interp/module/prelude_files.cpp.in prelude_files.cpp @ONLY)
 
-file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS interp/*.cpp)
-list(FILTER SOURCES EXCLUDE REGEX "shell/main.cpp$")
-add_library(doppio-core STATIC ${SOURCES} ${PROJECT_BINARY_DIR}/prelude_files.cpp)
-if(DOPPIO_SANITIZE)
-  # This build is made whole and seldom, so each folder is one unit. Its files must not use one name for two things.
-  set_target_properties(doppio-core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    target_compile_options(doppio-core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # It takes them for headers.
-  foreach(path IN LISTS SOURCES)
+# Most of the compiler's time goes into headers and templates, so several files of a folder are compiled as one unit.
+# They must not use one name for two things. A build that is made whole and seldom takes larger units.
+if(DOPPIO_QUICK OR DOPPIO_SANITIZE OR EMSCRIPTEN)
+  set(DOPPIO_FILES_PER_UNIT 100)
+endif()
+set(DOPPIO_FILES_PER_UNIT 10 CACHE STRING "With 1, a change to one file is compiled soonest")
+
+function(doppio_library name)
+  set(sources ${ARGN})
+  add_library(${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/prelude_files.cpp)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(path IN LISTS sources)
     cmake_path(GET path PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/interp)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    if(path MATCHES "/x86_[a-z_]*.cpp$")
-      set(group x86)  # In these, `Label` is the assembler's.
-    endif()
-    set_source_files_properties(${path} PROPERTIES UNITY_GROUP ${group})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    list(LENGTH seen_${folder} count)
+    list(APPEND seen_${folder} ${path})
+    math(EXPR unit "${count} / ${DOPPIO_FILES_PER_UNIT}")
+    set_source_files_properties(${path} PROPERTIES UNITY_GROUP ${folder}_${unit})
   endforeach()
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/interp)
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory>
+    <optional> <set> <span> <string> <variant> <vector> <boost/container/small_vector.hpp>
+    <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h>)
+  target_compile_definitions(${name} PRIVATE DOPPIO_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS interp/*.cpp)
+list(FILTER SOURCES EXCLUDE REGEX "/interp/(shell/main.cpp$|web/|editor/)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT EMSCRIPTEN)
+  list(FILTER SOURCES EXCLUDE REGEX "/rewrite/no_native.cpp$")
+  find_library(ASMJIT_LIBRARY asmjit REQUIRED)
+else()
+  list(FILTER SOURCES EXCLUDE REGEX "/rewrite/x86/")
 endif()
-target_include_directories(doppio-core PUBLIC interp)
+if(EMSCRIPTEN)
+  include(interp/web/engine/engine.cmake)
+  return()
+endif()
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
+find_library(READLINE_LIBRARY readline REQUIRED)
+find_library(CADICAL_LIBRARY cadical REQUIRED)
+
+doppio_library(doppio-core ${SOURCES})
 target_compile_definitions(doppio-core PUBLIC ASMJIT_STATIC)
-set_source_files_properties(interp/shell/command_line.cpp PROPERTIES
-  COMPILE_OPTIONS -DDOPPIO_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY}
   ${CADICAL_LIBRARY} ${CMAKE_DL_LIBS})
-target_precompile_headers(doppio-core PRIVATE <algorithm> <deque> <functional> <memory> <optional> <span> <string>
-  <variant> <vector> <boost/container/small_vector.hpp> <boost/unordered/unordered_flat_map.hpp>
-  <boost/unordered/unordered_flat_set.hpp> <fmt/core.h>)
 
 add_executable(doppio interp/shell/main.cpp)
 target_link_libraries(doppio PRIVATE doppio-core)

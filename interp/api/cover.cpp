@@ -1,6 +1,6 @@
 #include "api/cover.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "api/proofs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

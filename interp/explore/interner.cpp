@@ -11,14 +11,12 @@ constexpr std::uint64_t kCachedHash = header::kHashMask << header::kHashShift;
 
 }  // namespace
 
-Interner::Interner()
-    : region_(budget::limits().bytes + (std::size_t{1} << 30)),
-      top_(reinterpret_cast<std::uint64_t*>(region_.begin())) {}
+Interner::Interner() : top_(reinterpret_cast<std::uint64_t*>(region_.begin())) {}
 
 void Interner::clear() {
   if (terms_.empty()) return;
   constexpr std::size_t kKeptBytes = 1 << 20;
-  region_.release(region_.begin() + kKeptBytes, top_);
+  os::release(region_.begin() + kKeptBytes, reinterpret_cast<const char*>(top_));
   top_ = reinterpret_cast<std::uint64_t*>(region_.begin());
   terms_ = std::vector<Term>();
   index_ = {};
@@ -53,6 +51,7 @@ Term Interner::add_tree(Terms& terms, Term tree) {
 }
 
 Term Interner::add(Terms& terms, Term term) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return add(terms, term); });
   if (term.words() == 1) return term;
   if (term.layout() == Layout::Bytes) return find_or_copy({term.cell(), term.words()}, 0);
   if (term.layout() == Layout::Spent) return intern(terms, terms.view(term));

@@ -1,6 +1,6 @@
 #include "inspect/focus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 #include "term/expr_theory.h"

@@ -1,8 +1,6 @@
 #include "kernel/arithmetic.h"
 
-#include <dlfcn.h>
-#include <z3.h>
-
+#include "kernel/z3_call.h"
 #include "support/budget.h"
 #include "support/stoppable.h"
 
@@ -12,31 +10,6 @@ namespace {
 using namespace logic;
 
 constexpr unsigned kResourceLimit = 2'000'000;  // Z3's own count of steps, which is the same on every machine.
-
-struct Library {
-  void* handle;
-  std::string failure;
-};
-
-// The environment can name the library, which is also how a test goes without it.
-const Library& library() {
-  static const Library loaded = [] {
-    const char* path = std::getenv("DOPPIO_Z3");
-    void* handle = dlopen(path ? path : "libz3.so.4", RTLD_LAZY);
-    const std::string failure = handle ? "" : dlerror();
-    return Library{handle || path ? handle : dlopen("libz3.so", RTLD_LAZY), failure};
-  }();
-  return loaded;
-}
-
-template <class Function>
-Function* z3_function(const char* name) {
-  void* const address = dlsym(library().handle, name);
-  if (!address) throw GiveUp{Limit::Z3};
-  return reinterpret_cast<Function*>(address);
-}
-
-#define Z3(name) z3_function<decltype(Z3_##name)>("Z3_" #name)
 
 bool is_integer(const Values& values, Id term) { return values.is_integer(values.sort_of(term)); }
 
@@ -247,9 +220,9 @@ class Arithmetic::Translator {
 Arithmetic::Arithmetic(const Values& values) : values_(values) {}
 Arithmetic::~Arithmetic() = default;
 
-bool Arithmetic::is_available() { return library().handle != nullptr; }
+bool Arithmetic::is_available() { return !os::load_z3(); }
 
-const std::string& Arithmetic::why_unavailable() { return library().failure; }
+const std::string& Arithmetic::why_unavailable() { return os::load_z3().value(); }
 
 bool Arithmetic::is_comparison(Id atom) const {
   return values_.terms().is_boolean(atom) && has_builtin_meaning(values_, atom) == Id::True;

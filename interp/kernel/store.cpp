@@ -1,6 +1,6 @@
 #include "kernel/store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernel/kernel.h"
 

@@ -1,6 +1,6 @@
 #include "logic/equations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

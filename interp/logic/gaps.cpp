@@ -1,6 +1,6 @@
 #include "logic/gaps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/matcher.h"
 #include "support/budget.h"

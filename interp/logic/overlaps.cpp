@@ -1,6 +1,6 @@
 #include "logic/overlaps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "logic/places.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/reading.h"
 #include "term/expr_theory.h"

@@ -1,6 +1,6 @@
 #include "logic/reading.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/equality.h"
 #include "module/theory.h"

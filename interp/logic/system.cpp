@@ -1,6 +1,6 @@
 #include "logic/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/gaps.h"
 #include "logic/reading.h"

@@ -1,6 +1,6 @@
 #include "logic/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/equality.h"
 #include "support/budget.h"

@@ -1,6 +1,6 @@
 #include "module/builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "syntax/printer.h"
 #include "syntax/term_parser.h"

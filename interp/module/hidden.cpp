@@ -1,6 +1,6 @@
 #include "module/hidden.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 

@@ -1,6 +1,6 @@
 #include "module/library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "module/hidden.h"

@@ -1,6 +1,6 @@
 #include "module/view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "syntax/declaration_reader.h"
 #include "syntax/printer.h"

@@ -1,6 +1,6 @@
 #include "prove/block_declarations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "syntax/printer.h"
 

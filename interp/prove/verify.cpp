@@ -1,6 +1,6 @@
 #include "prove/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/inference/inference.h"
 #include "prove/invariant/reachability.h"

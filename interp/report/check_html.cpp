@@ -1,6 +1,6 @@
 #include "report/check_html.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/check_text.h"
 #include "report/html.h"

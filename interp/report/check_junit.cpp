@@ -1,6 +1,6 @@
 #include "report/check_junit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

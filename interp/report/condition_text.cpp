@@ -1,6 +1,6 @@
 #include "report/condition_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernel/arithmetic.h"
 #include "logic/places.h"

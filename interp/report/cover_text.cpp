@@ -1,6 +1,6 @@
 #include "report/cover_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/cover/naming.h"
 #include "report/condition_text.h"

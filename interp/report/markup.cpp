@@ -1,6 +1,6 @@
 #include "report/markup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio {
 

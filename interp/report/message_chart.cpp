@@ -1,6 +1,6 @@
 #include "report/message_chart.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/proof_printer.h"
 #include "report/proof_text.h"

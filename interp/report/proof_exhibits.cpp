@@ -1,6 +1,6 @@
 #include "report/proof_exhibits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/message_chart.h"
 #include "report/proof_printer.h"

@@ -1,6 +1,6 @@
 #include "report/proof_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/condition_text.h"
 #include "report/proof_printer.h"

@@ -1,6 +1,6 @@
 #include "report/reduction_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 

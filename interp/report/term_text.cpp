@@ -1,6 +1,6 @@
 #include "report/term_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "report/trace_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio {
 

@@ -26,6 +26,7 @@ struct Compiled : Theory::Attachment {
 // In the term of a command, CafeOBJ gives an application with no least declaration the error sort, and applies no
 // equation to it. One that arises later keeps a declaration above all the candidates.
 Term suspend_command(Machine& machine, const Expr& expr) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return suspend_command(machine, expr); });
   if (!expr.is_application()) return machine.suspend(expr);
   budget::poll();
   Terms& terms = machine.terms();

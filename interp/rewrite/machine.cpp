@@ -1,5 +1,7 @@
 #include "rewrite/machine.h"
 
+#include <cassert>
+
 #include "rewrite/shared_calls.h"
 #include "term/convert.h"
 
@@ -14,24 +16,25 @@ constexpr std::uint64_t kTicksPerRivalTick = 16;
 
 }  // namespace
 
-Machine::Machine(Settings settings) : settings_(settings), stack_(budget::limits().bytes + (std::size_t{1} << 30)) {
-  stack_limit = reinterpret_cast<Term*>(stack_.begin());
+Machine::Machine(Settings settings) : settings_(settings) {
+  stack_limit = cleared_ = reinterpret_cast<Term*>(stack_.begin());
   store.heap.set_stress(settings.collect_always);
 }
 
-Machine::~Machine() { budget::set_wake_word(nullptr); }
+Machine::~Machine() { os::wake_word = nullptr; }
 
 void Machine::clear_stack_from(Term* slot) {
   constexpr std::ptrdiff_t kKeptSlots = 1 << 17;
-  Term* high_water = stack_limit + 2 * largest_frame_ + kHelperSlots;
-  if (high_water - slot > 2 * kKeptSlots) {
-    // Pages that are given back read as zeros. The edges of the range are cleared in the ordinary way.
-    stack_.release(slot + kKeptSlots / 2, high_water);
-    std::fill(high_water - kKeptSlots / 2, high_water, Term());
-    high_water = slot + kKeptSlots;
-  }
-  std::fill(slot, std::max(slot, high_water), Term());
-  stack_limit = slot + kStackStep;
+  if (cleared_ - slot > 2 * kKeptSlots)
+    os::release(reinterpret_cast<const char*>(slot + kKeptSlots), reinterpret_cast<const char*>(cleared_));
+  cleared_ = slot;
+  set_stack_limit(slot + kStackStep);
+}
+
+void Machine::set_stack_limit(Term* limit) {
+  stack_limit = limit;
+  Term* high_water = limit + 2 * largest_frame_ + kHelperSlots;
+  if (high_water > cleared_) std::fill(std::exchange(cleared_, high_water), high_water, Term());
 }
 
 Term* Machine::begin(Program& program, const Start& start) {
@@ -59,7 +62,7 @@ Term* Machine::begin(Program& program, const Start& start) {
   next_rival_ = kTicksPerRivalTick;
   store.heap.spent_is_value = !program.observes_suspensions();
   heap_limit = 0;
-  budget::set_wake_word(&heap_limit);
+  os::wake_word = &heap_limit;
   return first;
 }
 
@@ -79,6 +82,7 @@ void Machine::poll(Term* live) {
 }
 
 void Machine::grow_stack(Term* live) {
+  assert(live <= cleared_);
   if (reinterpret_cast<char*>(live) > stack_.end() - stack_.size() / 8) throw Stopped(StopReason::Memory);
   // A condition that needs itself recurses without a single rewrite, and must meet a limit on rewrites too.
   constexpr std::size_t kFreeSlots = 1 << 18;
@@ -86,7 +90,7 @@ void Machine::grow_stack(Term* live) {
   const auto depth = static_cast<std::size_t>(live - reinterpret_cast<Term*>(stack_.begin()));
   if (start_.rewrite_limit != 0 && depth > kFreeSlots && (depth - kFreeSlots) / kSlotsPerRewrite > start_.rewrite_limit)
     throw Stopped(StopReason::Steps);
-  stack_limit = live + kStackStep;
+  set_stack_limit(live + kStackStep);
 }
 
 void Machine::follow_clock() {
@@ -101,7 +105,7 @@ void Machine::follow_clock() {
     next_rival_ = 4 * ticks;
     start_.rival(ticks / kTicksPerRivalTick);
     heap_limit = 0;
-    budget::set_wake_word(&heap_limit);
+    os::wake_word = &heap_limit;
   }
 }
 
@@ -140,6 +144,7 @@ std::size_t Machine::context_for(Behaviour behaviour) const {
 void Machine::prepare(Procedure& procedure) {
   program_->resolve(procedure);
   largest_frame_ = std::max(largest_frame_, procedure.code->frame_size);
+  set_stack_limit(stack_limit);
   const bool declared = procedure.role == Role::Main && terms_->signature().symbol(procedure.symbol).attributes.memo;
   set_memo(procedure, declared && !program_->options().traced ? MemoState::Mode::Declared : MemoState::Mode::Off);
 }
@@ -186,6 +191,7 @@ void Machine::heat(Procedure& procedure) {
 Term Machine::try_call(Procedure& procedure, Term* frame) noexcept {
   try {
     if (!procedure.code) prepare(procedure);
+    if (os::wants_new_stack()) return os::on_new_stack([&] { return try_call(procedure, frame); });
     return procedure.memo.mode == MemoState::Mode::Off ? run(procedure, frame) : call_memoised(procedure, frame);
   } catch (...) {
     pending = std::current_exception();
@@ -195,6 +201,7 @@ Term Machine::try_call(Procedure& procedure, Term* frame) noexcept {
 
 Term Machine::try_force(Term term, Term* frame, bool unshared) noexcept {
   try {
+    if (os::wants_new_stack()) return os::on_new_stack([&] { return try_force(term, frame, unshared); });
     return term.is_suspended() ? force_suspension(term, frame, unshared) : term;
   } catch (...) {
     pending = std::current_exception();

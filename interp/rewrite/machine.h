@@ -78,7 +78,8 @@ class Machine {
   Term suspend(SymbolId symbol, std::span<const Term> args);
   // `live` is the first slot that holds nothing of value.
   void safe_point(Term* live) {
-    if (reinterpret_cast<std::uintptr_t>(store.heap.top) >= heap_limit || live >= stack_limit) [[unlikely]]
+    if (reinterpret_cast<std::uintptr_t>(store.heap.top) >= heap_limit || live >= stack_limit ||
+        os::is_due_unsignalled()) [[unlikely]]
       poll(live);
   }
   void poll(Term* live);
@@ -139,9 +140,11 @@ class Machine {
   void grow_stack(Term* live);
   void follow_clock();
   void clear_stack_from(Term* slot);
+  void set_stack_limit(Term* limit);
 
   Settings settings_;
   Region stack_;
+  Term* cleared_ = nullptr;  // The high-water mark.
   Program* program_ = nullptr;
   Terms* terms_ = nullptr;
   Start start_;

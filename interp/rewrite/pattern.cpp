@@ -1,6 +1,6 @@
 #include "rewrite/pattern.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "term/convert.h"
 #include "term/expr_theory.h"

@@ -1,6 +1,6 @@
 #include "rewrite/shared_calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "shell/arguments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // The commands of CafeInMaude and of its proof generators, IPSG and CiMPG.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "prove/invariant/existentials.h"

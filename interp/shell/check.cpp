@@ -1,6 +1,6 @@
 #include "shell/check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 #include <unistd.h>
 
@@ -19,7 +19,7 @@
 #include "shell/command.h"
 #include "support/budget.h"
 #include "support/diagnostic.h"
-#include "support/system_limits.h"
+#include "support/os.h"
 
 namespace doppio {
 namespace {
@@ -213,12 +213,12 @@ void require_writable(const std::string& path) {
 std::size_t memory_share() {
   constexpr std::size_t kLeast = std::size_t{1} << 30;
   const std::size_t whole = budget::default_memory_limit();
-  return std::max(whole / processors_available(), std::min(whole, kLeast));
+  return std::max(whole / os::processors_available(), std::min(whole, kLeast));
 }
 
 // As many as there are processors, and as fit into memory side by side.
 std::size_t default_jobs() {
-  return std::clamp<std::size_t>(memory_available() / budget::limits().bytes, 1, processors_available());
+  return std::clamp<std::size_t>(os::memory_available() / budget::limits().bytes, 1, os::processors_available());
 }
 
 ExitStatus run(const CheckRequest& request, Console& console) {

@@ -1,6 +1,6 @@
 #include "shell/check_score.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <filesystem>

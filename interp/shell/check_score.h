@@ -16,7 +16,7 @@ struct Score {
   bool has_own_timeout = false;  // The user has set it, so each reduction may take that long.
 };
 
-// Call it under `budget::run_guarded`. The budget's time limit is for the whole score.
+// Call it under `os::run_watched`. The budget's time limit is for the whole score.
 ScoreReport check_score(const Score& score);
 
 }  // namespace doppio

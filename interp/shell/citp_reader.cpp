@@ -1,6 +1,6 @@
 #include "shell/citp_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "syntax/declaration_reader.h"
 

@@ -1,5 +1,5 @@
 // `claim`, which says what a score has to prove.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "prove/audit/claim.h"

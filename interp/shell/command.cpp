@@ -1,12 +1,12 @@
 #include "shell/command.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
 #include "report/diagnostic_text.h"
-#include "shell/command_line.h"
 #include "shell/examples.h"
+#include "shell/installation.h"
 #include "shell/session.h"
 #include "syntax/declaration_reader.h"
 

@@ -1,6 +1,6 @@
 #include "shell/command_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 #include <unistd.h>
 
@@ -8,6 +8,7 @@
 
 #include "shell/arguments.h"
 #include "shell/check.h"
+#include "shell/installation.h"
 #include "shell/lsp/lsp.h"
 #include "shell/repl.h"
 
@@ -142,8 +143,6 @@ ExitStatus run(const Invocation& invocation, Console& console) {
 
 }  // namespace
 
-std::string_view version_line() { return "doppio " DOPPIO_VERSION; }
-
 ExitStatus run_command_line(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   StandardConsole console;
@@ -154,7 +153,7 @@ ExitStatus run_command_line(int argc, char** argv) {
     const Invocation invocation = parse_arguments(argc, argv);
     budget::set_limits(invocation.limits);
     console.write(invocation.message);
-    if (invocation.message.empty()) budget::run_guarded([&] { status = run(invocation, console); });
+    if (invocation.message.empty()) os::run_watched([&] { status = run(invocation, console); });
     console.flush();
   } catch (const UsageError& error) {
     fmt::print(stderr, "doppio: {}\nTry `doppio --help`.\n", error.message);

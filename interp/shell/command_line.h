@@ -7,7 +7,6 @@ namespace doppio {
 
 enum class ExitStatus { Success = 0, Failure = 1, Usage = 2, Interrupted = 130 };
 
-std::string_view version_line();
 ExitStatus run_command_line(int argc, char** argv);
 
 }  // namespace doppio

@@ -1,5 +1,5 @@
 // `cover`: generates a cover set, or checks one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "report/cover_text.h"

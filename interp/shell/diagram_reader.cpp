@@ -1,6 +1,6 @@
 #include "shell/diagram_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

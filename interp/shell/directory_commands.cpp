@@ -1,5 +1,5 @@
 // Commands about the working directory, and `!`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,5 +1,5 @@
 // `why`, and the other explanations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/explanation_text.h"
 #include "shell/command.h"

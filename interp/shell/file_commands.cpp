@@ -1,5 +1,5 @@
 // Commands that read files and end them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/library_files.h"
 #include "shell/command.h"

@@ -6,6 +6,8 @@
 
 namespace doppio {
 
+std::string_view version_line();
+
 // Where `specs` or `prelude` may be: in a build, and in an installation.
 std::vector<std::string> shipped_folders(const char* name);
 

@@ -1,6 +1,6 @@
 #include "shell/invariant_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 

@@ -1,5 +1,5 @@
 // Commands that define, select and open modules.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "shell/cafeinmaude.h"
 #include "shell/command.h"

@@ -1,5 +1,5 @@
 // Commands that parse and reduce terms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

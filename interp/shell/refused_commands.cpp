@@ -1,6 +1,6 @@
 // Commands of CafeOBJ and of other tools that doppio does not have. Each is read to its end and gets one message:
 // an error if it asks for a result or may change one, and a warning if it only prepares another such command.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "shell/command.h"
 #include "shell/session.h"

@@ -1,6 +1,6 @@
 #include "shell/repl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -41,7 +41,7 @@ int read_key(std::FILE* stream) {
       rl_reset_after_signal();
       rl_forced_update_display();
     }
-    editor.line_abandoned = budget::take_interrupt();
+    editor.line_abandoned = os::take_interrupt();
     if (editor.line_abandoned) continue;
     if (ready > 0 || (ready < 0 && errno != EINTR)) return rl_getc(stream);
   }
@@ -99,11 +99,11 @@ std::optional<std::string> edit_line(const std::string& prompt) {
   const std::string shown = console.colours_output() ? fmt::format("\001{}\002{}\001{}\002", colour_code(Colour::Bold),
                                                                    prompt, colour_code(Colour::Plain))
                                                      : prompt;
-  budget::set_timer(false);
-  budget::take_interrupt();
+  os::set_timer(false);
+  os::take_interrupt();
   resumed = 0;
   const std::unique_ptr<char, decltype(&std::free)> line(readline(shown.c_str()), std::free);
-  budget::set_timer(true);
+  os::set_timer(true);
   if (std::exchange(editor.line_abandoned, false)) throw Stopped(StopReason::Interrupt);
   if (!line) {
     console.line("");

@@ -1,5 +1,5 @@
 // `sequent` and `compose`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/temporal.h"
 #include "report/sequent_text.h"

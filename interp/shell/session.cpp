@@ -1,6 +1,6 @@
 #include "shell/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 #include <cstring>
@@ -14,7 +14,7 @@
 #include "shell/command.h"
 #include "shell/inspection.h"
 #include "shell/installation.h"
-#include "support/system_limits.h"
+#include "support/os.h"
 #include "support/unicode.h"
 #include "syntax/declaration_reader.h"
 #include "syntax/habits.h"
@@ -71,10 +71,10 @@ Diagnostic with_odd_bytes(Diagnostic diagnostic, const Vocabulary& declared) {
 
 // The tighter of doppio's own limit and the system's.
 std::pair<std::size_t, std::string_view> memory_limit() {
-  const std::optional<SystemLimit> system = address_space_limit();
+  const std::optional<os::SystemLimit> system = os::address_space_limit();
   const std::size_t own = budget::limits().bytes;
-  return system && system->bytes / kRegionsInLimit < own ? std::pair(system->bytes, system->source)
-                                                         : std::pair(own, std::string_view("`--memory`"));
+  return system && system->bytes / os::kRegionsInLimit < own ? std::pair(system->bytes, system->source)
+                                                             : std::pair(own, std::string_view("`--memory`"));
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ void Session::show_progress() {
         fmt::format("{} rewrites{}", engine_.machine().rewrites, states > 0 ? fmt::format(", {} states", states) : "");
     console_.show_progress(fmt::format("{:.0f} s, {}, {} MiB; Ctrl-C stops it", seconds,
                                        budget::activity.empty() ? rewrites : budget::activity,
-                                       budget::resident_bytes() >> 20));
+                                       os::resident_bytes() >> 20));
   });
 }
 

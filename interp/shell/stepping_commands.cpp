@@ -1,5 +1,5 @@
 // Rewriting by hand: `start`, `choose`, `apply`, `match`, `unify` and `find`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/expr_unifier.h"
 #include "module/builder.h"

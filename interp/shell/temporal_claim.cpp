@@ -1,6 +1,6 @@
 #include "shell/temporal_claim.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/formula.h"
 #include "report/html.h"

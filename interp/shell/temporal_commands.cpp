@@ -1,5 +1,5 @@
 // `modelcheck` and `diagram`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/temporal.h"
 #include "report/deduction_text.h"

@@ -1,6 +1,6 @@
 #include "shell/watcher.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "report/trace_text.h"

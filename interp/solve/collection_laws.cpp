@@ -1,6 +1,6 @@
 #include "solve/collection_laws.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/induction.h"
 

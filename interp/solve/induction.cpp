@@ -1,6 +1,6 @@
 #include "solve/induction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bitset>
 

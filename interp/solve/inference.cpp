@@ -1,6 +1,6 @@
 #include "solve/inference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

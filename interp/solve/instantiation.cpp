@@ -1,6 +1,6 @@
 #include "solve/instantiation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/named_elements.h"
 #include "support/budget.h"

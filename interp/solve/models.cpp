@@ -1,6 +1,6 @@
 #include "solve/models.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/counter_model.h"
 

@@ -1,6 +1,6 @@
 #include "solve/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "solve/narrowing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 

@@ -3,14 +3,13 @@
 // costs two comparisons, and the clock and the memory are looked at only when the flag is up.
 #pragma once
 
-#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <string>
 
-#include "support/containers.h"
+#include "support/os.h"
 
 namespace doppio {
 
@@ -39,19 +38,11 @@ namespace budget {
 std::size_t default_memory_limit();
 void set_limits(Limits limits);
 Limits limits();
-std::size_t resident_bytes();
-
-// Runs `work` on a stack as large as the memory limit, with the timer and the handler of Ctrl-C installed.
-void run_guarded(FunctionRef<void()> work);
-// The timer is stopped while waiting for the user, and has to be started again in a forked child.
-void set_timer(bool running);
 
 // Restarts the clock of the time limit, and gives back the memory that a long command left behind.
 void begin_command();
 // Only gives that memory back.
 void release_memory();
-// Whether Ctrl-C was pressed since the last call or stop.
-bool take_interrupt();
 // Counts the timer's ticks that polls have seen.
 std::uint64_t ticks();
 // Called from a poll about once a tick, with the seconds that the command has run; for progress lines.
@@ -60,20 +51,15 @@ void on_tick(std::function<void(double)> listener);
 inline std::string activity;
 // Stops at once if `bytes` more would not fit.
 void require_room(std::size_t bytes);
-// Compiled code does not poll; it compares against a word, which a signal sets to zero.
-void set_wake_word(volatile std::uintptr_t* word);
 
 namespace detail {
-inline volatile std::sig_atomic_t attention = 0;
-inline const char* stack_floor = nullptr;
 void attend();
 }  // namespace detail
 
+// It has an effect only under `os::run_watched`.
 inline void poll() {
-  if (detail::attention != 0 || static_cast<const char*>(__builtin_frame_address(0)) < detail::stack_floor)
-      [[unlikely]] {
+  if (os::is_due()) [[unlikely]]
     detail::attend();
-  }
 }
 
 }  // namespace budget

@@ -7,8 +7,8 @@ namespace doppio {
 
 class Region {
  public:
-  // Reserves `bytes`, or as much of it as the system allows. The contents start as zeros.
-  explicit Region(std::size_t bytes);
+  // Reserves more than the memory limit, or as much as the system allows. The contents are arbitrary.
+  Region();
   ~Region();
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
@@ -19,8 +19,6 @@ class Region {
   [[nodiscard]] bool holds(const void* address) const {
     return static_cast<std::size_t>(static_cast<const char*>(address) - begin_) < size_;
   }
-  // Gives the whole pages within [from, to) back to the system.
-  void release(const void* from, const void* to) const;
 
  private:
   char* begin_ = nullptr;

@@ -1,4 +1,5 @@
 // Work that cannot poll the budget, such as a long call into a library.
+// A browser cannot copy a process. There the work is done in this one, so its side effects have to be harmless.
 #pragma once
 
 #include <string>

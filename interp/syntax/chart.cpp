@@ -1,6 +1,6 @@
 #include "syntax/chart.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "support/diagnostic.h"
@@ -127,6 +127,7 @@ std::span<const Chart::ItemId> Chart::children(const Item& item) const {
 }
 
 Expr Chart::build(ItemId id) const {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return build(id); });
   const Item& root = items_[id];
   if (!root.production) return atoms_[root.payload];
   budget::poll();
@@ -151,6 +152,7 @@ void Chart::note_expected(std::size_t position, Name token) {
 }
 
 Chart::Goal Chart::parse(std::uint32_t start, int limit, Name closer) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return parse(start, limit, closer); });
   Word& word = words_[start];
   if (!word.starts_term) {
     note_expected(start, Name());

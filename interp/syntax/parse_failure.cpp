@@ -1,6 +1,6 @@
 #include "syntax/parse_failure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/unicode.h"
 #include "syntax/declaration_reader.h"

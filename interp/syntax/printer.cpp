@@ -1,6 +1,6 @@
 #include "syntax/printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "term/literal.h"
@@ -22,6 +22,7 @@ std::string Printer::sort(const Sort* sort) const {
 }
 
 void Printer::write(const Expr& expr, bool parenthesise, Exprs& seen, std::string& out) const {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return write(expr, parenthesise, seen, out); });
   if (expr.is_literal()) {
     out += spell_literal(expr);
     return;

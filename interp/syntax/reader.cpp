@@ -1,6 +1,6 @@
 #include "syntax/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "support/unicode.h"

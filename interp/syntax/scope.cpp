@@ -1,6 +1,6 @@
 #include "syntax/scope.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 #include "syntax/reader.h"

@@ -1,6 +1,6 @@
 #include "syntax/term_parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "syntax/chart.h"

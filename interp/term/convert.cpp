@@ -29,6 +29,7 @@ class Converter {
   }
 
   Expr convert(Term term) {
+    if (os::wants_new_stack()) return os::on_new_stack([&] { return convert(term); });
     if (term.is_suspended() && term.layout() == Layout::Spent) term = terms_.view(term);
     while (term.is_suspended() && term.cached_value() && options_.show_progress) term = term.cached_value();
     if (options_.symbol_limit == 0) return omitted();
@@ -105,6 +106,7 @@ class Measure {
   explicit Measure(Terms& terms) : terms_(terms) {}
 
   double size(Term term) {
+    if (os::wants_new_stack()) return os::on_new_stack([&] { return size(term); });
     if (!term || term.is_small() || term.symbol() <= SymbolId::Variable || term.slot_count() == 0) return 1;
     if (term.symbol() == SymbolId::Formula) return polynomial(diagram_of(terms_, term)).symbols;
     // Small terms are the common case, and are not worth a table.

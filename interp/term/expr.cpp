@@ -7,6 +7,7 @@ namespace doppio {
 
 // A long list is taken apart in a loop, since a destructor cannot stop when the stack runs out.
 Expr::Node::~Node() {
+  if (!args.empty() && os::wants_new_stack()) os::on_new_stack([&] { args.clear(); });
   while (!args.empty() && args.back() && args.back().node_->use_count() == 1 && !args.back().args().empty()) {
     Exprs below = std::move(const_cast<Node&>(*args.back().node_).args);
     args = std::move(below);
@@ -74,6 +75,7 @@ bool operator==(const Expr& a, const Expr& b) {
 }
 
 Expr replace_subterms(const Expr& expr, FunctionRef<Expr(const Expr&)> replace) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return replace_subterms(expr, replace); });
   if (!expr) return expr;
   if (Expr replacement = replace(expr)) return replacement;
   if (expr.args().empty()) return expr;
@@ -94,6 +96,7 @@ Expr substitute(const Expr& expr, const Substitution& substitution) {
 }
 
 bool any_subterm(const Expr& expr, FunctionRef<bool(const Expr&)> test) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return any_subterm(expr, test); });
   if (!expr) return false;
   budget::poll();
   return test(expr) || std::ranges::any_of(expr.args(), [&](const Expr& arg) { return any_subterm(arg, test); });

@@ -10,7 +10,6 @@ constexpr std::size_t kNurseryBytes = std::size_t{512} << 10;  // Within the sec
 constexpr std::size_t kFirstMajorBytes = std::size_t{3} << 19;
 constexpr std::size_t kKeptBytes = std::size_t{3} << 20;  // Of each space, not given back when it is emptied.
 
-std::size_t reservation() { return budget::limits().bytes + (std::size_t{1} << 30); }
 std::uint64_t* start_of(const Region& region) { return reinterpret_cast<std::uint64_t*>(region.begin()); }
 std::size_t bytes_between(const std::uint64_t* from, const std::uint64_t* to) {
   return static_cast<std::size_t>(to - from) * 8;
@@ -19,15 +18,13 @@ std::size_t bytes_between(const std::uint64_t* from, const std::uint64_t* to) {
 void empty(const Region& region, const std::uint64_t* used_up_to, bool overwrite, std::size_t kept = kKeptBytes) {
   const std::size_t used = bytes_between(start_of(region), used_up_to);
   if (overwrite) std::memset(region.begin(), 0xDC, used);
-  if (used > kept) region.release(region.begin() + kept, used_up_to);
+  if (used > kept) os::release(region.begin() + kept, region.begin() + used);
 }
 
 }  // namespace
 
 Heap::Heap()
-    : nursery_(reservation()),
-      old_{Region(reservation()), Region(reservation())},
-      hard_end_(start_of(nursery_) + nursery_.size() / 8 / 4 * 3),
+    : hard_end_(start_of(nursery_) + nursery_.size() / 8 / 4 * 3),
       old_top_(start_of(old_[0])),
       major_at_(kFirstMajorBytes) {
   top = start_of(nursery_);

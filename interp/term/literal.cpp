@@ -1,6 +1,6 @@
 #include "term/literal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmpxx.h>
 
 #include <charconv>

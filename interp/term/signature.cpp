@@ -1,6 +1,6 @@
 #include "term/signature.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <numeric>
@@ -285,6 +285,7 @@ SortId Signature::literal_sort(LiteralKind kind, std::string_view value) const {
 }
 
 SortId Signature::sort_of(const Expr& expr) const {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return sort_of(expr); });
   if (expr.is_literal()) return literal_sort(expr.literal_kind(), expr.value());
   if (!expr.is_application()) return sorts_.id(expr.sort());
   budget::poll();

@@ -141,6 +141,7 @@ Term Terms::view_suspension(Term term) {
 }
 
 int Terms::compare_structure(Term a, Term b) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return compare_structure(a, b); });
   for (;;) {
     a = view(a);
     b = view(b);

@@ -4,6 +4,6 @@
 
 int main(int argc, char** argv) {
   int status = 0;
-  doppio::budget::run_guarded([&] { status = Catch::Session().run(argc, argv); });
+  doppio::os::run_watched([&] { status = Catch::Session().run(argc, argv); });
   return status;
 }

@@ -1,6 +1,6 @@
 #include "tests/support/random_spec.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <random>

@@ -1,5 +1,5 @@
 // The search for gaps, against an enumeration of small ground states with a matcher of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <random>

@@ -1,5 +1,5 @@
 // The deductive methods against the textbook tableau, on finite systems where it knows the answer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/catch.h"
 #include "tests/support/harness.h"

@@ -1,5 +1,5 @@
 // `bresolve` and `check regularity` against plain enumeration.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

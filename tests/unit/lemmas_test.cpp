@@ -1,5 +1,5 @@
 // The parts of the search for lemmas, held against plain rewriting and plain enumeration on random programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,5 +1,5 @@
 // The algorithms of `logic`, each beside its slow twin.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

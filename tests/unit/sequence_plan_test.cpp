@@ -1,5 +1,5 @@
 // The compiled plans for sequences, on subjects that are too long for the brute force of `matcher_test.cpp`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

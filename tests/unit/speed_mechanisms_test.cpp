@@ -1,5 +1,5 @@
 // What makes work small is checked by counting rewrites, not by timing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/catch.h"
 #include "tests/support/harness.h"

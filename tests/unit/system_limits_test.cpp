@@ -1,10 +1,9 @@
-#include "support/system_limits.h"
-
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "support/linux/control_groups.h"
 #include "tests/support/catch.h"
 
 namespace doppio::testing {
@@ -25,9 +24,9 @@ TEST_CASE("the limits of a control group are the tightest on the way to the root
     fs::create_directories((mount / file).parent_path());
     std::ofstream(mount / file) << text << "\n";
   }
-  const GroupLimits nested = group_limits("0::/a/b\n", mount);
-  const GroupLimits root = group_limits("0::/\n", mount);
-  const GroupLimits first_version = group_limits("5:memory:/c/d\n3:cpu,cpuacct:/c\n1:name=systemd:/a\n", mount);
+  const os::GroupLimits nested = os::group_limits("0::/a/b\n", mount);
+  const os::GroupLimits root = os::group_limits("0::/\n", mount);
+  const os::GroupLimits first_version = os::group_limits("5:memory:/c/d\n3:cpu,cpuacct:/c\n1:name=systemd:/a\n", mount);
   fs::remove_all(mount);
   CHECK((nested.bytes == 5000 && nested.processors == 1.5));
   CHECK((root.bytes == 9000 && !root.processors));

@@ -1,7 +1,7 @@
 // The unifier against its slow twin, which tries ground values for the variables one after another.
 #include "logic/unifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

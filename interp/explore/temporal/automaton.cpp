@@ -1,6 +1,6 @@
 #include "explore/temporal/automaton.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "support/diagnostic.h"

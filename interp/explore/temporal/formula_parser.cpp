@@ -1,6 +1,6 @@
 #include "explore/temporal/formula_parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

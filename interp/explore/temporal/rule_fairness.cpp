@@ -1,6 +1,6 @@
 #include "explore/temporal/rule_fairness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "rewrite/rule_compiler.h"
 #include "support/diagnostic.h"

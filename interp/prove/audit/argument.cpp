@@ -1,6 +1,6 @@
 #include "prove/audit/argument.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/case_tree.h"
 #include "prove/audit/counterexample.h"

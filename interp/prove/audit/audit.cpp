@@ -1,6 +1,6 @@
 #include "prove/audit/audit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/comparisons.h"
 #include "prove/audit/marking.h"

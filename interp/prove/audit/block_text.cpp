@@ -1,6 +1,6 @@
 #include "prove/audit/block_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/case_state.h"
 #include "support/diagnostic.h"

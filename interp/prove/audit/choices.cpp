@@ -1,6 +1,6 @@
 #include "prove/audit/choices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/formula.h"
 

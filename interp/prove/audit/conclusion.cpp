@@ -1,5 +1,5 @@
 // Joins the obligations of statements into inductions and invariants, for the kernel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/argument.h"
 #include "support/budget.h"

@@ -1,6 +1,6 @@
 #include "prove/audit/confirmation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/equality.h"
 #include "support/diagnostic.h"

@@ -1,6 +1,6 @@
 #include "prove/audit/counterexample.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/invariant/reachability.h"
 #include "prove/invariant/replay.h"

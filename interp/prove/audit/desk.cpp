@@ -1,6 +1,6 @@
 #include "prove/audit/desk.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/formula.h"
 #include "prove/invariant/replay.h"

@@ -1,5 +1,5 @@
 // Finds out what the blocks of a score are meant to prove. A wrong guess proves nothing wrong.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/statements.h"
 

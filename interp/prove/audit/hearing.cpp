@@ -1,6 +1,6 @@
 #include "prove/audit/hearing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/counterexample.h"
 #include "prove/verify.h"

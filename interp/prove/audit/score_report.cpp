@@ -1,6 +1,6 @@
 #include "prove/audit/score_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

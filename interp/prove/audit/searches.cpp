@@ -1,6 +1,6 @@
 #include "prove/audit/searches.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/audit/comparisons.h"
 #include "prove/audit/formula.h"

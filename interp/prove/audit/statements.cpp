@@ -1,6 +1,6 @@
 #include "prove/audit/statements.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/matcher.h"
 #include "support/budget.h"

@@ -1,6 +1,6 @@
 #include "prove/audit/survey.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/unifier.h"
 #include "prove/audit/formula.h"

@@ -1,6 +1,6 @@
 #include "prove/behaviour/observation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio {
 

@@ -1,6 +1,6 @@
 #include "prove/citp/cimpa.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmpxx.h>
 
 #include "module/builder.h"

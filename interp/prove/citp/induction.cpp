@@ -1,6 +1,6 @@
 #include "prove/citp/induction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "syntax/term_parser.h"

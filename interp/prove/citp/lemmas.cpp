@@ -1,6 +1,6 @@
 #include "prove/citp/lemmas.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "prove/citp/induction.h"

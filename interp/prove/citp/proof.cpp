@@ -1,6 +1,6 @@
 #include "prove/citp/proof.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "prove/citp/splits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "module/builder.h"
 #include "prove/citp/cimpa.h"

@@ -1,6 +1,6 @@
 #include "prove/citp/theorems.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio::citp {
 

@@ -1,6 +1,6 @@
 #include "prove/cover/generators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "prove/cover/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 #include "syntax/printer.h"

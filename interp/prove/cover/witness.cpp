@@ -1,6 +1,6 @@
 #include "prove/cover/witness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

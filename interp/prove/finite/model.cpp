@@ -1,6 +1,6 @@
 #include "prove/finite/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio::solve::finite {
 namespace {

@@ -1,6 +1,6 @@
 #include "prove/inference/definitions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio::solve::infer {
 namespace {

@@ -1,6 +1,6 @@
 #include "prove/inference/language.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/finite/domains.h"
 #include "solve/named_elements.h"

@@ -1,6 +1,6 @@
 #include "prove/inference/learner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/inference/separation.h"
 #include "support/budget.h"

@@ -1,6 +1,6 @@
 #include "prove/invariant/existentials.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio {
 

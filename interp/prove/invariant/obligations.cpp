@@ -1,6 +1,6 @@
 #include "prove/invariant/obligations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/invariant/relevance.h"
 #include "solve/inference.h"

@@ -1,6 +1,6 @@
 #include "prove/invariant/steps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/parcel.h"
 #include "support/stoppable.h"
@@ -82,7 +82,7 @@ void StepProver::finish(std::vector<Postponed> postponed, Effort effort, std::si
     run_side_by_side(
         postponed.size(),
         [&](std::size_t i) {
-          prover.keeps_refutations = true;
+          const ScopedValue keeping(prover.keeps_refutations, true);
           return pack(prover, shared, obligations_.prove(make(postponed[i].index), effort));
         },
         [&](std::string parcel) {

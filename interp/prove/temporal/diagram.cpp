@@ -1,7 +1,7 @@
 // What can be seen of a diagram without the solver.
 #include "prove/temporal/diagram.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/diagnostic.h"
 

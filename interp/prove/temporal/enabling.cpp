@@ -1,6 +1,6 @@
 #include "prove/temporal/enabling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prove/temporal/logic.h"
 #include "term/expr_theory.h"

@@ -1,6 +1,6 @@
 #include "prove/temporal/explicit_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

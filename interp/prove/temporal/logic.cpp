@@ -1,6 +1,6 @@
 #include "prove/temporal/logic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/budget.h"
 #include "support/diagnostic.h"

@@ -1,6 +1,6 @@
 #include "prove/temporal/partition.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "logic/reading.h"
 #include "prove/temporal/enabling.h"

@@ -1,6 +1,6 @@
 #include "prove/temporal/symbolic_system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 #include "shell/lsp/addresses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

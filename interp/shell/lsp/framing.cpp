@@ -1,6 +1,6 @@
 #include "shell/lsp/framing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "shell/lsp/index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio::lsp {
 namespace {

@@ -1,6 +1,6 @@
 #include "shell/lsp/lsp.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,12 +42,12 @@ ExitStatus serve(Console& console) {
     pollfd input{STDIN_FILENO, POLLIN, 0};
     if (poll(&input, 1, 0) <= 0 || (input.revents & POLLIN) == 0) console.write(server.publish());
     console.flush();
-    budget::set_timer(false);
+    os::set_timer(false);
     poll(&input, 1, -1);  // Unlike `read`, it is not resumed after Ctrl-C.
-    if (budget::take_interrupt()) return ExitStatus::Interrupted;
+    if (os::take_interrupt()) return ExitStatus::Interrupted;
     const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
     if (count <= 0) break;
-    budget::set_timer(true);
+    os::set_timer(true);
     console.write(server.receive({block.data(), static_cast<std::size_t>(count)}));
   }
   return server.was_shut_down() ? ExitStatus::Success : ExitStatus::Failure;
@@ -68,7 +68,7 @@ ExitStatus run_language_server(int argc, char** argv) {
       console.write(kUsage);
     } else {
       budget::set_limits(kLimits);
-      budget::run_guarded([&] { status = serve(console); });
+      os::run_watched([&] { status = serve(console); });
     }
   } catch (const lsp::BrokenFrame& broken) {
     console.write_error(fmt::format("doppio lsp: {}\n", broken.what()));

@@ -1,6 +1,6 @@
 #include "solve/lemmas/generaliser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solve/lemmas/missing_rules.h"
 

@@ -1,6 +1,6 @@
 #include "solve/lemmas/missing_rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace doppio::solve {
 namespace {

@@ -1,13 +1,13 @@
-#include "rewrite/x86_translator.h"
+#include "rewrite/x86/translator.h"
 
 #include <bit>
 #include <functional>
 #include <map>
 
 #include "rewrite/helpers.h"
-#include "rewrite/x86_arithmetic.h"
-#include "rewrite/x86_collections.h"
-#include "rewrite/x86_registers.h"
+#include "rewrite/x86/arithmetic.h"
+#include "rewrite/x86/collections.h"
+#include "rewrite/x86/registers.h"
 
 namespace doppio {
 namespace {
@@ -28,7 +28,7 @@ x86::Mem field_of(Machine& machine, const volatile void* field) {
                         static_cast<std::int32_t>(reinterpret_cast<std::uint64_t>(field) - address(&machine)));
 }
 
-class Translator : public asmjit::ErrorHandler {
+class Translator {
  public:
   Translator(x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code)
       : out_(out),
@@ -39,12 +39,7 @@ class Translator : public asmjit::ErrorHandler {
         registers_(out),
         places_(code.instructions.size() + 1) {}
 
-  void handleError(asmjit::Error /*error*/, const char* /*message*/, asmjit::BaseEmitter* /*origin*/) override {
-    failed_ = true;
-  }
-
-  bool translate() {
-    out_.setErrorHandler(this);
+  void translate() {
     for (const Instruction& instruction : code_.instructions) {
       if (instruction.target != kNowhere) place_at(instruction.target).is_target = true;
       for (const SwitchCase& entry : instruction.cases) place_at(entry.target).is_target = true;
@@ -59,7 +54,6 @@ class Translator : public asmjit::ErrorHandler {
     while (!deferred_.empty()) {
       for (const std::function<void()>& emit_cold : std::exchange(deferred_, {})) emit_cold();
     }
-    return !failed_;
   }
 
  private:
@@ -74,7 +68,7 @@ class Translator : public asmjit::ErrorHandler {
   Place& place_at(int target) { return places_[static_cast<std::size_t>(target)]; }
 
   void merge_into(Place& place) {
-    if (!place.label.isValid()) place.label = out_.newLabel();
+    if (place.label == Label()) place.label = new_label(out_);
     if (!place.state) place.state = registers_.state;
     for (std::size_t i = 0; i < X86Registers::kCount; ++i) {
       if ((*place.state)[i] != registers_.state[i]) (*place.state)[i] = kNowhere;
@@ -91,7 +85,7 @@ class Translator : public asmjit::ErrorHandler {
 
   // Code that runs rarely, after all the rest. It starts with the registers as they are now.
   Label defer(std::function<void()> emit_cold) {
-    const Label start = out_.newLabel();
+    const Label start = new_label(out_);
     deferred_.emplace_back([this, start, state = registers_.state, emit_cold = std::move(emit_cold)] {
       out_.bind(start);
       registers_.state = state;
@@ -172,7 +166,7 @@ class Translator : public asmjit::ErrorHandler {
 
   void test_sort(const Instruction& instruction) {
     Gp term = registers_.load(instruction.a);
-    const Label fits = out_.newLabel();
+    const Label fits = new_label(out_);
     const Label misfit = label_for(place_at(instruction.target));
     const auto takes = [&](std::int64_t value) { return terms_.has_sort(Term::small(value), instruction.sort); };
     const auto test_pointer = [this, &instruction, misfit](Gp pointer) {
@@ -210,7 +204,7 @@ class Translator : public asmjit::ErrorHandler {
     };
     constexpr std::size_t kLinear = 4;
     if (cases.size() > kLinear) {
-      const Label upper = out_.newLabel();
+      const Label upper = new_label(out_);
       const std::size_t half = cases.size() / 2;
       compare_key(cases[half].key);
       out_.jge(upper);
@@ -281,10 +275,10 @@ class Translator : public asmjit::ErrorHandler {
     for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
       if ((instruction.base >> i & 1) == 0) continue;
       const Gp term = registers_.load(instruction.operands[i]);
-      const Label found = out_.newLabel();
+      const Label found = new_label(out_);
       if (terms_.sorts().same_kind(symbol.top().arguments[i], terms_.sort_of(Term::small(1))) &&
           terms_.sorts().has_role(SortRole::Positive)) {
-        const Label pointer = out_.newLabel();
+        const Label pointer = new_label(out_);
         out_.test(term.r8(), Term::kSmallTag);
         out_.jz(pointer);
         out_.cmp(term, Term::small(0).word());
@@ -306,7 +300,7 @@ class Translator : public asmjit::ErrorHandler {
   }
 
   void peek(const Instruction& instruction) {
-    const Label known = out_.newLabel();
+    const Label known = new_label(out_);
     out_.mov(rax, registers_.load(instruction.a));
     out_.test(x86::al, Term::kSuspendedTag);
     out_.jz(known);
@@ -332,7 +326,7 @@ class Translator : public asmjit::ErrorHandler {
     const Gp a = registers_.load(instruction.a);
     const Gp b = registers_.load(instruction.b);
     with_slow_path(instruction, [&](Label slow) {
-      const Label same = out_.newLabel();
+      const Label same = new_label(out_);
       out_.cmp(a, b);
       out_.je(same);
       out_.mov(eax, a.r32());
@@ -510,7 +504,6 @@ class Translator : public asmjit::ErrorHandler {
   std::vector<std::function<void()>> deferred_;
   std::size_t index_ = 0;
   bool reachable_ = true;
-  bool failed_ = false;
 };
 
 }  // namespace
@@ -522,11 +515,8 @@ X86Conventions::X86Conventions(Machine& machine)
       rewrites(field_of(machine, &machine.rewrites)),
       native_stack(field_of(machine, &machine.native_stack)) {}
 
-bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code) {
-  Translator translator(out, machine, gates, code);
-  const bool done = translator.translate();
-  out.resetErrorHandler();
-  return done;
+void translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code) {
+  Translator(out, machine, gates, code).translate();
 }
 
 }  // namespace doppio

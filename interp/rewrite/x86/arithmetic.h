@@ -1,7 +1,7 @@
 // Arithmetic on small integers, in x86-64.
 #pragma once
 
-#include "rewrite/x86_registers.h"
+#include "rewrite/x86/registers.h"
 
 namespace doppio {
 

@@ -1,5 +1,4 @@
-#include "support/system_limits.h"
-
+// What the system allows this process: by its resource limits, its control groups and the policy on overcommitting.
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,9 +7,11 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "support/linux/control_groups.h"
+#include "support/os.h"
 #include "support/source.h"
 
-namespace doppio {
+namespace doppio::os {
 namespace {
 
 // The number that follows `key` in a file. Nothing unless it is positive: "max" and -1 are no limit.
@@ -100,4 +101,4 @@ std::size_t processors_available() {
   return static_cast<std::size_t>(std::ceil(std::min(allowed, own_group_limits().processors.value_or(allowed))));
 }
 
-}  // namespace doppio
+}  // namespace doppio::os

@@ -1,4 +1,4 @@
-#include "rewrite/x86_arithmetic.h"
+#include "rewrite/x86/arithmetic.h"
 
 #include <bit>
 

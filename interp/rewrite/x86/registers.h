@@ -2,7 +2,7 @@
 // be forgotten at any time. Invariant: a register that is said to hold a slot has the slot's present contents.
 #pragma once
 
-#include "rewrite/x86_translator.h"
+#include "rewrite/x86/translator.h"
 
 namespace doppio {
 
@@ -94,15 +94,14 @@ class X86Registers {
   State state = kEmpty;
 
  private:
-  static constexpr std::array<asmjit::x86::Gpq, kCount> kRegisters{
-      asmjit::x86::rsi, asmjit::x86::rdi, asmjit::x86::r8, asmjit::x86::r9, asmjit::x86::r10, asmjit::x86::r11};
+  static constexpr std::array kRegisters{asmjit::x86::rsi, asmjit::x86::rdi, asmjit::x86::r8,
+                                         asmjit::x86::r9,  asmjit::x86::r10, asmjit::x86::r11};
 
   [[nodiscard]] std::size_t find(int slot) const {
     return static_cast<std::size_t>(std::ranges::find(state, slot) - state.begin());
   }
   static std::size_t index_of_register(const asmjit::x86::Gp& reg) {
-    return static_cast<std::size_t>(std::ranges::find(kRegisters, reg.id(), &asmjit::x86::Gpq::id) -
-                                    kRegisters.begin());
+    return static_cast<std::size_t>(std::ranges::find(kRegisters, reg.id(), &asmjit::x86::Gp::id) - kRegisters.begin());
   }
   [[nodiscard]] std::size_t victim() const {
     return static_cast<std::size_t>(std::ranges::min_element(last_use_) - last_use_.begin());

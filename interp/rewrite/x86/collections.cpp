@@ -1,4 +1,4 @@
-#include "rewrite/x86_collections.h"
+#include "rewrite/x86/collections.h"
 
 namespace doppio {
 
@@ -25,8 +25,8 @@ void X86Collections::test_branch(const Gp& tree) {
 
 // Into rax, not tagged.
 void X86Collections::load_length(const Gp& tree) {
-  const Label done = out_.newLabel();
-  const Label leaf = out_.newLabel();
+  const Label done = new_label(out_);
+  const Label leaf = new_label(out_);
   test_branch(tree);
   out_.jz(leaf);
   out_.mov(rax, x86::qword_ptr(tree, 8));
@@ -55,8 +55,8 @@ void X86Collections::element(const Instruction& instruction, Label slow) {
   out_.mov(rdx, registers_.load(instruction.b));
   out_.shr(rdx, Term::kTagBits);
   const Gp result = registers_.fresh();
-  const Label descend = out_.newLabel();
-  const Label leaf = out_.newLabel();
+  const Label descend = new_label(out_);
+  const Label leaf = new_label(out_);
   out_.bind(descend);
   test_branch(rcx);
   out_.jz(leaf);
@@ -86,9 +86,9 @@ void X86Collections::find_small(const Instruction& instruction, Label slow) {
   out_.cmp(eax, kShort);
   out_.ja(slow);
   // Back from the end, over all that is not a smaller integer.
-  const Label next = out_.newLabel();
-  const Label pass = out_.newLabel();
-  const Label found = out_.newLabel();
+  const Label next = new_label(out_);
+  const Label pass = new_label(out_);
+  const Label found = new_label(out_);
   out_.bind(next);
   out_.mov(rcx, x86::qword_ptr(term, rax, 3, 8));
   out_.test(x86::cl, Term::kSmallTag);

@@ -1,9 +1,6 @@
-#include "rewrite/native.h"
-
-#include <sys/mman.h>
-
 #include "rewrite/helpers.h"
-#include "rewrite/x86_translator.h"
+#include "rewrite/native.h"
+#include "rewrite/x86/translator.h"
 
 namespace doppio {
 namespace {
@@ -39,20 +36,6 @@ std::uint64_t call_interpreter(Machine* machine, Term* frame, Procedure* procedu
   return machine->try_call(*procedure, frame).word();
 }
 
-// Null if the system refuses. `offset` spreads the functions over the sets of the instruction cache.
-std::shared_ptr<const void> publish(asmjit::CodeHolder& holder, std::size_t offset) {
-  if (holder.flatten() != asmjit::kErrorOk || holder.resolveUnresolvedLinks() != asmjit::kErrorOk) return nullptr;
-  const std::size_t size = holder.codeSize() + offset;
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return nullptr;
-  char* start = static_cast<char*>(pages) + offset;
-  const std::shared_ptr<const void> memory(start, [pages, size](const void*) { munmap(pages, size); });
-  const bool ready = holder.relocateToBase(reinterpret_cast<std::uint64_t>(start)) == asmjit::kErrorOk &&
-                     holder.copyFlattenedData(start, holder.codeSize()) == asmjit::kErrorOk &&
-                     mprotect(pages, size, PROT_READ | PROT_EXEC) == 0;
-  return ready ? memory : nullptr;
-}
-
 struct GateLabels {
   asmjit::Label helper;
   asmjit::Label poll;
@@ -62,9 +45,9 @@ struct GateLabels {
 
 void emit_wrap(x86::Assembler& out, const asmjit::Label& start, int arity) {
   static constexpr Instruction kIllSorted{.opcode = Opcode::Helper, .helper = helpers::assumption_failed};
-  const asmjit::Label again = out.newLabel();
-  const asmjit::Label build = out.newLabel();
-  const asmjit::Label ill_sorted = out.newLabel();
+  const asmjit::Label again = new_label(out);
+  const asmjit::Label build = new_label(out);
+  const asmjit::Label ill_sorted = new_label(out);
   out.bind(start);
   out.lea(x86::rsi, x86::ptr(start));
   out.bind(again);
@@ -101,9 +84,9 @@ void emit_wrap(x86::Assembler& out, const asmjit::Label& start, int arity) {
 // The gate `enter` comes first: (machine, frame, code) to result.
 GateLabels emit_gates(x86::Assembler& out, Machine& machine) {
   const X86Conventions home(machine);
-  GateLabels labels{out.newLabel(), out.newLabel(), out.newLabel()};
-  const asmjit::Label leave = out.newLabel();
-  const asmjit::Label unwind = out.newLabel();
+  GateLabels labels{new_label(out), new_label(out), new_label(out)};
+  const asmjit::Label leave = new_label(out);
+  const asmjit::Label unwind = new_label(out);
   const std::array saved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
   const auto load_state = [&] {
     out.mov(kHeapTop, home.heap_top);
@@ -152,27 +135,24 @@ GateLabels emit_gates(x86::Assembler& out, Machine& machine) {
   out.bind(labels.interpreter);
   out.mov(x86::rdx, x86::rax);
   call_out(&call_interpreter);
-  for (int arity = 0; asmjit::Label & wrap : labels.wrap) emit_wrap(out, wrap = out.newLabel(), ++arity);
+  for (int arity = 0; asmjit::Label & wrap : labels.wrap) emit_wrap(out, wrap = new_label(out), ++arity);
   return labels;
 }
 
 }  // namespace
 
 std::unique_ptr<NativeExecutor> NativeExecutor::create(Machine& machine) {
-  if (asmjit::Environment::host().arch() != asmjit::Arch::kX64) return nullptr;
-  asmjit::CodeHolder holder;
-  holder.init(asmjit::Environment::host());
-  x86::Assembler out(&holder);
-  const GateLabels labels = emit_gates(out, machine);
+  Assembly assembly;
+  const GateLabels labels = emit_gates(assembly.out(), machine);
   std::unique_ptr<NativeExecutor> executor(new NativeExecutor(machine));
-  executor->gate_memory_ = publish(holder, 0);
+  executor->gate_memory_ = assembly.publish(0);
   const char* start = static_cast<const char*>(executor->gate_memory_.get());
   if (!start) return nullptr;
-  executor->gates_ = {start, start + holder.labelOffset(labels.helper), start + holder.labelOffset(labels.poll),
-                      start + holder.labelOffset(labels.interpreter)};
+  executor->gates_ = {start, start + assembly.offset_of(labels.helper), start + assembly.offset_of(labels.poll),
+                      start + assembly.offset_of(labels.interpreter)};
   for (std::size_t i = 0; i < labels.wrap.size(); ++i)
-    executor->gates_.wrap[i] = start + holder.labelOffset(labels.wrap[i]);
-  executor->gates_.end_of_wrap = start + holder.codeSize();
+    executor->gates_.wrap[i] = start + assembly.offset_of(labels.wrap[i]);
+  executor->gates_.end_of_wrap = start + assembly.size();
   return executor;
 }
 
@@ -181,13 +161,12 @@ void NativeExecutor::compile(Code& code) {
   for (const Instruction& instruction : code.instructions) {
     if (instruction.procedure && !instruction.procedure->entry) instruction.procedure->entry = gates_.interpreter;
   }
-  asmjit::CodeHolder holder;
-  holder.init(asmjit::Environment::host());
-  x86::Assembler out(&holder);
-  if (!translate_to_x86(out, machine_, gates_, code)) return;
+  Assembly assembly;
+  translate_to_x86(assembly.out(), machine_, gates_, code);
+  // The offset spreads the functions over the sets of the instruction cache.
   constexpr std::size_t kStride = 448;
   constexpr std::size_t kSpread = 3584;
-  code.native_memory = publish(holder, ++functions_ * kStride % (kSpread + 64));
+  code.native_memory = assembly.publish(++functions_ * kStride % (kSpread + 64));
   code.native = code.native_memory.get();
 }
 

@@ -1,18 +1,17 @@
 // Translates one procedure's code to x86-64.
 #pragma once
 
-#include <asmjit/x86.h>
-
 #include "rewrite/machine.h"
+#include "rewrite/x86/assembly.h"
 
 namespace doppio {
 
 // These are preserved by C++, so they hold the machine's state throughout. A result is in rax.
-constexpr asmjit::x86::Gpq kFrame = asmjit::x86::rbx;
-constexpr asmjit::x86::Gpq kHeapTop = asmjit::x86::r12;
-constexpr asmjit::x86::Gpq kMachine = asmjit::x86::r13;
-constexpr asmjit::x86::Gpq kRewrites = asmjit::x86::r14;
-constexpr asmjit::x86::Gpq kHelperGate = asmjit::x86::r15;
+constexpr auto kFrame = asmjit::x86::rbx;
+constexpr auto kHeapTop = asmjit::x86::r12;
+constexpr auto kMachine = asmjit::x86::r13;
+constexpr auto kRewrites = asmjit::x86::r14;
+constexpr auto kHelperGate = asmjit::x86::r15;
 
 // Where the machine's fields are.
 struct X86Conventions {
@@ -24,7 +23,6 @@ struct X86Conventions {
   asmjit::x86::Mem native_stack;
 };
 
-// Returns whether all went well.
-bool translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code);
+void translate_to_x86(asmjit::x86::Assembler& out, Machine& machine, const NativeExecutor::Gates& gates, Code& code);
 
 }  // namespace doppio
