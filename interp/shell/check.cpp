@@ -26,7 +26,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kUsage = R"(Usage: doppio check [OPTION]... PATH...
+constexpr std::string_view kCheckUsage = R"(Usage: doppio check [OPTION]... PATH...
 Runs proof scores as a test suite, says what they prove, and marks their claims.
 A folder stands for the .cafe and .mod files in it and below it.
 
@@ -254,7 +254,7 @@ ExitStatus run_check(int argc, char** argv) {
   try {
     const CheckRequest request = parse_request(argc, argv);
     if (!request.help) return run(request, console);
-    console.write(kUsage);
+    console.write(kCheckUsage);
     console.flush();
     return ExitStatus::Success;
   } catch (const UsageError& error) {

@@ -2,9 +2,9 @@
 
 #include "support/os.h"
 
-#if ASMJIT_LIBRARY_VERSION >= ASMJIT_LIBRARY_MAKE_VERSION(1, 18, 0)
+#if ASMJIT_LIBRARY_VERSION >= 0x011200  // 1.18
 #define ASMJIT_NAME(before_1_17, in_1_17, now) now
-#elif ASMJIT_LIBRARY_VERSION >= ASMJIT_LIBRARY_MAKE_VERSION(1, 17, 0)
+#elif ASMJIT_LIBRARY_VERSION >= 0x011100  // 1.17
 #define ASMJIT_NAME(before_1_17, in_1_17, now) in_1_17
 #else
 #define ASMJIT_NAME(before_1_17, in_1_17, now) before_1_17
