@@ -30,6 +30,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # These report code in Boost.Container and libstdc++ that cannot be reached.
   add_compile_options(-Wno-stringop-overread -Wno-stringop-overflow -Wno-restrict -Wno-array-bounds -fpch-preprocess)
   add_compile_options(-Wno-subobject-linkage)  # It takes the files of a unit for headers.
+else()
+  add_compile_options(-Wno-missing-field-initializers)
 endif()
 if(DOPPIO_FUZZ)
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
@@ -45,7 +47,7 @@ if(DOPPIO_SANITIZE OR DOPPIO_FUZZ)
 endif()
 
 if(DOPPIO_QUICK)
-  set(CMAKE_CXX_FLAGS_RELEASE "-Og")
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -w")
 endif()
 
 # The prelude is part of the program. A file's name is its module's, in lower case.
@@ -68,7 +70,7 @@ set(DOPPIO_FILES_PER_UNIT 10 CACHE STRING "With 1, a change to one file is compi
 
 function(doppio_library name)
   set(sources ${ARGN})
-  add_library(${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/prelude_files.cpp)
+  add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(path IN LISTS sources)
     cmake_path(GET path PARENT_PATH folder)
@@ -83,6 +85,8 @@ function(doppio_library name)
   target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory>
     <optional> <set> <span> <string> <variant> <vector> <boost/container/small_vector.hpp>
     <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h>)
+  # Nearly every unit reads these too.
+  target_precompile_headers(${name} PRIVATE <kernel/kernel.h> <logic/reading.h> <prove/verdict.h> <rewrite/engine.h>)
   target_compile_definitions(${name} PRIVATE DOPPIO_VERSION="${PROJECT_VERSION}")
 endfunction()
 
@@ -105,7 +109,7 @@ find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
 find_library(READLINE_LIBRARY readline REQUIRED)
 find_library(CADICAL_LIBRARY cadical REQUIRED)
 
-doppio_library(doppio-core ${SOURCES})
+doppio_library(doppio-core ${SOURCES} ${PROJECT_BINARY_DIR}/prelude_files.cpp)
 target_compile_definitions(doppio-core PUBLIC ASMJIT_STATIC)
 target_link_libraries(doppio-core PUBLIC Boost::headers fmt::fmt ${GMP_LIBRARY} ${READLINE_LIBRARY} ${ASMJIT_LIBRARY}
   ${CADICAL_LIBRARY} ${CMAKE_DL_LIBS})

@@ -39,7 +39,8 @@ std::optional<TermTemplate::Part> TermTemplate::analyse(Term term) {
   std::vector<std::optional<Part>> parts;
   parts.reserve(args.size());
   for (const Term arg : args) parts.push_back(analyse(arg));
-  if (std::ranges::none_of(parts, &std::optional<Part>::has_value)) return std::nullopt;
+  if (std::ranges::none_of(parts, [](const std::optional<Part>& part) { return part.has_value(); }))
+    return std::nullopt;
   Part application{Part::Kind::Application, 0, term.symbol()};
   for (std::size_t i = 0; i < args.size(); ++i)
     application.args.push_back(parts[i] ? std::move(*parts[i]) : share(args[i]));

@@ -65,7 +65,7 @@ ScoreReport read(const Json& json) {
                             entry.at("met"), entry.at("in_task")});
   }
   for (const Json& entry : json.at("findings")) {
-    const auto* name = std::ranges::find(kFindingNames, entry.at("kind").get<std::string>());
+    const auto name = std::ranges::find(kFindingNames, entry.at("kind").get<std::string>());
     const auto kind =
         name == kFindingNames.end() ? FindingKind::Error : static_cast<FindingKind>(name - kFindingNames.begin());
     report.findings.push_back({kind, place_in(entry), entry.at("message"), entry.at("detail")});

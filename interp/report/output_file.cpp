@@ -32,7 +32,7 @@ int try_to_replace(const std::string& path, std::string_view text) {
   const std::string draft = std::filesystem::path(target).replace_filename(fmt::format(".doppio-{}", getpid()));
   std::FILE* file = std::fopen(draft.c_str(), "wxe");
   if (!file) return errno;
-  if (exists) fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+  if (exists) fchmod(fileno(file), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
   int failure = write_and_close(file, text, true);
   if (failure == 0 && std::rename(draft.c_str(), target.c_str()) != 0) failure = errno;
   if (failure != 0) unlink(draft.c_str());

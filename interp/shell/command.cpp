@@ -103,8 +103,8 @@ void version(Session& session, Reader& /*reader*/, const Token& /*keyword*/) { s
 
 std::optional<std::uint64_t> read_natural(std::string_view text) {
   std::uint64_t number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 std::vector<std::string_view> Command::each_name() const {

@@ -178,7 +178,7 @@ constexpr auto kExamples = std::to_array<Example>({
 }  // namespace
 
 std::string example_of(const Command& command) {
-  const auto* const found = std::ranges::find(kExamples, command.each_name()[0], &Example::command);
+  const auto found = std::ranges::find(kExamples, command.each_name()[0], &Example::command);
   return found == kExamples.end() ? "" : std::string(found->setting).append(found->text).append("\n");
 }
 

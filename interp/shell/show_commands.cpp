@@ -28,12 +28,12 @@ const Module& searched_module(Session& session, Span where) {
 StateName read_state_name(const Token& token) {
   const std::string_view text = token.view();
   StateName name;
-  std::from_chars_result read = std::from_chars(text.begin(), text.end(), name.number);
-  if (read.ec == std::errc() && read.ptr != text.end() && *read.ptr == '-') {
+  std::from_chars_result read = std::from_chars(text.data(), text.data() + text.size(), name.number);
+  if (read.ec == std::errc() && read.ptr != text.data() + text.size() && *read.ptr == '-') {
     name.nesting = name.number;
-    read = std::from_chars(read.ptr + 1, text.end(), name.number);
+    read = std::from_chars(read.ptr + 1, text.data() + text.size(), name.number);
   }
-  if (read.ec != std::errc() || read.ptr != text.end())
+  if (read.ec != std::errc() || read.ptr != text.data() + text.size())
     throw Error(token.span, "expected the number of a state, such as `3` or `0-3`");
   return name;
 }
@@ -295,7 +295,7 @@ void show(Session& session, Reader& reader, const Token& keyword) {
   const bool describes = keyword.view().starts_with("desc");
   const Extent usual = describes || session.switches.all_axioms ? Extent::Imported : Extent::Own;
   const Extent extent = reader.accept_on_line("all") ? Extent::All : usual;
-  const auto* const topic =
+  const auto topic =
       reader.line_continues() ? std::ranges::find(kTopics, reader.peek().view(), &Topic::word) : kTopics.end();
   if (topic == kTopics.end()) return show_module({session, reader, keyword, extent});
   topic->show({session, reader, reader.next(), extent});

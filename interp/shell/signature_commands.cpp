@@ -144,7 +144,7 @@ void check(Session& session, Reader& reader, const Token& keyword) {
   if (is_topic("definitions")) return check_equations(session, reader, keyword, api::DefinitionTopic::All);
   if (is_topic("cases")) return check_equations(session, reader, keyword, api::DefinitionTopic::Cases);
   if (is_topic("overlaps")) return check_equations(session, reader, keyword, api::DefinitionTopic::Overlaps);
-  const auto* const found = std::ranges::find_if(kChecks, is_topic, &Check::name);
+  const auto found = std::ranges::find_if(kChecks, is_topic, &Check::name);
   const bool names_file = topic.view().starts_with("--") || contains(topic.view(), '.') || session.locate(topic.view());
   if (found == kChecks.end() && names_file && topic.span.begin != keyword.span.begin)
     return check_file(session, reader, keyword, topic);

@@ -62,7 +62,7 @@ constexpr auto kPrintModes = std::to_array<std::string_view>({":normal", ":fancy
 
 void set_print_mode(Session& session, const Value& value) {
   const std::string word = value.text();
-  const auto* const mode = std::ranges::find(kPrintModes, word.starts_with(':') ? word : ":" + word);
+  const auto mode = std::ranges::find(kPrintModes, word.starts_with(':') ? word : ":" + word);
   if (mode == kPrintModes.end()) throw Error(value.where, "expected `:normal`, `:fancy`, `:tree` or `:s-expr`");
   session.switches.style.mode = static_cast<PrintMode>(mode - kPrintModes.begin());
 }

@@ -1,6 +1,6 @@
 // All that doppio asks of the system beneath it: memory, stack, timer, processes and libraries.
-// `support/linux/` gives these on Linux, and `web/os.cpp` in a browser. No other code tells the two apart, except that
-// the command line, which a browser does not have, uses POSIX for its terminal.
+// `support/linux/` gives these on Linux, and `web/engine/os.cpp` in a browser. No other code tells the two apart,
+// except that the command line, which a browser does not have, uses POSIX for its terminal.
 #pragma once
 
 #include <chrono>

@@ -118,12 +118,12 @@ std::size_t end_of_utf8(std::string_view text) {
 
 char32_t upper_case(char32_t character) {
   const wint_t other = towupper_l(character, tables_for(character));
-  return towlower_l(other, tables_for(character)) == character ? other : character;
+  return towlower_l(other, tables_for(character)) == static_cast<wint_t>(character) ? other : character;
 }
 
 char32_t lower_case(char32_t character) {
   const wint_t other = towlower_l(character, tables_for(character));
-  return towupper_l(other, tables_for(character)) == character ? other : character;
+  return towupper_l(other, tables_for(character)) == static_cast<wint_t>(character) ? other : character;
 }
 
 bool has_class(char32_t character, CharacterClass wanted) {

@@ -42,16 +42,16 @@ constexpr auto kOtherKeywords = std::to_array<std::string_view>(
      "pr",     "protecting", "ex",  "extending", "inc",  "including", "us",   "using"});
 
 const AxiomKeyword* axiom_keyword(std::string_view word) {
-  const auto* const found = std::ranges::find(kAxiomKeywords, word, &AxiomKeyword::word);
-  return found == kAxiomKeywords.end() ? nullptr : found;
+  const auto found = std::ranges::find(kAxiomKeywords, word, &AxiomKeyword::word);
+  return found == kAxiomKeywords.end() ? nullptr : &*found;
 }
 
 int read_integer(Reader& reader, std::string_view what, int lowest, int highest) {
   const Token token = reader.word(what);
   const std::string_view text = token.view();
   int value = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-  if (failure != std::errc() || end != text.end() || value < lowest || value > highest) {
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure != std::errc() || end != text.data() + text.size() || value < lowest || value > highest) {
     throw Error(token.span, fmt::format("expected {} from {} to {}, but found {}", what, lowest, highest, quote(text)));
   }
   return value;

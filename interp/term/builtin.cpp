@@ -92,7 +92,7 @@ std::optional<Builtin> builtin_named(std::string_view name) {
                                                                   "to-string",
                                                                   "to-qid"});
   static_assert(kNames.size() == static_cast<std::size_t>(Builtin::ToQid) + 1);
-  const auto* const found = std::ranges::find(kNames, name);
+  const auto found = std::ranges::find(kNames, name);
   if (found == kNames.end()) return std::nullopt;
   return static_cast<Builtin>(found - kNames.begin());
 }

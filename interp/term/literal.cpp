@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <gmpxx.h>
 
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "support/unicode.h"
 
@@ -37,9 +39,11 @@ Expr read_float_token(std::string_view token) {
   if (const std::size_t marker = text.find_first_of("dDfFsSlL"); marker != std::string::npos) text[marker] = 'e';
   const std::string_view digits = without_minus(text);
   if (digits.empty() || (!is_digits(digits.substr(0, 1)) && digits[0] != '.') || text.ends_with('.')) return {};
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (failure != std::errc() || end != text.data() + text.size()) return {};
+  if (text.find_first_not_of("0123456789.eE+-") != std::string::npos) return {};
+  char* end = nullptr;
+  errno = 0;
+  const double number = std::strtod(text.c_str(), &end);
+  if (*end != '\0' || (errno == ERANGE && (number == 0 || std::isinf(number)))) return {};
   return Expr::literal(LiteralKind::Float, float_value(number));
 }
 
@@ -53,7 +57,7 @@ std::optional<std::string> read_character(std::string_view inside) {
   if (!inside.starts_with('\\')) return std::nullopt;
   inside.remove_prefix(1);
   if (std::int64_t code = -1; is_digits(inside)) {
-    std::from_chars(inside.begin(), inside.end(), code);
+    std::from_chars(inside.data(), inside.data() + inside.size(), code);
     return is_code_point(code) ? std::optional(utf8_of(static_cast<char32_t>(code))) : std::nullopt;
   }
   if (count_characters(inside) != 1) return std::nullopt;
@@ -97,7 +101,8 @@ std::string spell_float(double number) {
   const bool plain = size == 0 || (size >= 1e-3 && size < 1e7);
   std::array<char, 64> buffer{};
   const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  const std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), number, format).ptr);
+  const std::string text(buffer.data(),
+                         std::to_chars(buffer.data(), buffer.data() + buffer.size(), number, format).ptr);
   const std::size_t marker = text.find('e');
   const std::string digits = text.substr(0, marker);
   const int exponent = plain ? 0 : std::stoi(text.substr(marker + 1));
@@ -144,10 +149,6 @@ std::string spell_literal(const Expr& literal) {
 
 std::string float_value(double number) { return fmt::format("{}", number); }
 
-double read_float(std::string_view value) {
-  double number = 0;
-  std::from_chars(value.data(), value.data() + value.size(), number);
-  return number;
-}
+double read_float(std::string_view value) { return std::strtod(std::string(value).c_str(), nullptr); }
 
 }  // namespace doppio

@@ -23,6 +23,8 @@ Term from_mpz(Terms& terms, mpz_srcptr value) {
   return Term::at(cell);
 }
 
+static_assert(sizeof(mp_limb_t) == 8 && sizeof(long) == 8);
+
 // An integer term as GMP reads it, without a copy.
 class IntegerView {
  public:
@@ -32,7 +34,8 @@ class IntegerView {
       mpz_roinit_n(&value_, &limb_, integer.integer() < 0 ? -1 : 1);
     } else {
       const auto limbs = static_cast<mp_size_t>(integer.bytes().size() / sizeof(mp_limb_t)) - 1;
-      mpz_roinit_n(&value_, integer.cell() + 3, limbs * Term::from_word(integer.cell()[2]).integer());
+      mpz_roinit_n(&value_, reinterpret_cast<const mp_limb_t*>(integer.cell() + 3),
+                   limbs * Term::from_word(integer.cell()[2]).integer());
     }
   }
   IntegerView(const IntegerView&) = delete;
@@ -179,7 +182,8 @@ Term make_stoppably(Terms& terms, FunctionRef<Term()> make) {
 }  // namespace
 
 Term make_integer(Terms& terms, std::int64_t value) {
-  return Term::fits_small(value) ? Term::small(value) : from_mpz(terms, mpz_class(value).get_mpz_t());
+  return Term::fits_small(value) ? Term::small(value)
+                                 : from_mpz(terms, mpz_class(static_cast<long>(value)).get_mpz_t());
 }
 
 Term read_number(Terms& terms, const std::string& value) {

@@ -108,7 +108,7 @@ class RuleTeacher : public Teacher {
     if (!admitted_.empty()) good_rows_.clear();
     admitted_.clear();
     balances_.forget();
-    balanced_ = {};
+    balanced_ = {0, 0};
     test({});
   }
 

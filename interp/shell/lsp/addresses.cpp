@@ -56,8 +56,9 @@ std::string path_of_uri(std::string_view uri) {
   for (std::size_t i = root; i < uri.size(); ++i) {
     const std::string_view digits = uri.substr(i + 1, 2);
     unsigned byte = 0;
-    const bool escaped = uri[i] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    const bool escaped =
+        uri[i] == '%' && digits.size() == 2 &&
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr == digits.data() + digits.size();
     path += escaped ? static_cast<char>(byte) : uri[i];
     if (escaped) i += digits.size();
   }

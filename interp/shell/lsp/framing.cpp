@@ -19,7 +19,7 @@ std::size_t content_length(std::string_view headers) {
     if (headers.size() < kField.size() || strncasecmp(headers.data(), kField.data(), kField.size()) != 0) continue;
     const std::string_view value = headers.substr(headers.find_first_not_of(" \t", kField.size()));
     std::size_t length = 0;
-    if (std::from_chars(value.begin(), value.end(), length).ec != std::errc()) break;
+    if (std::from_chars(value.data(), value.data() + value.size(), length).ec != std::errc()) break;
     if (length > kLongestBody) throw BrokenFrame(fmt::format("a message can have at most {} MiB", kLongestBody >> 20));
     return length;
   }

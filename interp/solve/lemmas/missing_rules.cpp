@@ -20,7 +20,7 @@ SortId general_sort(const Values& values, Id term) {
     if (sorts.has_role(role) && sorts.leq(own, sorts.with_role(role))) return sorts.with_role(role);
   }
   SortId widest = own;
-  for (const Sort* upper : values.is_closed(own) ? sorts.declared() : std::vector<const Sort*>()) {
+  for (const Sort* upper : values.is_closed(own) ? sorts.declared() : std::span<const Sort* const>()) {
     const SortId id = sorts.id(upper);
     if (sorts.leq(widest, id) && values.is_closed(id) && (values.is_recursive(own) || values.is_built(term)))
       widest = id;
