@@ -116,12 +116,15 @@ std::size_t end_of_utf8(std::string_view text) {
   return text.size();
 }
 
+// Unicode does not pair the two sharp s, though the C library of the playground does.
 char32_t upper_case(char32_t character) {
+  if (character == U'\u00DF') return character;
   const wint_t other = towupper_l(character, tables_for(character));
   return towlower_l(other, tables_for(character)) == static_cast<wint_t>(character) ? other : character;
 }
 
 char32_t lower_case(char32_t character) {
+  if (character == U'\u1E9E') return character;
   const wint_t other = towlower_l(character, tables_for(character));
   return towupper_l(other, tables_for(character)) == static_cast<wint_t>(character) ? other : character;
 }

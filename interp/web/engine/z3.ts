@@ -57,10 +57,13 @@ export function callZ3(name: string, values: (number | string | number[])[]): nu
     return copy(new Uint8Array(Uint32Array.from(value).buffer));
   };
   try {
-    const result = module["_" + name]!(...values.map(word)) ?? 0;
+    // This build cannot take a function, and doppio only ever asks for errors to be ignored.
+    const exported = name === "Z3_set_error_handler" ? "_set_noop_error_handler" : "_" + name;
+    const result = module[exported]!(...values.map(word).slice(0, exported.startsWith("_Z3") ? undefined : 1)) ?? 0;
     for (const block of blocks) module._free!(block);
     return result >>> 0;
-  } catch {
+  } catch (failure) {
+    console.error(`${name} failed:`, failure);
     z3 = undefined;
     return null;
   }

@@ -14,6 +14,7 @@ export async function openBatch(patterns: string[], hidden: string[] = []) {
   });
   const browser = await launch();
   const page = await browser.newPage();
+  page.on("console", (message) => message.text().startsWith("Z3_") && console.log(message.text()));
   await page.goto(server.address + "blank.html");
   const paths = globSync(patterns, { cwd: root }).filter((name) => statSync(path.resolve(root, name)).isFile());
   const files = Object.fromEntries(paths.map((name) => [path.resolve("/doppio", name), readFileSync(path.resolve(root, name), "latin1")]));
