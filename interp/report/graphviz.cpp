@@ -14,7 +14,7 @@ LaidOut lay_out(const std::string& dot) {
     return {.failure = fmt::format("The graph has more than {} nodes and edges; `export dot` writes it.", kMostLines)};
   os::Filtered run = os::filter({"dot", "-Tsvg"}, dot, kPatience, [] { budget::poll(); });
   if (run.fate == Fate::NotStarted)
-    return {.failure = fmt::format("Graphviz's `dot` could not be started: {}.", run.text)};
+    return {.failure = fmt::format("Graphviz's `dot` could not be started: {}.", run.text), .lacks_dot = true};
   if (run.fate == Fate::TooSlow)
     return {.failure = fmt::format("Graphviz's `dot` took more than {} seconds.", kPatience.count())};
   if (run.text.empty()) return {.failure = "Graphviz's `dot` could not draw this graph."};

@@ -7,7 +7,8 @@ namespace doppio {
 
 struct LaidOut {
   std::string svg{};
-  std::string failure{};  // Why there is no picture, as a sentence.
+  std::string failure{};   // Why there is no picture, as a sentence.
+  bool lacks_dot = false;  // The graph is not at fault, so another program may lay it out.
 };
 
 LaidOut lay_out(const std::string& dot);

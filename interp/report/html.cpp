@@ -16,8 +16,9 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<style>
-:root { color-scheme: light dark; --line: #8885; --tint: #8881; }
+)";
+
+constexpr std::string_view kStyle = R"(:root { color-scheme: light dark; --line: #8885; --tint: #8881; }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
 h1 { font-size: 1.5rem; }
 h2 { font-size: 1.2rem; margin-top: 2.5rem; }
@@ -54,7 +55,6 @@ tbody th { font-weight: normal; }
 .chart .left::after { left: -7px; border-right: 10px solid; }
 .chart .right::after { right: -7px; border-left: 10px solid; }
 mark { background: #ffe066; color: #000; border-radius: 2px; }
-</style>
 )";
 
 std::string code(std::string_view text) { return fmt::format("<code>{}</code>", escape_markup(text)); }
@@ -145,9 +145,14 @@ std::string html_of(const exhibit::Chart& chart) {
 // As an image, a picture can neither run nor restyle anything, whatever `dot` has written.
 std::string html_of(const exhibit::Drawing& drawing) {
   const LaidOut layout = lay_out(drawing.dot);
-  if (!layout.failure.empty())
-    return figure("drawing", drawing.caption,
-                  fmt::format("<p>There is no picture. {}</p>", escape_markup(layout.failure)));
+  if (!layout.failure.empty()) {
+    std::string content = fmt::format("<p>There is no picture. {}</p>", escape_markup(layout.failure));
+    if (layout.lacks_dot) {
+      content += fmt::format(R"(<details><summary>As DOT</summary><pre class="dot">{}</pre></details>)",
+                             escape_markup(drawing.dot));
+    }
+    return figure("drawing", drawing.caption, content);
+  }
   std::string address = "data:image/svg+xml,";
   for (const char byte : layout.svg) {
     const auto number = static_cast<unsigned char>(byte);
@@ -191,8 +196,13 @@ std::string outcome_html(const Outcome& outcome) {
   return out + "</article>\n";
 }
 
+std::string drawing_html(const exhibit::Drawing& drawing) { return html_of(drawing); }
+
+std::string_view style_sheet() { return kStyle; }
+
 std::string page_html(std::string_view title, std::string_view body) {
-  return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, escape_markup(title), body);
+  return fmt::format("{0}<style>\n{3}</style>\n<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead,
+                     escape_markup(title), body, kStyle);
 }
 
 std::string page_of(const Outcome& outcome) {

@@ -12,7 +12,10 @@ std::string badge_html(std::string_view word, bool is_good);
 std::string preformatted_html(std::string_view text);
 // A part of a page: the verdict, what it takes on trust, and its exhibits. Graphviz is run for each drawing.
 std::string outcome_html(const Outcome& outcome);
+std::string drawing_html(const exhibit::Drawing& drawing);
 
+// The CSS that these parts need.
+std::string_view style_sheet();
 // `body` is HTML.
 std::string page_html(std::string_view title, std::string_view body);
 std::string page_of(const Outcome& outcome);

@@ -20,13 +20,7 @@ bool needs_arithmetic(const CaseTree& tree) {
 
 std::string describe_definitions(const Module& module, std::string_view heading,
                                  const std::vector<Axiom>& definitions) {
-  std::string text = definitions.empty() ? "" : fmt::format("{}:\n", heading);
-  for (const Axiom& definition : definitions) {
-    if (&definition == definitions.data() || (&definition - 1)->lhs.op() != definition.lhs.op())
-      text += fmt::format("  {} .\n", Printer(module).declaration(*definition.lhs.op()));
-    text += fmt::format("  {} .\n", ProofPrinter(module).axiom(definition));
-  }
-  return text;
+  return definitions.empty() ? "" : fmt::format("{}:\n{}", heading, declare_definitions(module, definitions));
 }
 
 // The titles of the steps of one predicate begin with its name and a comma.
@@ -172,6 +166,16 @@ std::string describe_open_steps(const Verification& result) {
 }
 
 }  // namespace
+
+std::string declare_definitions(const Module& module, const std::vector<Axiom>& definitions) {
+  std::string text;
+  for (const Axiom& definition : definitions) {
+    if (&definition == definitions.data() || (&definition - 1)->lhs.op() != definition.lhs.op())
+      text += fmt::format("  {} .\n", Printer(module).declaration(*definition.lhs.op()));
+    text += fmt::format("  {} .\n", ProofPrinter(module).axiom(definition));
+  }
+  return text;
+}
 
 std::string describe_method(ProofPrinter& printer, const InductiveLemma& lemma) {
   return lemma.variable ? "by induction on " + printer.term(lemma.variable) : "by cases";

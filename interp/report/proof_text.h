@@ -18,6 +18,8 @@ std::string describe_step(ProofPrinter& printer, const Snapshot& state);
 std::vector<std::vector<std::string>> before_and_after(ProofPrinter& printer, const Verification& result);
 // `by induction on L`, or `by cases`.
 std::string describe_method(ProofPrinter& printer, const InductiveLemma& lemma);
+// The operators and their equations, as indented lines of a module.
+std::string declare_definitions(const Module& module, const std::vector<Axiom>& definitions);
 // On one line.
 std::string describe_case(const Module& module, const Case& assumptions);
 // All that comes between the claim and the line of the verdict, but for the provisos.

@@ -141,7 +141,7 @@ std::string outcomes_html(std::vector<Outcome>& outcomes) {
 }  // namespace
 
 ScoreReport check_score(const Score& score) {
-  SessionOptions options;
+  SessionOptions options = score.options;
   options.allow_shell = options.allow_writing = false;
   // What a file includes may include further files by their paths from the first one's folder.
   for (const std::string& file : score.files)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "prove/audit/score_report.h"
+#include "shell/session.h"
 
 namespace doppio {
 
@@ -14,6 +15,7 @@ struct Score {
   bool is_strict = false;  // Whatever is on trust fails it.
   bool is_by_hand = false;
   bool has_own_timeout = false;  // The user has set it, so each reduction may take that long.
+  SessionOptions options{};      // For finding and reading files.
 };
 
 // Call it under `os::run_watched`. The budget's time limit is for the whole score.

@@ -36,10 +36,9 @@ void add_modules(Session& session, Words& known) {
 }
 
 // The operators, variables and sorts of the module after `in`, or of the current one.
-void add_vocabulary(Session& session, const Words& words, Words& known) {
+void add_vocabulary(Session& session, const ModulePtr& current, const Words& words, Words& known) {
   try {
-    const ModulePtr module =
-        words.size() > 2 && words[1] == "in" ? session.library().find(Name(words[2])) : session.workspace().current();
+    const ModulePtr module = words.size() > 2 && words[1] == "in" ? session.library().find(Name(words[2])) : current;
     if (!module) return;
     std::ranges::copy(module->grammar().words(), std::back_inserter(known));
     std::ranges::copy(module->names(), std::back_inserter(known));
@@ -52,7 +51,7 @@ void add_vocabulary(Session& session, const Words& words, Words& known) {
 }  // namespace
 
 std::optional<std::vector<std::string>> complete_word(Session& session, std::string_view before, std::string_view word,
-                                                      bool continues_command) {
+                                                      bool continues_command, const ModulePtr& scope) {
   // Only the last statement of the line counts.
   if (const std::size_t period = before.rfind(" . "); period != std::string_view::npos)
     before.remove_prefix(period + 3);
@@ -71,7 +70,8 @@ std::optional<std::vector<std::string>> complete_word(Session& session, std::str
   const bool wants_command = is_at_start || is_one_of(first, {"?", "help"});
   if (wants_command) add_commands(known);
   if (wants_module || is_one_of(first, {"show", "sh", "describe", "check", "names"})) add_modules(session, known);
-  if (!wants_module && (!wants_command || continues_command)) add_vocabulary(session, words, known);
+  if (!wants_module && (!wants_command || continues_command))
+    add_vocabulary(session, scope ? scope : session.workspace().current(), words, known);
 
   // In `X:Na` the sort is completed.
   const std::size_t colon = is_at_start ? std::string_view::npos : word.rfind(':');

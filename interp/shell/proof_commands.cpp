@@ -33,6 +33,9 @@ Outcome conclude(Session& session, const std::shared_ptr<const Verification>& re
     if (result->module->revision() != revision) throw Error({}, "the `open` block has changed since the proof");
     return score_text(*result, session.engine());
   };
+  InferredLemmas& lemmas = session.state<InferredLemmas>();
+  lemmas = {declare_definitions(*result->module, result->inferred), {}};
+  for (const Axiom& definition : result->inferred) add_unique(lemmas.names, definition.lhs.op()->name.str());
   Outcome outcome{span,
                   result->claim,
                   result->verdict,

@@ -6,6 +6,12 @@
 
 namespace doppio {
 
+// What `infer` added to the last proof: `session.state<InferredLemmas>()`.
+struct InferredLemmas {
+  std::string declarations;  // To be pasted into a module.
+  std::vector<std::string> names;
+};
+
 void run_verify(Session& session, const VerifyRequest& request);
 // For a search that has printed its own heading.
 void show_refutation(Session& session, const std::shared_ptr<const Verification>& result, const VerifyRequest& request);

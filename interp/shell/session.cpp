@@ -134,6 +134,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
   for (const fs::path& folder : folders) {
     for (const std::string_view extension : {"", ".cafe", ".mod"}) {
       const fs::path candidate = folder / std::string(path).append(extension);
+      if (options_.holds_source && options_.holds_source(candidate.string())) return candidate.string();
       if (std::error_code failure; fs::exists(candidate, failure) && !fs::is_directory(candidate, failure))
         return candidate.string();
     }
@@ -148,8 +149,12 @@ void Session::load(std::string_view path, Span where) {
   if (!text || !found)
     return report({Severity::Error, where, fmt::format("cannot read {}: {}", quote(path), std::strerror(errno)), ""});
   std::error_code ignored;
-  if (std::ranges::any_of(loading_,
-                          [&](const OpenFile& outer) { return fs::equivalent(outer.absolute, *found, ignored); })) {
+  const auto is_this_file = [&](const OpenFile& outer) {
+    return fs::equivalent(outer.absolute, *found, ignored) ||
+           (!fs::exists(*found, ignored) &&
+            fs::path(outer.absolute).lexically_normal() == fs::absolute(*found, ignored).lexically_normal());
+  };
+  if (std::ranges::any_of(loading_, is_this_file)) {
     return report(
         {Severity::Error, where, fmt::format("{} is already being read, so this would never end", quote(*found)), ""});
   }
@@ -210,6 +215,7 @@ void Session::run_file(const SourceFile& file) {
   Reader reader(file, library_.vocabulary());
   try {
     while (run_command(reader)) {
+      if (listener) listener->on_command_end(reader.lexer().after_last());
     }
   } catch (const EndOfFile&) {
     return;
@@ -300,6 +306,7 @@ void Session::report_stop(StopReason reason, Span where) {
   switch (reason) {
     case StopReason::Interrupt:
       console_.write_error(render({Severity::Note, where, "interrupted", cause}, console_.colours_errors()));
+      if (listener) listener->on_interrupt();
       throw Stopped(reason);
     case StopReason::Time: return fail(fmt::format("time limit of {} s", limits.seconds), "`--timeout` sets the limit");
     case StopReason::Memory: {

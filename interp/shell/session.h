@@ -29,6 +29,8 @@ struct SessionOptions {
   bool strict = false;        // A verdict that is only conditional fails the run.
   // Gives the text of a file that is loaded, as `read_file` does.
   std::function<std::optional<std::string>(const std::string&)> read_source = read_file;
+  // Whether `read_source` has this file even if the disk has not, as when an editor has yet to save it.
+  std::function<bool(const std::string&)> holds_source{};
 };
 
 // Hears what a session does; `check` collects its obligations so.
@@ -45,6 +47,10 @@ class SessionListener {
   virtual void on_claim(const audit::Claim& /*claim*/) {}
   // `eof` or `quit` is about to end its file.
   virtual void on_end_of_file(Span /*command*/) {}
+  // A command or a declaration of a file is over, and was read up to here.
+  virtual void on_command_end(Span /*end*/) {}
+  // Ctrl-C has stopped a command, which has been reported.
+  virtual void on_interrupt() {}
 };
 
 // The end of the prompt for a further line of a command.

@@ -105,7 +105,10 @@ void check_file(Session& session, Reader& reader, const Token& keyword, Token wo
     if (!is_check_option(word.view()))
       throw Error(word.span, "expected `--with FILE`, `--then FILE`, `--by-hand`, `--strict` or the name of a file");
   }
-  if (session.listener) return session.warn(keyword.span, "a file that is being checked does not check another");
+  if (session.listener && session.listener->marks_claims())
+    return session.warn(keyword.span, "a file that is being checked does not check another");
+  score.options.read_source = session.options().read_source;
+  score.options.holds_source = session.options().holds_source;
   score.first_own = score.files.size();
   score.files.push_back(score.name = word.text.str());
   score.end_of_own = score.files.size();

@@ -125,7 +125,7 @@ void offer_search_picture(Session& session) {
     return to_dot(picture_of_search(Printer(*session.last_module), session.searcher(), *last));
   };
   session.exports["html"] = [dot = session.exports["dot"]] {
-    return page_of(exhibit::Drawing{"The states that were reached", dot()});
+    return page_of(exhibit::Drawing{std::string(kSearchCaption), dot()});
   };
 }
 

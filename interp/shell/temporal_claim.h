@@ -8,6 +8,8 @@
 
 namespace doppio::temporal {
 
+constexpr std::string_view kSearchCaption = "The states that were reached";
+
 // A claim as it was read. It cannot move, since its parser refers to its parts.
 class ReadClaim : public Claim {
  public:

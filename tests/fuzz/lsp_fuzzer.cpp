@@ -1,5 +1,6 @@
 // The input reaches the language server in one of three ways: as raw bytes; line by line, as messages about an
 // open document; or as the text of a document, about which every kind of question is then asked. No file is read.
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "fuzzing.h"
@@ -62,10 +63,12 @@ void send_as_document(const std::string& text) {
   Client client(text);
   require(!client.server.publish().empty(), "an open document gets diagnostics");
   client.ask_about("textDocument/documentSymbol", 0, 0);
+  client.ask_about("textDocument/semanticTokens/full", 0, 0);
   const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
   for (std::size_t i = 0; i < 8; ++i) {
     const std::size_t draw = std::hash<std::string>()(text) >> (6 * i);
-    client.ask_about(i % 2 == 0 ? "textDocument/hover" : "textDocument/definition", draw % lines, (draw >> 8) % 50);
+    constexpr std::array kMethods{"textDocument/hover", "textDocument/definition", "textDocument/completion"};
+    client.ask_about(kMethods[i % kMethods.size()], draw % lines, (draw >> 8) % 50);
   }
 }
 

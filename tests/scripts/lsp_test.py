@@ -40,14 +40,13 @@ class InFolder(unittest.TestCase):
         self.root = Path(folder.name).resolve()
 
 
-class Protocol(InFolder):
+class Client(InFolder):
     def setUp(self):
         super().setUp()
         self.server = self.enterContext(subprocess.Popen([DOPPIO, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                                          stderr=subprocess.PIPE, cwd=self.root))
         self.addCleanup(self.server.kill)
         self.texts = {}
-        self.call("initialize", {})
 
     def send(self, body):
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
@@ -89,6 +88,15 @@ class Protocol(InFolder):
 
     def hover(self, marked):
         return self.ask("hover", marked)["contents"]["value"]
+
+
+class Protocol(Client):
+    def setUp(self):
+        super().setUp()
+        self.initialise()
+
+    def initialise(self, capabilities=None, **options):
+        return self.call("initialize", {"capabilities": capabilities, "initializationOptions": {"autoRun": False, **options}})
 
     def test_diagnostics_follow_the_edits(self):
         self.assertEqual(self.edit(LIST), [])
@@ -183,11 +191,11 @@ class Protocol(InFolder):
     def test_files_to_read_first(self):
         (self.root / "lib").mkdir()
         (self.root / "lib/list.cafe").write_text(LIST)
-        self.call("initialize", {"initializationOptions": {"with": ["list"], "libraryPath": ["lib"]}})
+        self.initialise(**{"with": ["list"], "libraryPath": ["lib"]})
         self.assertEqual(self.edit("red in LIST : nil ."), [])
 
     def test_a_uri_with_no_host_and_null_options(self):
-        self.assertIn("capabilities", self.call("initialize", {"initializationOptions": {"with": None, "libraryPath": None}}))
+        self.assertIn("capabilities", self.initialise(**{"with": None, "libraryPath": None}))
         (self.root / "list.cafe").write_text("mod! L { [S] op e : -> S }")
         uri = self.uri().replace("file://", "file:")
         self.notify("textDocument/didOpen", {"textDocument": {"uri": uri, "text": "in list\nred in L : e ."}})
@@ -200,13 +208,37 @@ class Protocol(InFolder):
         self.assertEqual({symbol["location"]["uri"] for symbol in symbols}, {self.uri()})
 
     def test_symbols(self):
-        self.call("initialize", {"capabilities": {"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}}})
+        self.initialise({"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}})
         self.edit(LIST)
         module, block = self.call("textDocument/documentSymbol", {"textDocument": {"uri": self.uri()}})
         self.assertEqual([part["name"] for part in module["children"]],
                          ["Nat", "List", "Set", "nil", "_;_", "size", "size", "L", "empty", "size(N:Nat ; L)"])
         self.assertEqual(module["range"]["end"], position(LIST, "}^\nopen"))
         self.assertEqual((block["name"], block["children"][0]["name"], block["range"]["end"]), ("open LIST .", "all", position(LIST, "close^")))
+
+    def test_an_included_file_need_not_be_saved(self):
+        self.edit(LIST, "list.cafe")
+        self.assertEqual(self.edit("in list\nred in LIST : nil ."), [])
+        self.assertIn("already being read", self.edit("in b", "b.cafe")[0]["message"])
+
+    def test_completion(self):
+        self.edit(LIST.replace("red size(all) and size(L) > 2 .", "red size(al") + "open LI")
+        for marked, word in [("size(al^", "all"), ("= si^ze(L) + 1", "size"), ("close\nopen LI^", "LIST"), ("clo^se", "close")]:
+            self.assertIn(word, [item["label"] for item in self.ask("completion", marked)], marked)
+
+    def test_semantic_tokens(self):
+        legend = self.initialise()["capabilities"]["semanticTokensProvider"]["legend"]["tokenTypes"]
+        text = LIST + '#| \U0001F600\n two |# red in STRING : "a -- b" . -- say "'
+        self.edit(text)
+        data = self.call("textDocument/semanticTokens/full", {"textDocument": {"uri": self.uri()}})["data"]
+        lines, found, line, column = text.split("\n"), set(), 0, 0
+        for down, right, length, kind, _ in zip(*[iter(data)] * 5):
+            line, column = line + down, right if down else column + right
+            found.add((lines[line].encode("utf-16-le")[2 * column:2 * (column + length)].decode("utf-16-le"), legend[kind]))
+        self.assertLessEqual({("mod!", "keyword"), ("in", "keyword"), ("LIST", "namespace"), ("NAT", "namespace"), ("List", "type"),
+                              ("size", "function"), ("+", "function"), ("L", "variable"), ("N", "variable"), ("2", "number"),
+                              ('"a -- b"', "string"), ("#| \U0001F600", "comment"), ("two |#", "comment"), ('-- say "', "comment")}, found)
+        self.assertEqual(len(found), len({word for word, _ in found}), "no word has two colours here")
 
     def test_bad_messages_are_answered(self):
         for body, code in [(b"{", -32700), (b'"\xff"', -32700), (b"[" * 100000 + b"]" * 100000, -32600), (b'{"id": [], "method": "x"}', -32600)]:
@@ -223,6 +255,169 @@ class Protocol(InFolder):
     def test_a_broken_frame_ends_the_server(self):
         errors = self.server.communicate(b"Content-Length: many\r\n\r\n", timeout=60)[1]
         self.assertEqual((self.server.returncode, errors), (1, b"doppio lsp: a message has no number for `Content-Length`\n"))
+
+
+PLUS = """mod! P {
+  [N]
+  op z : -> N {constr}
+  op s : N -> N {constr}
+  op _+_ : N N -> N
+  eq z + Y:N = Y .
+  eq s(X:N) + Y:N = s(X + Y) .
+}
+"""
+LOOP = "mod! L { [T] op a : -> T  eq a = a . }\nred in NAT : 1 + 1 .\nred in L : a .\n"
+
+
+class Proving(Client):
+    def setUp(self):
+        super().setUp()
+        self.version = 0
+        self.heard = []
+        self.initialise()
+
+    def initialise(self, **options):
+        self.call("initialize", {"capabilities": {"workspace": {"inlayHint": {"refreshSupport": True}}},
+                                 "initializationOptions": {"results": True, "autoSeconds": 200, **options}})
+
+    def receive(self):
+        self.heard.append(message := super().receive())
+        return message
+
+    def events(self, name):
+        return [message["params"] for message in self.heard
+                if message.get("method") == "doppio/results" and message["params"]["event"] == name]
+
+    def until(self, name, **wanted):
+        while not (found := [event for event in self.events(name) if wanted.items() <= event.items()]):
+            self.receive()
+        return found[-1]
+
+    def type(self, text, name="a.cafe"):
+        self.version += 1
+        self.heard = []
+        item = {"uri": self.uri(name), "version": self.version}
+        if name in self.texts:
+            self.notify("textDocument/didChange", {"textDocument": item, "contentChanges": [{"text": text}]})
+        else:
+            self.notify("textDocument/didOpen", {"textDocument": {**item, "text": text}})
+        self.texts[name] = text
+
+    def prove(self, text):
+        self.type(text)
+        return self.until("end", version=self.version, state="done")["check"]
+
+    def about(self, method, **parameters):
+        everything = {"start": {"line": 0, "character": 0}, "end": {"line": 99999, "character": 0}}
+        return self.call(method, {"textDocument": {"uri": self.uri()}, "range": everything, **parameters})
+
+    def hints(self):
+        return [(hint["position"]["line"], hint["label"]) for hint in self.about("textDocument/inlayHint")]
+
+    def applied(self, title):
+        action = next(action for action in self.about("textDocument/codeAction") if action["title"] == title)
+        [change] = action["edit"]["documentChanges"]
+        self.assertEqual(change["textDocument"], {"uri": self.uri(), "version": self.version})
+        text = self.texts["a.cafe"]
+        starts = [0] + [match.end() for match in re.finditer("\n", text)]
+        for edit in reversed(change["edits"]):
+            begin, end = (starts[edit["range"][side]["line"]] + edit["range"][side]["character"] for side in ["start", "end"])
+            text = text[:begin] + edit["newText"] + text[end:]
+        return text
+
+    def test_results_and_verdicts_stand_beside_their_commands(self):
+        report = self.prove(PLUS + "red in P : s(z) + z .\nlemma in P : X:N + z = X .\nlemma in P : X:N + z = z .")
+        self.assertEqual(self.hints(), [(8, "s(z)"), (9, "proved"), (10, "refuted")])
+        self.assertEqual([event["status"] for event in self.events("result")], ["neutral", "neutral", "good", "bad"])
+        self.assertIn("<article>", self.events("result")[-1]["html"])
+        self.assertEqual(report["status"], "failed")
+        [found] = [message["params"] for message in self.heard if message.get("method") == "textDocument/publishDiagnostics"][-1]["diagnostics"]
+        self.assertEqual((found["code"], found["severity"], found["range"]["start"]["line"]), ("not-proved", 1, 10))
+        self.assertEqual(sum(message.get("method") == "workspace/inlayHint/refresh" for message in self.heard), 1)
+        self.assertIn(self.about("doppio/styleSheet")["css"], page := self.about("doppio/report")["html"])
+        self.assertIn("refuted", page)
+
+    def test_a_missing_case_is_inserted(self):
+        self.initialise(byHand=True)
+        text = PLUS + "claim [zero] in P : X:N + z = X .\nopen P .\n  red z + z = z .\nclose\n"
+        self.assertEqual([claim["met"] for claim in self.prove(text)["claims"]], [False])
+        report = self.prove(self.applied("Insert the missing case"))
+        self.assertEqual((report["status"], report["points"]), ("passed", 1))
+
+    def test_a_stuck_block_is_explained_and_split(self):
+        self.initialise(**{"byHand": True, "with": [str(ROOT / "manual/exercises/tasks/2-cases.cafe")]})
+        self.assertEqual(self.prove("open MAX .\n  ops a b : -> Elt .\n  red (max(a, b) = a) or (max(a, b) = b) .\nclose\n")["points"], 0)
+        self.assertIn("Next, split on", self.hover("^red"))
+        report = self.prove(self.applied("Split this block into cases"))
+        self.assertEqual((report["status"], report["points"]), ("passed", report["mostPoints"]))
+
+    def test_inferred_lemmas_are_inserted(self):
+        spec = ROOT / "specs/qlock-ots.cafe"
+        claim = "claim [mutex] in QLOCK-OTS : inv1 from init .\n"
+        for text in [spec.read_text() + claim + "verify in QLOCK-OTS : inv1 from init infer .\n",
+                     f'in "{spec}"\n{claim}select QLOCK-OTS .\nverify inv1 from init infer .\n',
+                     f'in "{spec}"\nopen QLOCK-OTS .\n  verify inv1 from init infer .\nclose\n']:
+            self.prove(text)
+            mended = self.applied("Insert the inferred lemmas")
+            self.assertIn("inv1, lemma1 from init .", mended)
+            self.assertEqual((report := self.prove(mended))["status"], "passed", report["text"])
+            self.assertEqual(self.hints()[-1][1], "proved")
+
+    def test_typing_during_a_loop(self):
+        self.type(LOOP)
+        self.until("running", range={"start": position(LOOP, "^red in L"), "end": position(LOOP, "red^ in L")})
+        self.assertEqual(self.hints(), [(1, "2")])
+        self.assertIn("op a", self.hover(": ^a ."))
+        self.type("\n" + LOOP.replace("1 + 1", "1 + 2"))
+        self.assertNotIn((1, "2"), self.hints())
+        self.until("end", version=1, state="cancelled")
+        self.until("running", version=2, range={"start": {"line": 3, "character": 0}, "end": {"line": 3, "character": 3}})
+        self.about("doppio/stop")
+        self.until("end", version=2, state="stopped")
+        self.assertEqual(self.hints(), [(2, "3"), (3, "interrupted")])
+
+    def test_a_verdict_does_not_outlive_an_included_text(self):
+        self.type(PLUS, "p.cafe")
+        self.prove("in p\nlemma in P : X:N + z = X .")
+        self.assertEqual(self.hints(), [(1, "proved")])
+        self.type(PLUS.replace("Y:N = Y", "Y:N = s(Y)"), "p.cafe")
+        self.assertNotIn((1, "proved"), self.hints())
+        self.until("cleared", uri=self.uri())
+        self.assertEqual(self.until("end", uri=self.uri())["check"]["status"], "failed")
+
+    def test_an_automatic_run_has_a_time_limit(self):
+        self.initialise(autoSeconds=0.1)
+        self.assertEqual(self.prove(LOOP)["status"], "failed")
+        self.assertIn("time limit", self.hints()[-1][1])
+
+    def test_only_a_run_that_is_asked_for_writes(self):
+        self.initialise(allowWriting=True)
+        self.prove(PLUS + 'lemma in P : X:N + z = X .\nexport json "made" .\n! touch shell\n')
+        self.assertEqual(list(self.root.iterdir()), [])
+        self.assertEqual(self.about("doppio/run")["state"], "done")
+        self.assertEqual(list(self.root.iterdir()), [self.root / "made"])
+
+    def test_an_exercise_is_marked_as_by_check(self):
+        self.initialise(autoRun=False)
+        exercise, task = (ROOT / "manual/exercises" / folder / "1-equations.cafe" for folder in [".", "tasks"])
+        self.type(exercise.read_text())
+        report = self.about("doppio/check", task={"then": [str(task)]})["check"]
+        subprocess.run([DOPPIO, "check", "--then", task, "--json", "marks", exercise], cwd=self.root, capture_output=True)
+        [expected] = json.loads((self.root / "marks").read_text())["files"]
+        for key in ["status", "points", "claims"]:
+            self.assertEqual(report[key], expected[key])
+        self.assertEqual(self.events("result"), [])
+
+    def test_output_is_bounded(self):
+        self.initialise(autoRun=False)
+        self.type(f'red in STRING : "{"x" * 200000}" .\n' + "--> line\n" * 2100 + "red in NAT : x .")
+        self.assertEqual(self.about("doppio/run")["omitted"], 101)
+        self.assertLess(len(self.events("result")[0]["output"]), 70000)
+        self.assertEqual(self.events("result")[-1]["status"], "bad")
+
+    def test_a_search_has_its_graph(self):
+        self.prove("mod! G { [S] ops a b : -> S  trans a => b . }\nred in G : a =(*,*)=>* b .\nred in G : b .")
+        self.assertEqual(['class="drawing"' in event["html"] for event in self.events("result")], [False, True, False])
 
 
 class Neovim(InFolder):

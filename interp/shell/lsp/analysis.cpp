@@ -16,6 +16,7 @@ SessionOptions options_for(const std::string& path, const Surroundings& surround
   options.library_path = surroundings.library_path;
   options.library_path.insert(options.library_path.begin(), std::filesystem::path(path).parent_path());
   options.read_source = surroundings.read_source;
+  options.holds_source = surroundings.holds_source;
   return options;
 }
 
@@ -44,17 +45,13 @@ void skip_command(Reader& reader, const Token& keyword, const Command& command) 
 }  // namespace
 
 Analysis::Analysis(const std::string& path, const std::string& text, const Surroundings& surroundings)
-    : session_(console_, options_for(path, surroundings)), index_(path) {
+    : session_(console_, options_for(path, surroundings)), index_(path), end_(text.size()) {
   budget::on_tick({});
   session_.library().on_built = nullptr;  // The automatic checks reduce.
   session_.listener = this;
   session_.intercept = [this](Reader& reader, const Token& keyword) { return intercept(reader, keyword); };
   try {
-    for (const std::string& file : surroundings.preloaded) {
-      // What follows the document in the list rests on it.
-      if (std::error_code ignored; std::filesystem::equivalent(file, path, ignored)) break;
-      session_.load(file);
-    }
+    for (const std::string& file : surroundings.preloaded) session_.load(file);
     session_.run_text(path, text);
     if (session_.workspace().is_open()) session_.workspace().close({});
   } catch (const Error& error) {
@@ -78,6 +75,7 @@ bool Analysis::intercept(Reader& reader, const Token& keyword) {
     return true;
   }
   const std::string_view name = command->each_name().front();
+  if (is_one_of(name, {"eof", "quit"}) && index_.is_in_document(keyword.span)) end_ = keyword.span.begin;
   if (is_refused(*command) || is_one_of(name, {"in", "require", "provide", "autoload", "no", "eof", "set", "protect"}))
     return false;
   if (name == "quit") throw EndOfFile();

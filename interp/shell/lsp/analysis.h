@@ -11,6 +11,7 @@ struct Surroundings {
   std::vector<std::string> preloaded{};  // Files that are read before each document.
   std::vector<std::string> library_path{};
   decltype(SessionOptions::read_source) read_source{};
+  decltype(SessionOptions::holds_source) holds_source{};
 };
 
 struct Problem {
@@ -25,6 +26,9 @@ class Analysis final : private SessionListener {
   [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
   [[nodiscard]] const Index& index() const { return index_; }
   Library& library() { return session_.library(); }
+  Session& session() { return session_; }
+  // The offset at which reading ends: that of `eof` or `quit`, or the size of the text.
+  [[nodiscard]] std::size_t end() const { return end_; }
 
  private:
   class Silence final : public Console {
@@ -49,6 +53,7 @@ class Analysis final : private SessionListener {
   std::vector<Problem> problems_;
   ModulePtr scope_;  // What is selected or open.
   Span statement_;   // The keyword that was last read in the document.
+  std::size_t end_;
 };
 
 }  // namespace doppio::lsp

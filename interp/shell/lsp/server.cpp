@@ -1,151 +1,149 @@
 #include "shell/lsp/server.h"
 
-#include <nlohmann/json.hpp>
-#include <set>
-
-#include "shell/lsp/addresses.h"
+#include "report/html.h"
+#include "shell/lsp/actions.h"
+#include "shell/lsp/colouring.h"
 #include "shell/lsp/framing.h"
-#include "shell/lsp/meaning.h"
+#include "shell/lsp/jobs.h"
+#include "shell/lsp/queries.h"
+#include "shell/lsp/views.h"
 
 namespace doppio::lsp {
 namespace {
 
-using Json = nlohmann::json;
+constexpr const char* kRefreshId = "doppio/refresh";
 
-enum class Code {
-  NotJson = -32700,
-  InvalidRequest = -32600,
-  NoSuchMethod = -32601,
-  InvalidParameters = -32602,
-  NotInitialised = -32002,
-  Failed = -32803
-};
-
-struct Refusal {
-  Code code;
-  std::string message;
-};
-
-struct Document {
-  std::string uri;
-  std::string text;
-  std::optional<std::int64_t> version{};
-  std::unique_ptr<Analysis> analysis{};  // Null until it is needed.
-  std::set<std::string> files_read{};
-  bool is_published = false;
-
-  void invalidate() {
-    analysis.reset();
-    is_published = false;
-  }
-};
-
-Json range_of(const Lines& lines, Span span) {
-  const auto point = [&](std::size_t offset) {
-    const Point at = lines.point_at(offset);
-    return Json{{"line", at.line}, {"character", at.character}};
-  };
-  return {{"start", point(span.begin)}, {"end", point(span.end)}};
+Json capabilities() {
+  constexpr int kWholeText = 1;
+  return {{"textDocumentSync", {{"openClose", true}, {"change", kWholeText}, {"save", true}}},
+          {"hoverProvider", true},
+          {"definitionProvider", true},
+          {"documentSymbolProvider", true},
+          {"inlayHintProvider", true},
+          {"codeActionProvider", true},
+          {"completionProvider", Json::object()},
+          {"semanticTokensProvider",
+           {{"legend", {{"tokenTypes", kTokenTypes}, {"tokenModifiers", Json::array()}}}, {"full", true}}}};
 }
 
-Json symbols_of(const Lines& lines, const std::vector<OutlineEntry>& entries) {
-  Json symbols = Json::array();
-  for (const OutlineEntry& entry : entries) {
-    symbols.push_back({{"name", entry.name},
-                       {"detail", entry.detail},
-                       {"kind", entry.kind},
-                       {"range", range_of(lines, entry.whole)},
-                       {"selectionRange", range_of(lines, entry.selection)},
-                       {"children", symbols_of(lines, entry.parts)}});
-  }
-  return symbols;
-}
-
-// For a client that knows no hierarchy.
-void list_symbols(const Lines& lines, const std::string& uri, const std::vector<OutlineEntry>& entries,
-                  const OutlineEntry* container, Json& symbols) {
-  for (const OutlineEntry& entry : entries) {
-    symbols.push_back({{"name", entry.name},
-                       {"kind", entry.kind},
-                       {"location", {{"uri", uri}, {"range", range_of(lines, entry.whole)}}}});
-    if (container) symbols.back()["containerName"] = container->name;
-    list_symbols(lines, uri, entry.parts, &entry, symbols);
-  }
-}
-
-// Not a copy, since copying recurses as deep as the client has nested.
-const Json& field(const Json& object, const char* key) {
-  static const Json absent;
-  const auto found = object.find(key);
-  return found == object.end() ? absent : *found;
+Task task_in(const Json& options) {
+  return {strings_in(options, "with"), strings_in(options, "then"), field(options, "byHand") == true,
+          field(options, "strict") == true};
 }
 
 }  // namespace
 
 class Server::State {
  public:
-  explicit State(decltype(Surroundings::read_source) read_disk) : read_disk_(std::move(read_disk)) {}
+  State(Documents::ReadDisk read_disk, Runners runners) : documents_(std::move(read_disk)), runners_(runners) {}
 
   void handle(const std::string& body) {
     const Json message = Json::parse(body, nullptr, false);
     const Json& id = field(message, "id");
     const Json& method = field(message, "method");
-    if (message.is_discarded()) return refuse(nullptr, {Code::NotJson, "this is not JSON"});
-    if (id.is_structured()) return refuse(nullptr, {Code::InvalidRequest, "an id is a number or a string"});
-    if (!method.is_string()) return refuse(id, {Code::InvalidRequest, "a message needs a method"});
+    if (message.is_discarded()) return outbox.refuse(nullptr, {Code::NotJson, "this is not JSON"});
+    if (id.is_structured()) return outbox.refuse(nullptr, {Code::InvalidRequest, "an id is a number or a string"});
+    if (method.is_null() && id == kRefreshId) {
+      awaits_refresh_ = false;
+      return;
+    }
+    if (!method.is_string()) return outbox.refuse(id, {Code::InvalidRequest, "a message needs a method"});
+    guard(id, [&] {
+      if (id.is_null()) return notice(method.get<std::string>(), field(message, "params"));
+      request(id, method.get<std::string>(), field(message, "params"));
+    });
+  }
+
+  // What `work` throws is the answer to the request, or a line of the client's log if `id` is null.
+  void guard(const Json& id, FunctionRef<void()> work) {
     std::optional<Refusal> refusal;
     try {
       budget::begin_command();
-      if (id.is_null()) return notice(method.get<std::string>(), field(message, "params"));
-      return send({{"id", id}, {"result", answer(method.get<std::string>(), field(message, "params"))}});
+      return work();
     } catch (const Refusal& refused) {
       refusal = refused;
     } catch (const Json::exception& malformed) {
       refusal = {Code::InvalidParameters, malformed.what()};
+    } catch (const Error& error) {
+      refusal = {Code::Failed, error.what()};
     } catch (const Stopped& stopped) {
       if (stopped.reason() == StopReason::Interrupt) throw;
       refusal = {Code::Failed, stopped.what()};
     }
-    if (!id.is_null()) return refuse(id, *refusal);
-    notify("window/logMessage", {{"type", 1}, {"message", refusal->message}});
+    if (!id.is_null()) return outbox.refuse(id, *refusal);
+    outbox.notify("window/logMessage", {{"type", 1}, {"message", refusal->message}});
   }
 
-  void publish() {
-    for (auto& [path, document] : documents_) {
-      if (std::exchange(document.is_published, true)) continue;
-      const Lines lines(document.text);
-      Json diagnostics = Json::array();
-      for (const Problem& problem : analysis_of(path).problems()) diagnostics.push_back(describe(lines, problem));
-      Json parameters{{"uri", document.uri}, {"diagnostics", std::move(diagnostics)}};
-      if (document.version) parameters["version"] = *document.version;
-      notify("textDocument/publishDiagnostics", std::move(parameters));
+  void tell_lost_results() {
+    for (auto& [path, document] : documents_.by_path) {
+      if (!std::exchange(document.has_lost_results, false)) continue;
+      jobs.has_new_results = true;
+      if (jobs.settings.streams_results)
+        outbox.notify("doppio/results", {{"uri", document.uri}, {"version", document.version}, {"event", "cleared"}});
     }
   }
 
+  void publish() {
+    for (auto& [path, document] : documents_.by_path) {
+      if (std::exchange(document.derived.is_published, true)) continue;
+      Json parameters{{"uri", document.uri}, {"diagnostics", diagnostics_of(documents_, document)}};
+      if (!document.version.is_null()) parameters["version"] = document.version;
+      outbox.notify("textDocument/publishDiagnostics", std::move(parameters));
+    }
+    // One request at a time, so that a slow client gets fewer.
+    if (refreshes_hints_ && !awaits_refresh_ && std::exchange(jobs.has_new_results, false)) {
+      awaits_refresh_ = true;
+      outbox.ask(kRefreshId, "workspace/inlayHint/refresh");
+    }
+  }
+
+ private:
+  Documents documents_;
+
+ public:
   FrameReader input;
-  std::string output;
+  Outbox outbox;
+  Jobs jobs{documents_, outbox};
   bool is_shut_down = false;
   bool has_exited = false;
 
  private:
-  void send(Json message) {
-    message["jsonrpc"] = "2.0";
-    output += frame(message.dump(-1, ' ', false, Json::error_handler_t::replace));
-  }
-  void notify(const char* method, Json parameters) { send({{"method", method}, {"params", std::move(parameters)}}); }
-  void refuse(const Json& id, const Refusal& refusal) {
-    send({{"id", id}, {"error", {{"code", refusal.code}, {"message", refusal.message}}}});
+  void request(const Json& id, const std::string& method, const Json& parameters) {
+    if (is_shut_down) throw Refusal{Code::InvalidRequest, "the server has been shut down"};
+    if (method == "initialize") return outbox.answer(id, initialise(parameters));
+    if (!is_initialised_) throw Refusal{Code::NotInitialised, "`initialize` comes first"};
+    if (method == "doppio/run" || method == "doppio/check") {
+      documents_.look_at_disk();
+      Document& document = documents_.named(parameters);
+      if (parameters.contains("task")) documents_.set_task(document, task_in(parameters.at("task")));
+      jobs.ask(method == "doppio/run" ? JobKind::Run : JobKind::Check, id, document);
+    } else if (method == "doppio/prompt") {
+      if (runners_ == Runners::OneForEachJob)
+        throw Refusal{Code::Failed, "there is no prompt here; start `doppio` in a terminal"};
+      jobs.ask_prompt(id, parameters.at("input").get<std::string>(), field(parameters, "fresh") == true);
+    } else {
+      outbox.answer(id, answer(method, parameters));
+    }
   }
 
   Json answer(const std::string& method, const Json& parameters) {
-    if (is_shut_down) throw Refusal{Code::InvalidRequest, "the server has been shut down"};
-    if (method == "initialize") return initialise(parameters);
-    if (!is_initialised_) throw Refusal{Code::NotInitialised, "`initialize` comes first"};
-    if (method == "textDocument/hover") return hover(parameters);
-    if (method == "textDocument/definition") return definition(parameters);
-    if (method == "textDocument/documentSymbol") return outline(open_path(parameters));
-    if (method != "shutdown") throw Refusal{Code::NoSuchMethod, "there is no method " + quote(method)};
-    is_shut_down = true;
+    const auto document = [&]() -> Document& { return documents_.named(parameters); };
+    const auto offset = [&] { return offset_in(document().lines, parameters.at("position")); };
+    const auto range = [&] { return stretch_in(document().lines, parameters.at("range")); };
+    if (method == "textDocument/hover") return hover_at(documents_, document(), offset());
+    if (method == "textDocument/definition") return definitions_at(documents_, document(), offset());
+    if (method == "textDocument/completion") return completions_at(documents_, document(), offset());
+    if (method == "textDocument/documentSymbol") return symbols_in(documents_, document(), nests_symbols_);
+    if (method == "textDocument/inlayHint") return inlay_hints(document(), range());
+    if (method == "textDocument/codeAction") return code_actions(documents_, document(), range());
+    if (method == "textDocument/semanticTokens/full")
+      return {{"data", semantic_tokens(documents_.analysis_of(document()), document().text)}};
+    if (method == "doppio/report") return {{"version", document().version}, {"html", report_page(document())}};
+    if (method == "doppio/styleSheet") return {{"css", style_sheet()}};
+    if (method != "doppio/stop" && method != "shutdown")
+      throw Refusal{Code::NoSuchMethod, "there is no method " + quote(method)};
+    jobs.stop(nullptr);
+    is_shut_down = method == "shutdown";
     return nullptr;
   }
 
@@ -154,140 +152,59 @@ class Server::State {
     if (!is_initialised_) return;
     if (method == "textDocument/didOpen") {
       const Json& item = parameters.at("textDocument");
-      const auto uri = item.at("uri").get<std::string>();
-      documents_.insert_or_assign(path_of_uri(uri), Document{uri, item.at("text").get<std::string>()});
-      note_change(parameters);
+      auto text = item.at("text").get<std::string>();
+      change(documents_.open(item.at("uri").get<std::string>()), std::move(text), parameters);
     } else if (method == "textDocument/didChange") {
-      Document& document = documents_.at(open_path(parameters));
-      for (const Json& change : parameters.at("contentChanges")) {
-        if (change.contains("range")) throw Refusal{Code::InvalidParameters, "a change has to give the whole text"};
-        document.text = change.at("text").get<std::string>();
-        note_change(parameters);
+      for (const Json& one : parameters.at("contentChanges")) {
+        if (one.contains("range")) throw Refusal{Code::InvalidParameters, "a change has to give the whole text"};
+        change(documents_.named(parameters), one.at("text").get<std::string>(), parameters);
       }
     } else if (method == "textDocument/didClose") {
-      note_change(parameters);
-      const auto closed = documents_.extract(open_path(parameters));
-      notify("textDocument/publishDiagnostics", {{"uri", closed.mapped().uri}, {"diagnostics", Json::array()}});
+      const Document& document = documents_.named(parameters);
+      outbox.notify("textDocument/publishDiagnostics", {{"uri", document.uri}, {"diagnostics", Json::array()}});
+      jobs.note_change(document.path);
+      documents_.close(document);
     } else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles") {
-      for (auto& entry : documents_) entry.second.invalidate();  // A file that was missing may be there now.
+      documents_.look_at_disk();
+    } else if (method == "doppio/setTask") {
+      documents_.set_task(documents_.named(parameters), task_in(parameters.at("task")));
+    } else if (method == "$/cancelRequest" && !parameters.at("id").is_null() && parameters.at("id").is_primitive()) {
+      jobs.stop(parameters.at("id"));
     }
+  }
+
+  void change(Document& document, std::string text, const Json& parameters) {
+    const Json& version = field(parameters.at("textDocument"), "version");
+    if (version.is_number_integer()) document.version = version;
+    jobs.note_change(document.path);
+    documents_.set_text(document, std::move(text));
   }
 
   Json initialise(const Json& parameters) {
-    const auto strings = [&](const char* key) {
-      const Json& list = field(field(parameters, "initializationOptions"), key);
-      return list.is_null() ? std::vector<std::string>() : list.get<std::vector<std::string>>();
-    };
-    const Json& symbols = field(field(field(parameters, "capabilities"), "textDocument"), "documentSymbol");
-    nests_symbols_ = field(symbols, "hierarchicalDocumentSymbolSupport") == true;
-    surroundings_ = {strings("with"), strings("libraryPath")};
+    const Json& options = field(parameters, "initializationOptions");
+    const Json& client = field(parameters, "capabilities");
+    nests_symbols_ =
+        field(field(field(client, "textDocument"), "documentSymbol"), "hierarchicalDocumentSymbolSupport") == true;
+    refreshes_hints_ = field(field(field(client, "workspace"), "inlayHint"), "refreshSupport") == true;
+    documents_.usual_task = task_in(options);
+    documents_.library_path = strings_in(options, "libraryPath");
+    jobs.settings = {field(options, "autoRun") != false, field(options, "results") == true,
+                     field(options, "allowWriting") == true};
+    if (const Json& seconds = field(options, "autoSeconds"); seconds.is_number() && seconds.get<double>() > 0)
+      jobs.settings.automatic_seconds = seconds.get<double>();
     is_initialised_ = true;
-    constexpr int kWholeText = 1;
-    return {{"serverInfo", {{"name", "doppio"}}},
-            {"capabilities",
-             {{"textDocumentSync", {{"openClose", true}, {"change", kWholeText}, {"save", true}}},
-              {"hoverProvider", true},
-              {"definitionProvider", true},
-              {"documentSymbolProvider", true}}}};
+    return {{"serverInfo", {{"name", "doppio"}}}, {"capabilities", capabilities()}};
   }
 
-  [[nodiscard]] std::string open_path(const Json& parameters) const {
-    std::string path = path_of_uri(parameters.at("textDocument").at("uri").get<std::string>());
-    if (!documents_.contains(path)) throw Refusal{Code::InvalidParameters, quote(path) + " is not open"};
-    return path;
-  }
-
-  void note_change(const Json& parameters) {
-    const std::string changed = open_path(parameters);
-    for (auto& [path, document] : documents_) {
-      if (path == changed || document.files_read.contains(changed)) document.invalidate();
-    }
-    const Json& version = field(parameters.at("textDocument"), "version");
-    if (version.is_number_integer()) documents_.at(changed).version = version.get<std::int64_t>();
-  }
-
-  Analysis& analysis_of(const std::string& path) {
-    Document& document = documents_.at(path);
-    if (document.analysis) return *document.analysis;
-    document.files_read.clear();
-    Surroundings surroundings = surroundings_;
-    surroundings.read_source = [this, &document](const std::string& file) {
-      const auto open = documents_.find(*document.files_read.insert(normal_path(file)).first);
-      return open == documents_.end() ? read_disk_(file) : open->second.text;
-    };
-    document.analysis = std::make_unique<Analysis>(path, document.text, surroundings);
-    return *document.analysis;
-  }
-
-  // Null for a place in no file that the editor could open.
-  [[nodiscard]] Json location(Span span) const {
-    if (!span.file) return nullptr;
-    const std::string& name = span.file->name;
-    const std::optional<std::string> path = documents_.contains(name) ? name : path_of_source(name);
-    if (!path) return nullptr;
-    const auto open = documents_.find(*path);
-    return {{"uri", open == documents_.end() ? uri_of_path(*path) : open->second.uri},
-            {"range", range_of(Lines(span.file->text), span)}};
-  }
-
-  [[nodiscard]] Json describe(const Lines& lines, const Problem& problem) const {
-    const Diagnostic& diagnostic = problem.diagnostic;
-    const bool is_elsewhere = diagnostic.span.file && diagnostic.span.file != problem.shown.file;
-    const std::string message = (is_elsewhere ? location_of(diagnostic.span) + ": " : "") + diagnostic.message +
-                                (diagnostic.hint.empty() ? "" : "\n" + diagnostic.hint);
-    Json described{{"range", range_of(lines, problem.shown)},
-                   {"severity", index_of(diagnostic.severity) + 1},
-                   {"source", "doppio"},
-                   {"message", message}};
-    if (const Json place = is_elsewhere ? location(diagnostic.span) : Json(); !place.is_null())
-      described["relatedInformation"].push_back({{"location", place}, {"message", diagnostic.message}});
-    return described;
-  }
-
-  std::optional<Meaning> meaning(const Json& parameters) {
-    const std::string path = open_path(parameters);
-    const auto coordinate = [&](const char* key) {
-      const Json& value = parameters.at("position").at(key);
-      if (!value.is_number_unsigned()) throw Refusal{Code::InvalidParameters, "a position is two natural numbers"};
-      return value.get<std::size_t>();
-    };
-    return meaning_at(analysis_of(path),
-                      Lines(documents_.at(path).text).offset_of({coordinate("line"), coordinate("character")}));
-  }
-
-  Json outline(const std::string& path) {
-    const Document& document = documents_.at(path);
-    const Lines lines(document.text);
-    if (nests_symbols_) return symbols_of(lines, analysis_of(path).index().outline);
-    Json symbols = Json::array();
-    list_symbols(lines, document.uri, analysis_of(path).index().outline, nullptr, symbols);
-    return symbols;
-  }
-
-  Json hover(const Json& parameters) {
-    const std::optional<Meaning> found = meaning(parameters);
-    if (!found) return nullptr;
-    return {{"contents", {{"kind", "plaintext"}, {"value", found->description}}},
-            {"range", range_of(Lines(found->word.file->text), found->word)}};
-  }
-
-  Json definition(const Json& parameters) {
-    Json places = Json::array();
-    for (const Span span : meaning(parameters).value_or(Meaning()).declarations) {
-      if (const Json place = location(span); !place.is_null()) add_unique(places, place);
-    }
-    return places;
-  }
-
-  decltype(Surroundings::read_source) read_disk_;
-  Surroundings surroundings_;
-  std::map<std::string, Document> documents_;  // By path.
+  Runners runners_;
   bool is_initialised_ = false;
   bool nests_symbols_ = false;
+  bool refreshes_hints_ = false;
+  bool awaits_refresh_ = false;
 };
 
-Server::Server(std::function<std::optional<std::string>(const std::string&)> read_disk)
-    : state_(std::make_unique<State>(std::move(read_disk))) {}
+Server::Server(std::function<std::optional<std::string>(const std::string&)> read_disk, Runners runners)
+    : state_(std::make_unique<State>(std::move(read_disk), runners)) {}
 
 Server::~Server() = default;
 
@@ -298,12 +215,28 @@ std::string Server::receive(std::string_view bytes) {
     if (!body) break;
     state_->handle(*body);
   }
-  return std::exchange(state_->output, {});
+  state_->tell_lost_results();
+  return state_->outbox.take();
 }
 
 std::string Server::publish() {
   if (!state_->is_shut_down) state_->publish();
-  return std::exchange(state_->output, {});
+  return state_->outbox.take();
+}
+
+std::optional<std::string> Server::take_job() { return state_->is_shut_down ? std::nullopt : state_->jobs.take(); }
+
+bool Server::wants_job() const { return state_->jobs.is_wanted(); }
+
+std::string Server::hear(std::string_view event) {
+  state_->guard(nullptr, [&] { state_->jobs.hear(Json::parse(event)); });
+  state_->tell_lost_results();
+  return state_->outbox.take();
+}
+
+std::string Server::lose_job(std::string_view reason) {
+  state_->jobs.lose(reason);
+  return state_->outbox.take();
 }
 
 bool Server::has_exited() const { return state_->has_exited; }
