@@ -160,6 +160,7 @@ class Pages(unittest.TestCase):
         self.export(RACE, PATH=str(self.root))
         self.assertEqual(self.browser.each("img"), [])
         self.assertIn("Graphviz's `dot` could not be started", self.browser.each(".drawing p")[0])
+        self.assertEqual(len(self.browser.each(".drawing details pre.dot")), len(self.browser.each(".drawing p")))
 
     def test_a_proof_tree_folds(self):
         self.export(LIGHT + "verify small from lamp(red, 0) .")

@@ -109,7 +109,7 @@ class Painter {
   void add(std::size_t begin, std::size_t end, TokenType type) {
     const std::string_view text = std::string_view(file_.text).substr(0, end);
     while ((begin = text.find_first_not_of(" \t\r\n\f\v", begin)) != std::string_view::npos) {
-      const std::size_t stop = std::min(text.find_first_of("\r\n", begin), end);
+      const std::size_t stop = text.find_last_not_of(" \t", std::min(text.find_first_of("\r\n", begin), end) - 1) + 1;
       // Counting on from the last token keeps a long line linear.
       const Point step = Lines(text.substr(last_, begin - last_)).point_at(begin - last_);
       const std::size_t length = Lines(text.substr(begin, stop - begin)).point_at(stop - begin).character;

@@ -90,6 +90,9 @@ void Recorder::record(Session& session, const std::string& path, bool wants_html
     was_interrupted_ = true;
     if (command_.lexer) finish();
     throw;
+  } catch (const Quit&) {
+    if (command_.lexer) finish();
+    throw;
   }
 }
 

@@ -50,6 +50,10 @@ class Runner::State {
  private:
   struct Sitting {
     explicit Sitting(SessionOptions options) : session(recorder, std::move(options)) {}
+    ~Sitting() { recorder = {}; }  // It may hold modules of the session.
+    Sitting(const Sitting&) = delete;
+    Sitting& operator=(const Sitting&) = delete;
+
     Recorder recorder;
     Session session;
     std::filesystem::path folder;  // Where `cd` has left it.
