@@ -1,11 +1,10 @@
 // The server and one lasting runner, joined as the playground joins them.
-#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "shell/lsp/framing.h"
 #include "shell/lsp/runner.h"
 #include "shell/lsp/server.h"
-#include "support/os.h"
+#include "support/budget.h"
 #include "tests/support/catch.h"
 
 namespace doppio::testing {
@@ -35,7 +34,7 @@ class Playground {
         const bool is_in_loop = event.find("rewrites, ") != std::string_view::npos;
         if (!meanwhile || !is_in_loop || !server_.wants_job()) return;
         meanwhile();
-        if (!server_.wants_job()) std::raise(SIGINT);
+        if (!server_.wants_job()) throw Stopped(StopReason::Interrupt);  // Progress is sent from a poll.
       });
     });
     results.clear();
