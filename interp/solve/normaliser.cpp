@@ -61,6 +61,7 @@ Id Normaliser::evaluate(Id term) {
 }
 
 Value Normaliser::normalise(Id term) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return normalise(term); });
   const Shape shape = terms_[term].shape;
   if (shape == Shape::Truth || shape == Shape::Literal || shape == Shape::Element) return {term};
   // An entry with no value is of a term that is being rewritten. A condition of an equation on `_=_`, or on a

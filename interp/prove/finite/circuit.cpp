@@ -56,6 +56,7 @@ Lanes Valuation::operator()(Wire wire) {
 }
 
 const Lanes& Valuation::value(std::size_t gate) {
+  if (os::wants_new_stack()) return *os::on_new_stack([&] { return &value(gate); });
   Lanes& result = values_[gate];
   if (stamps_[gate] == stamp_ || gate == 0) return result;
   budget::poll();

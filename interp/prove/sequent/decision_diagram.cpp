@@ -43,6 +43,7 @@ Set DecisionDiagrams::of(const Cube& cube) {
 }
 
 Set DecisionDiagrams::choose(Set condition, Set then, Set otherwise) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return choose(condition, then, otherwise); });
   if (condition == Set::Full || then == otherwise) return then;
   if (condition == Set::Empty) return otherwise;
   if (then == Set::Full && otherwise == Set::Empty) return condition;
@@ -74,6 +75,7 @@ Set DecisionDiagrams::given(Set set, const Cube& cube) {
 }
 
 Set DecisionDiagrams::given(Set set, const Cube& cube, Memo& memo) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return given(set, cube, memo); });
   if (set <= Set::Full) return set;
   const Node& top = node(set);
   if (const Restriction* known = find(cube, top.variable); known && std::has_single_bit(known->values))
@@ -93,6 +95,7 @@ Set DecisionDiagrams::project(Set set, FunctionRef<Variable(Variable)> rename) {
 }
 
 Set DecisionDiagrams::project(Set set, FunctionRef<Variable(Variable)> rename, Memo& memo) {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return project(set, rename, memo); });
   if (set <= Set::Full) return set;
   if (const auto found = memo.find(set); found != memo.end()) return found->second;
   budget::poll();
@@ -114,6 +117,7 @@ bool DecisionDiagrams::for_each_cube(Set set, FunctionRef<bool(const Cube&)> vis
 }
 
 bool DecisionDiagrams::extend(Cube& cube, Set set, FunctionRef<bool(const Cube&)> visit) const {
+  if (os::wants_new_stack()) return os::on_new_stack([&] { return extend(cube, set, visit); });
   budget::poll();
   if (set <= Set::Full) return set == Set::Empty || visit(cube);
   const Children& children = node(set).children;

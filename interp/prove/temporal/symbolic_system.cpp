@@ -34,7 +34,6 @@ SymbolicSystem::SymbolicSystem(const Claim& claim, Engine& engine, const Knowled
                                std::vector<Demand> wanted, Exprs reserved)
     : claim_(claim),
       engine_(engine),
-      knowledge_(knowledge),
       scratch_(Module::open(claim.module)),
       logic_(*scratch_),
       demands_(std::move(wanted)),

@@ -104,7 +104,6 @@ class SymbolicSystem {
 
   const Claim& claim_;
   Engine& engine_;
-  const Knowledge& knowledge_;
   ModulePtr scratch_;
   Logic logic_;
   std::vector<Demand> demands_;

@@ -26,8 +26,6 @@ Serves an editor over standard input and output, in the Language Server Protocol
   --help
 )";
 
-constexpr Limits kLimits{.seconds = 5};
-
 // `in` could name a pipe or a device, and reading that may never end or may take the editor's messages.
 std::optional<std::string> read_regular_file(const std::string& path) {
   struct stat status {};
@@ -126,7 +124,7 @@ ExitStatus run_language_server(int argc, char** argv) {
     if (contains(arguments, std::string_view("--help"))) {
       console.write(kUsage);
     } else {
-      budget::set_limits(kLimits);
+      budget::set_limits(lsp::Server::kLimits);
       os::run_watched([&] { status = serve(console); });
     }
   } catch (const lsp::BrokenFrame& broken) {

@@ -6,10 +6,14 @@
 #include <optional>
 #include <string>
 
+#include "support/budget.h"
+
 namespace doppio::lsp {
 
 class Server {
  public:
+  static constexpr Limits kLimits{.seconds = 5};  // For the process or worker that holds it.
+
   // `read_disk` gives the text of a file that the editor does not have open, as `read_file` does.
   // There is a prompt only if one `Runner` lasts from job to job.
   enum class Runners { OneForEachJob, OneForAll };

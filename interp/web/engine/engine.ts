@@ -19,9 +19,21 @@ export interface Files {
   unlink(path: string): void;
 }
 
+// `Server` of shell/lsp/server.h. The lists hold the JSON of messages for the client.
+export interface LanguageServer {
+  receive(message: string): string[];
+  publish(): string[];
+  hear(event: string): string[];
+  loseJob(reason: string): string[];
+  takeJob(): string; // Empty if there is none.
+  wantsJob(): boolean;
+}
+
 // See exports.cpp. If a call throws, the browser has cut it short, and the engine must not be used again.
 export interface Exports {
   FS: Files;
+  LanguageServer: new () => LanguageServer;
+  runJob(job: string, send: (event: string) => void): void; // `Runner` of shell/lsp/runner.h.
   batch(path: string, withStatistics: boolean): string;
 }
 
