@@ -6,7 +6,7 @@ target_include_directories(doppio-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(doppio-tests PRIVATE doppio-core Catch2::Catch2)
 target_compile_options(doppio-tests PRIVATE -O0)  # The time is in the library; tests are quicker to compile so.
 target_precompile_headers(doppio-tests PRIVATE support/catch.h <random> <boost/container/small_vector.hpp>
-  <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h>)
+  <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h> support/harness.h)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(doppio-tests doppio)
 
@@ -15,7 +15,14 @@ target_include_directories(random-script PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(random-script PRIVATE fmt::fmt)
 set_target_properties(random-script PROPERTIES EXCLUDE_FROM_ALL ON)
 
-set(TEST_ENVIRONMENT DOPPIO_ROOT=${PROJECT_SOURCE_DIR} DOPPIO=$<TARGET_FILE:doppio>)
+set(PROGRAM $<TARGET_FILE:doppio>)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  set(PROGRAM ${PROJECT_BINARY_DIR}/emulated-doppio)
+  file(GENERATE OUTPUT ${PROGRAM} CONTENT "#!/bin/sh\nexec ${emulator} '$<TARGET_FILE:doppio>' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
+set(TEST_ENVIRONMENT DOPPIO_ROOT=${PROJECT_SOURCE_DIR} DOPPIO=${PROGRAM})
 
 # One test for each file of unit/, so that they run side by side.
 foreach(path IN LISTS TEST_SOURCES)

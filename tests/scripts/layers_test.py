@@ -5,12 +5,13 @@ import unittest
 from pathlib import Path
 
 LAYERS = ["support", "term", "syntax", "module", "logic", "kernel", "rewrite", "explore", "solve", "prove", "inspect",
-          "api", "report", "shell"]
+          "api", "report", "shell", "web"]
 INTERP = Path(os.environ["DOPPIO_ROOT"], "interp")
 
 
 def sources():
-    return [(path, path.relative_to(INTERP).parts[0]) for path in INTERP.rglob("*") if path.suffix in (".h", ".cpp")]
+    return [(path, path.relative_to(INTERP).parts[0]) for path in INTERP.rglob("*") 
+            if path.suffix in (".h", ".cpp") and "node_modules" not in path.parts]
 
 
 class Layers(unittest.TestCase):
@@ -22,8 +23,14 @@ class Layers(unittest.TestCase):
 
     def test_only_report_and_shell_print(self):
         for path, layer in sources():
-            if layer not in LAYERS[-2:]:
+            if layer not in ("report", "shell"):
                 self.assertNotRegex(path.read_text(), r"\b(fmt::print|printf|std::cout|std::cerr|stdout|stderr)\b", path)
+
+    def test_the_system_is_behind_one_interface(self):
+        particular = re.compile(r"__EMSCRIPTEN__|__linux__|\"/(proc|sys)/|\b(fork|mmap|dlopen|setitimer|prctl|pipe2)\(|"
+                                r"<(malloc|sched|ucontext|emscripten/\w+)\.h>")
+        users = {str(path.relative_to(INTERP)) for path, _ in sources() if particular.search(path.read_text())}
+        self.assertEqual({user for user in users if not user.startswith(("support/linux/", "web/"))}, {"support/os.h"})
 
     def test_one_place_makes_a_theorem(self):
         makers = [layer for path, layer in sources() for _ in re.findall(r"new Theorem\(", path.read_text())]

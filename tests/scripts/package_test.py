@@ -10,7 +10,7 @@ BUILD = Path(os.environ["DOPPIO"]).resolve().parent
 SANITIZED = b"__asan_init" in (BUILD / "doppio").read_bytes()
 
 
-@unittest.skipIf(SANITIZED, "a sanitized program is not shipped")
+@unittest.skipIf(SANITIZED or (BUILD / "emulated-doppio").exists(), "only a plain build for this machine is shipped")
 class Installed(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -41,6 +41,19 @@ class Installed(unittest.TestCase):
     def test_an_installation_can_be_moved(self):
         self.output("cmake", "--install", BUILD, "--prefix", self.root / "first")
         self.check_installation((self.root / "first").rename(self.root / "moved here"))
+
+    def test_the_archive_needs_no_library_of_the_system(self):
+        self.output(Path(os.environ["DOPPIO_ROOT"], "packaging/archive"), BUILD, "doppio.tar.gz")
+        self.output("tar", "xf", "doppio.tar.gz")
+        prefix = (self.root / "doppio").rename(self.root / "moved here")
+        self.check_installation(prefix)
+        text = 'open INT .\nlemma X:Int < X + 1 .\nclose\nred in STRING : upcase("é") .\n! cat /proc/$PPID/maps\n'
+        output = self.output(prefix / "bin/doppio", "--allow-shell", text=text)
+        self.assertIn("verdict: proved", output)
+        self.assertIn('("É")', output)
+        libraries = set(re.findall(r" (/.*\.so[.0-9]*)$", output, re.M))
+        self.assertIn(f"{prefix}/lib/libz3.so.4", libraries)
+        self.assertEqual({Path(library).parent for library in libraries}, {prefix / "lib"})
 
     def test_the_debian_package(self):
         subprocess.run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.root], check=True, timeout=300)
