@@ -11,7 +11,7 @@ endif()
 # Assertions guard invariants, and stay in.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
-option(DOPPIO_TESTS "Build the tests" OFF)
+option(DOPPIO_TESTS "Build the tests" ON)
 option(DOPPIO_QUICK "Compile in half the time, and give a slower program" OFF)
 option(DOPPIO_WERROR "Treat warnings as errors" OFF)
 option(DOPPIO_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
