@@ -34,7 +34,7 @@ export interface Exports {
   FS: Files;
   LanguageServer: new () => LanguageServer;
   runJob(job: string, send: (event: string) => void): void; // `Runner` of shell/lsp/runner.h.
-  batch(path: string, withStatistics: boolean): string;
+  batch(path: string): string;
 }
 
 declare const Module: (options: object) => Promise<Exports>; // From doppio.js.

@@ -10,12 +10,12 @@
 namespace doppio {
 namespace {
 
-// What `doppio -batch PATH` prints, on both streams.
-std::string batch(const std::string& path, bool with_statistics) {
+// What `doppio -batch PATH` prints on both streams, without statistics. Tests and benchmarks call it.
+std::string batch(const std::string& path) {
   CapturingConsole console;
   os::run_watched([&] {
     Session session(console, {});
-    session.switches.statistics = with_statistics;
+    session.switches.statistics = false;
     try {
       session.load(path);
     } catch (const Stopped&) {

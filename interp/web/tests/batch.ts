@@ -14,18 +14,18 @@ export async function openBatch(patterns: string[], hidden: string[] = []) {
   });
   const browser = await launch();
   const page = await browser.newPage();
-  page.on("console", (message) => message.text().startsWith("Z3_") && console.log(message.text()));
   await page.goto(server.address + "blank.html");
   const paths = globSync(patterns, { cwd: root }).filter((name) => statSync(path.resolve(root, name)).isFile());
   const files = Object.fromEntries(paths.map((name) => [path.resolve("/doppio", name), readFileSync(path.resolve(root, name), "latin1")]));
   await page.evaluate((files) => Object.assign(window, { files }), files);
   return {
-    run: (file: string, withStatistics = false) =>
+    // A file that is not among those is given with its text.
+    run: (file: string, text?: string) =>
       page.evaluate(
         (request) =>
           new Promise<{ output: string; seconds: number }>((resolve) => {
             const state = window as unknown as { worker?: Worker; files: object };
-            const files = state.worker ? {} : state.files;
+            const files = { ...(state.worker ? {} : state.files), ...request.own };
             state.worker ??= new Worker("batch.js");
             state.worker.onmessage = ({ data }) => {
               if (data.hasCrashed) state.worker = void state.worker!.terminate();
@@ -33,7 +33,7 @@ export async function openBatch(patterns: string[], hidden: string[] = []) {
             };
             state.worker.postMessage({ ...request, files });
           }),
-        { folder: path.dirname(path.resolve("/doppio", file)), name: path.basename(file), withStatistics },
+        { folder: path.dirname(path.resolve("/doppio", file)), name: path.basename(file), own: text === undefined ? {} : { [path.resolve("/doppio", file)]: text } },
       ),
     async close() {
       await browser.close();

@@ -5,7 +5,7 @@ const started = compileEngine(new URL("doppio.pack", location.href)).then((code)
   startEngine(code, { regionBytes: 96 << 20, takeInterrupt: () => false }),
 );
 
-onmessage = async ({ data: { files, folder, name, withStatistics } }) => {
+onmessage = async ({ data: { files, folder, name } }) => {
   const engine = await started;
   for (const [path, bytes] of Object.entries<string>(files)) {
     engine.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
@@ -14,7 +14,7 @@ onmessage = async ({ data: { files, folder, name, withStatistics } }) => {
   engine.FS.chdir(folder);
   const start = performance.now();
   try {
-    postMessage({ output: engine.batch(name, withStatistics), seconds: (performance.now() - start) / 1000 });
+    postMessage({ output: engine.batch(name), seconds: (performance.now() - start) / 1000 });
   } catch (failure) {
     postMessage({ output: `\ncrashed: ${failure}`, hasCrashed: true });
   }
