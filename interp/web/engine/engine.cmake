@@ -3,7 +3,7 @@
 # It is compiled for 64-bit addresses and then lowered to 32, which every browser runs. So `long` and `size_t` are as
 # wide as in the native program, and no result can differ by an overflow.
 set(WASM_FLAGS -sMEMORY64=2 -fwasm-exceptions)
-add_compile_options(${WASM_FLAGS})
+add_compile_options(${WASM_FLAGS} -Wno-return-stack-address)  # `stack_position` means to.
 add_link_options(${WASM_FLAGS})
 include_directories(SYSTEM ${DOPPIO_LIBRARIES}/include)
 add_compile_definitions(FMT_CONSTEVAL=)  # Debian 12's fmt is older than this compiler's rules for `consteval`.
@@ -29,7 +29,7 @@ target_compile_options(doppio-core PRIVATE -Os)
 
 add_executable(doppio interp/web/engine/exports.cpp interp/web/engine/os.cpp)
 target_link_libraries(doppio PRIVATE doppio-engine doppio-core libraries embind)
-target_link_options(doppio PRIVATE -O1 --no-entry -Wno-version-check -sMODULARIZE -sENVIRONMENT=worker
+target_link_options(doppio PRIVATE -O1 -sBINARYEN_EXTRA_PASSES=-O1 --no-entry -Wno-version-check -sMODULARIZE -sENVIRONMENT=worker
   -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=FS -sASSERTIONS=0 -sSTACK_SIZE=128MB -sINITIAL_MEMORY=160MB -sALLOW_MEMORY_GROWTH
   -sMAXIMUM_MEMORY=2GB --embed-file=${PROJECT_SOURCE_DIR}/specs@/share/doppio/specs
   --embed-file=${PROJECT_SOURCE_DIR}/prelude@/share/doppio/prelude)
