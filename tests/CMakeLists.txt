@@ -6,7 +6,7 @@ target_include_directories(doppio-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(doppio-tests PRIVATE doppio-core Catch2::Catch2)
 target_compile_options(doppio-tests PRIVATE -O0)  # The time is in the library; tests are quicker to compile so.
 target_precompile_headers(doppio-tests PRIVATE support/catch.h <random> <boost/container/small_vector.hpp>
-  <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h> support/harness.h)
+  <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h> <logic/reading.h> <rewrite/engine.h>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(doppio-tests doppio)
 
