@@ -1,6 +1,7 @@
 #include "report/citp_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cassert>
 

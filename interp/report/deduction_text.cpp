@@ -1,6 +1,7 @@
 #include "report/deduction_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/condition_text.h"
 #include "report/proof_printer.h"

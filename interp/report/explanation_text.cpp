@@ -1,6 +1,7 @@
 #include "report/explanation_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "inspect/abstraction.h"
 #include "prove/block_declarations.h"

@@ -1,6 +1,7 @@
 #include "report/mark_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/check_text.h"
 #include "support/containers.h"

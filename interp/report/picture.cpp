@@ -1,6 +1,7 @@
 #include "report/picture.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

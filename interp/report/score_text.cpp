@@ -1,6 +1,7 @@
 #include "report/score_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "logic/reading.h"
 #include "prove/score.h"

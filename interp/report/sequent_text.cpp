@@ -1,6 +1,7 @@
 #include "report/sequent_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/condition_text.h"
 #include "support/budget.h"

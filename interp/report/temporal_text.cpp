@@ -1,6 +1,7 @@
 #include "report/temporal_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/reduction_text.h"
 #include "support/diagnostic.h"

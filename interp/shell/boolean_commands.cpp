@@ -1,5 +1,6 @@
 // Looking into a Boolean normal form: `binspect`, `bshow`, `bresolve`, `bguess` and `bgrind`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "inspect/abstraction.h"
 #include "report/reduction_text.h"

@@ -2,6 +2,7 @@
 #include "shell/instance_commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/instances.h"
 #include "module/builder.h"

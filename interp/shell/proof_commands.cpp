@@ -2,6 +2,7 @@
 #include "shell/proof_commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <system_error>
 

@@ -1,5 +1,6 @@
 // `check regularity` and the other checks on a module.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "module/signature_checks.h"
 #include "prove/knowledge.h"

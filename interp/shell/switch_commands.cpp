@@ -1,5 +1,6 @@
 // `set`, and the one table of switches.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "module/builder.h"
 #include "shell/command.h"

@@ -1,6 +1,7 @@
 #include "term/sort_order.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 #include <numeric>

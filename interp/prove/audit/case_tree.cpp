@@ -1,6 +1,7 @@
 #include "prove/audit/case_tree.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "prove/audit/block_text.h"
 #include "prove/audit/confirmation.h"
@@ -55,7 +56,7 @@ class Tree {
       if (attempts.empty()) return close_without_block(branch);
       const HashSet<Id> needed = needed_by(attempts);
       const auto next = choose(attempts, needed);
-      const Attempt attempt = *next;
+      Attempt attempt = *next;  // A copy, since the list changes below.
       const Fit& found = attempt.fit;
       if (found.kind == Fit::Kind::Whole) {
         if (std::optional<Judgement> proof = close(branch, attempt)) return proof;

@@ -70,7 +70,7 @@ class Settler {
     };
     Pairs named;
     std::ranges::copy_if(seen.comparisons, std::back_inserter(named), are_names);
-    const std::pair<Expr, Expr> first = seen.comparisons.front();
+    std::pair<Expr, Expr> first = seen.comparisons.front();
     for (const bool equal : {true, false}) {
       if (equal && !named.empty()) continue;
       if (++runs_ > kMostRuns) return first;

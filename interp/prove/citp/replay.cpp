@@ -1,6 +1,7 @@
 #include "prove/citp/replay.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cassert>
 

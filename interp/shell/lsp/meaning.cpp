@@ -1,6 +1,7 @@
 #include "shell/lsp/meaning.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "syntax/chart.h"
 #include "syntax/printer.h"

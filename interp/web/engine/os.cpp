@@ -116,6 +116,7 @@ News look() {
   return ++state.ticks % kTicksPerQuestion == 0 && take_interrupt() ? News::Interrupt : News::Tick;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on Linux the words have to be writable.
 Filtered filter(std::vector<std::string> /*command*/, std::string_view /*input*/, std::chrono::seconds /*patience*/,
                 FunctionRef<void()> /*meanwhile*/) {
   return {Filtered::Fate::NotStarted, "a browser starts no programs"};
