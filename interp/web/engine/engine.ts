@@ -17,6 +17,8 @@ export interface Files {
   readFile(path: string): Uint8Array;
   readdir(path: string): string[];
   unlink(path: string): void;
+  lstat(path: string): { mode: number };
+  isDir(mode: number): boolean;
 }
 
 // `Server` of shell/lsp/server.h. The lists hold the JSON of messages for the client.
@@ -50,11 +52,11 @@ export async function compileEngine(address: URL): Promise<WebAssembly.Module> {
 // doppio.js and Z3's files are beside the worker's script.
 export function startEngine(
   code: WebAssembly.Module,
-  options: Pick<Host, "regionBytes" | "takeInterrupt">,
+  options: Pick<Host, "regionBytes" | "takeInterrupt"> & Partial<Host>,
 ): Promise<Exports> {
   importScripts("doppio.js");
   return Module({
-    host: { ...options, loadZ3, callZ3 } satisfies Host,
+    host: { loadZ3, callZ3, ...options } satisfies Host,
     instantiateWasm(imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void) {
       receive(new WebAssembly.Instance(code, imports));
     },

@@ -1,0 +1,4 @@
+declare module "*.cafe" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,36 @@
+// What a command printed, with its part of the HTML report. That has a style sheet of its own, so it is kept in a
+// shadow root. The engine has escaped all text in it.
+import { type Child, element, folded } from "./dom.ts";
+import { drawGraphsIn } from "./graphs.ts";
+import type { Output } from "./protocol.ts";
+
+// The card around it has the frame and the place already.
+const ADJUSTMENTS = `
+:host { display: block; font-size: 14px; overflow-wrap: anywhere; }
+article { border: 0; padding: 0; margin: .5rem 0; }
+article + article { border-top: 1px solid var(--line); border-radius: 0; padding-top: .6rem; }
+article:only-of-type > p.place, article:only-of-type > h3 > span { display: none; }
+h3 { margin-bottom: .4rem; font-weight: normal; }
+code, pre { font-family: var(--mono); }
+figure { max-height: none; }
+img { background: #fff; border-radius: 6px; margin-top: .3rem; }
+:focus-visible { outline: 2px solid var(--accent); }`;
+
+let sheet: CSSStyleSheet | undefined;
+const styleSheet = () => (sheet ??= new CSSStyleSheet());
+
+export function setReportStyle(css: string): void {
+  styleSheet().replaceSync(css + ADJUSTMENTS);
+}
+
+export function reportOf({ output, html }: Output): Child[] {
+  const text = output.trim() !== "" && element("pre", {}, output.trimEnd());
+  if (!html) return [text];
+  const report = element("div", { className: "report" });
+  const root = report.attachShadow({ mode: "open" });
+  root.adoptedStyleSheets = [styleSheet()];
+  root.innerHTML = html;
+  drawGraphsIn(root);
+  if (!html.startsWith("<article")) return [text, report];
+  return [report, text && folded("All that it printed", text, /\b(error|warning): /.test(output))];
+}
