@@ -23,9 +23,10 @@ class Chip extends WidgetType {
   }
 
   // The panel has the same for the keyboard and for screen readers, to which this would seem part of the text.
+  // The style sheet shows the title: a text node could end up in the file when the browser edits around it.
   toDOM(): HTMLElement {
     const { text, className, onclick } = this.annotation;
-    return element("span", { className: `chip ${className}`, ariaHidden: "true", title: text, onclick }, text);
+    return element("span", { className: `chip ${className}`, ariaHidden: "true", title: text, onclick });
   }
 }
 

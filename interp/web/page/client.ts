@@ -87,10 +87,10 @@ export class Client {
         if (method === "doppio/results") listener.onJobEvent(news);
         if (method === "textDocument/publishDiagnostics") listener.onDiagnostics(news.diagnostics);
       },
-      onCrash: () => {
+      onCrash: (hasStarted) => {
         this.#connection = undefined;
         listener.onSessionLost();
-        listener.onCrash();
+        listener.onCrash(hasStarted);
       },
     }));
     void connection.request<{ css: string }>("doppio/styleSheet").then((it) => it && listener.onStyleSheet(it.css));

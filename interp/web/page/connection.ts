@@ -6,7 +6,8 @@ export interface ConnectionListener extends Pick<RunnerListener, "onWritten" | "
   texts(): Texts;
   onNotification(method: string, parameters: unknown): void;
   onSessionLost(): void;
-  onCrash(): void; // The connection is closed by then.
+  onPromptStart(): void; // The server tells of the start of every other job.
+  onCrash(hasStarted: boolean): void; // The connection is closed by then.
 }
 
 export class Connection {
@@ -15,6 +16,7 @@ export class Connection {
   readonly #listener: ConnectionListener;
   readonly #waiting = new Map<number, (result: unknown) => void>();
   #lastId = 0;
+  #hasStarted = false;
   #isClosed = false;
 
   constructor(code: WebAssembly.Module, listener: ConnectionListener) {
@@ -77,7 +79,11 @@ export class Connection {
 
   #hear(news: FromServer): void {
     if (news.kind === "crash") return this.#crash(news.reason);
-    if (news.kind === "job") return this.#runner.run(news.json, this.#listener.texts());
+    this.#hasStarted = true;
+    if (news.kind === "job") {
+      if (JSON.parse(news.json).kind === "prompt") this.#listener.onPromptStart();
+      return this.#runner.run(news.json, this.#listener.texts());
+    }
     if (!news.wantsJob) this.#runner.interrupt(false);
     for (const json of news.messages) {
       const { id, method, params, result } = JSON.parse(json);
@@ -98,6 +104,6 @@ export class Connection {
     this.#worker.terminate();
     this.#runner.close();
     for (const resolve of this.#waiting.values()) resolve(null);
-    this.#listener.onCrash();
+    this.#listener.onCrash(this.#hasStarted);
   }
 }

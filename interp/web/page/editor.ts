@@ -31,8 +31,10 @@ const common = (label: string) => [
   keymap.of([...defaultKeymap, ...searchKeymap]),
 ];
 
-function reveal(view: EditorView, from: number, to = from): void {
-  view.dispatch({ selection: { anchor: from, head: to }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+function reveal(view: EditorView, range: Range): void {
+  const anchor = spanOf(view.state.doc, range).from;
+  view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+  view.focus();
 }
 
 export class Editor {
@@ -72,12 +74,11 @@ export class Editor {
   }
 
   goTo(range: Range): void {
-    reveal(this.view, spanOf(this.text, range).from);
-    this.view.focus();
+    reveal(this.view, range);
   }
 
-  goToOffset(offset: number): void {
-    reveal(this.view, offset);
+  startAt(anchor: number): void {
+    this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "start" }) });
   }
 
   append(text: string): void {
@@ -106,7 +107,5 @@ export function showReadOnly(name: string, text: string, range: Range): void {
   showDialog(`${name} (read only)`, [parent]);
   const view = new EditorView({ parent, doc: text, extensions: [common(name), EditorState.readOnly.of(true)] });
   parent.closest("dialog")!.addEventListener("close", () => view.destroy());
-  const { from, to } = spanOf(view.state.doc, range);
-  reveal(view, from, to);
-  view.focus();
+  reveal(view, range);
 }

@@ -115,11 +115,11 @@ export class Feedback {
   }
 
   #addResult(result: Result): void {
-    this.#beginResults();
-    const { from, to } = spanOf(this.#editor.text, result.range);
     // A terminal's running commentary says nothing that the text does not.
     if (!result.summary && /^(-- (defining|opening|reading|done) .*\n|processing input.*\n|\s)*$/.test(result.output))
       return;
+    this.#beginResults();
+    const { from, to } = spanOf(this.#editor.text, result.range);
     const card = this.#results.add(result, this.#editor.text.sliceString(from, to));
     if (!result.summary) return;
     const onclick = () => (showTab("results"), this.#results.point(card));

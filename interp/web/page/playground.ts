@@ -18,7 +18,7 @@ import { connectTabs, showTab } from "./panel.ts";
 import { Prompt } from "./prompt.ts";
 import { setReportStyle } from "./report.ts";
 import { openLink, setTask, share } from "./sharing.ts";
-import { setStatus, showProgress } from "./status.ts";
+import { setStatus, showProgress, wasCutShort } from "./status.ts";
 import welcome from "./welcome.cafe";
 import { Workspace } from "./workspace.ts";
 
@@ -34,11 +34,20 @@ export class Playground {
     onDiagnostics: (diagnostics) => this.#feedback.showDiagnostics(diagnostics),
     onStyleSheet: setReportStyle,
     onWritten: (files) => this.#offer(files),
-    onZ3: (isLoading) =>
-      showProgress(isLoading ? "Fetching Z3, for the arithmetic. It is large, and may take a while." : ""),
+    onZ3: (state) => {
+      showProgress(state === "loading" ? "Fetching Z3, for the arithmetic. It is large, and may take a while." : "");
+      if (state === "missing")
+        notify(
+          "Z3 could not be loaded, so a proof that needs arithmetic may fail. Reload the page to try again.",
+          "bad",
+        );
+    },
     onSessionLost: () => this.#prompt.forgetSession(),
-    onCrash: () =>
-      setStatus("doppio could not read this text. It is unchanged: edit it, or press Run to try again.", "failed"),
+    onPromptStart: () => setStatus("Running…", "busy"),
+    onCrash: (hasStarted) => {
+      const cause = hasStarted ? "doppio could not read this text." : "doppio could not be loaded.";
+      setStatus(`${cause} Your text is unchanged. Press Run to try again.`, "failed");
+    },
   });
 
   readonly #editor = new Editor([
@@ -75,6 +84,12 @@ export class Playground {
     this.#showWorkspace();
     this.#client.start(await code);
     setStatus("Starting…", "busy");
+    if (!wasCutShort) return;
+    this.#stop();
+    notify(
+      "The browser closed this page during a run, perhaps for lack of memory. Edit the file, or press Run.",
+      "bad",
+    );
   }
 
   async #followAddress(): Promise<void> {
@@ -152,7 +167,7 @@ export class Playground {
       if (!text().includes(heading(index))) this.#editor.append(`${text() && "\n"}${heading(index)}${block}\n`);
     }
     const start = text().indexOf(heading(blocks.length - 1));
-    this.#editor.goToOffset(start);
+    this.#editor.startAt(start);
     this.#feedback.lookFrom(this.#editor.text.lineAt(start).number);
     byId("run").click();
   }

@@ -81,8 +81,7 @@ export class Prompt {
     this.#log.append(card);
     showTab("prompt");
     card.scrollIntoView({ block: "nearest" });
-    if (this.#session === "none") await this.run();
-    setStatus("Running…", "busy");
+    if (this.#session === "none") void this.run();
     const answer = await this.#client.order<PromptAnswer>("doppio/prompt", { input });
     const {
       state = "lost",

@@ -23,8 +23,14 @@ export function setReportStyle(css: string): void {
   styleSheet().replaceSync(css + ADJUSTMENTS);
 }
 
+// The echo of the term and the statistics are faint, so that the result stands out.
+function printed(output: string): HTMLElement {
+  const parts = output.split(/^(-- (?:reduce|execute) in .*|\(\d.* sec for .*\))$/m);
+  return element("pre", {}, ...parts.map((part, i) => (i % 2 ? element("span", { className: "hint" }, part) : part)));
+}
+
 export function reportOf({ output, html }: Output): Child[] {
-  const text = output.trim() !== "" && element("pre", {}, output.trimEnd());
+  const text = output.trim() !== "" && printed(output.trimEnd());
   if (!html) return [text];
   const report = element("div", { className: "report" });
   const root = report.attachShadow({ mode: "open" });
@@ -32,5 +38,8 @@ export function reportOf({ output, html }: Output): Child[] {
   root.innerHTML = html;
   drawGraphsIn(root);
   if (!html.startsWith("<article")) return [text, report];
-  return [report, text && folded("All that it printed", text, /\b(error|warning): /.test(output))];
+  // The output has what a single verdict's own text has, and any warnings besides.
+  const own = root.querySelector<HTMLDetailsElement>("article:only-of-type > details:not(.tree)");
+  own?.remove();
+  return [report, text && folded("As text", text, own?.open || /\b(error|warning): /.test(output))];
 }

@@ -1,5 +1,5 @@
 // The page's hold on the worker that proves: it interrupts a job, and replaces a worker that fails or does not stop.
-import type { FromRunner, Texts, ToRunner, WrittenFile } from "../workers/messages.ts";
+import type { FromRunner, Texts, ToRunner, WrittenFile, Z3State } from "../workers/messages.ts";
 
 const PATIENCE = 2000; // Milliseconds from an interrupt to the end of the worker.
 
@@ -7,7 +7,7 @@ export interface RunnerListener {
   onEvent(json: string): void;
   onLost(reason: string): void;
   onWritten(files: WrittenFile[]): void;
-  onZ3(isLoading: boolean): void;
+  onZ3(state: Z3State): void;
 }
 
 export class Runner {
@@ -55,7 +55,8 @@ export class Runner {
       case "event":
         return this.#listener.onEvent(news.json);
       case "z3":
-        return this.#listener.onZ3((this.#isLoadingZ3 = news.isLoading));
+        this.#isLoadingZ3 = news.state === "loading";
+        return this.#listener.onZ3(news.state);
       case "done":
         this.#endJob();
         return this.#listener.onWritten(news.written);
@@ -69,7 +70,8 @@ export class Runner {
     if (this.#lease) URL.revokeObjectURL(this.#lease);
     clearTimeout(this.#deadline);
     this.#lease = this.#deadline = undefined;
-    if (this.#isLoadingZ3) this.#listener.onZ3((this.#isLoadingZ3 = false));
+    if (this.#isLoadingZ3) this.#listener.onZ3("over");
+    this.#isLoadingZ3 = false;
   }
 
   // The next job starts a new worker, so one that cannot start is not tried for ever.

@@ -1,5 +1,13 @@
 // The status line, and whether there is anything to stop.
 import { byId } from "./dom.ts";
+import { recall, remember } from "./storage.ts";
+
+// A tablet may end the whole page for a run that takes too much memory. That run must not start again by itself.
+export const wasCutShort = recall("busy", "sessionStorage") !== null;
+const noteBusy = (isBusy: boolean) => remember("busy", isBusy ? "yes" : null, "sessionStorage");
+let isLeaving = false;
+addEventListener("pagehide", () => ((isLeaving = true), noteBusy(false)));
+addEventListener("pageshow", () => (isLeaving = false));
 
 export function setStatus(text: string, state: "loading" | "busy" | "idle" | "failed"): void {
   byId("status").textContent = text;
@@ -7,6 +15,7 @@ export function setStatus(text: string, state: "loading" | "busy" | "idle" | "fa
   // Not `disabled`, which would take the keyboard's focus away.
   byId("stop").ariaDisabled = String(state !== "busy");
   showProgress("");
+  noteBusy(state === "busy" && !isLeaving);
 }
 
 // Apart from the status, so that a screen reader does not read out each count.

@@ -33,6 +33,12 @@ visit("a loop is stopped, a runaway term and too deep a recursion end", async ({
   assert.equal(sent.filter((name) => name === "/runner.js").length, 1, "the worker did not have to be replaced");
   await stillWorks(student, LOOP);
 
+  await student.command(LOOP);
+  await student.sees("#prompt-log", "f(a)");
+  await student.sees("#status", "Running");
+  await student.press("Stop");
+  await student.sees("#prompt-log", "Stopped");
+
   const runaway =
     "mod! M { [S] op a : -> S op f : S -> S op g : S S S S -> S eq f(X:S) = f(g(X, X, X, X)) . }\nred in M : f(a) .";
   await student.write(runaway);
@@ -86,3 +92,16 @@ visit(
   },
   { "/doppio.pack": null },
 );
+
+visit("a run that the browser has cut short does not start again", async ({ open, context }) => {
+  await context.addInitScript(() => addEventListener("pagehide", (event) => event.stopImmediatePropagation()));
+  const student = await open();
+  await student.sees("#status", "Done");
+  await student.write(LOOP);
+  await student.sees("#status", "Running");
+  await student.page.reload();
+  await student.sees(".notice", "closed this page during a run");
+  await student.sees(".token-function", "f");
+  await student.sees("#status", "Stopped");
+  await stillWorks(student, LOOP);
+});

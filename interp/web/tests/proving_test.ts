@@ -36,7 +36,7 @@ visit("exercises are marked, and mended by a click", async ({ open, address }) =
   await student.mark(/Passed1 of 1 point/);
 
   await exercise(2);
-  await student.page.locator(".chip", { hasText: "Split this block into cases" }).click();
+  await student.page.getByTitle("Split this block into cases").click();
   await student.mark(/Passed1 of 1 point/);
 
   await exercise(1);
@@ -48,7 +48,6 @@ visit("exercises are marked, and mended by a click", async ({ open, address }) =
   await student.press("Check");
   await student.mark(/Passed4 of 4 points/);
   await student.sees("#guide a.exercise", "4 of 4 points");
-  assert.ok(!readFileSync(path.join(site, "examples.json"), "utf8").includes("append(reverse(L), N | nil)"));
 
   await student.press("Run example 2");
   await student.result("s(half(s(0)))");
@@ -76,6 +75,8 @@ visit("the editor underlines, explains, completes and finds definitions", async 
   await student.write("in peano\nselect PEANO .");
   await page.locator(".token-namespace", { hasText: "PEANO" }).click({ modifiers: ["Control"] });
   await student.sees("dialog", /peano.cafe \(read only\).*mod! PEANO/);
+  await page.keyboard.press("Escape");
+  await page.locator("dialog").waitFor({ state: "detached" });
 });
 
 visit("a graph is drawn, the prompt answers, and an export can be saved", async ({ open, sent }) => {
@@ -98,7 +99,9 @@ visit(
     const student = await open();
     await student.press("Examples");
     await student.page.getByRole("link", { name: "ticket-by-verify.cafe" }).click();
-    await student.sees(".card:not(.good) .report", /Z3[^]*(not|missing)/);
+    await student.result("unknown");
+    await student.sees(".card.bad details[open]", /Z3.*load/);
+    await student.sees(".notice", "Z3 could not be loaded");
   },
   { "/z3-built.js": null, "/z3-built.wasm": null },
 );

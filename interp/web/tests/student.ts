@@ -45,7 +45,7 @@ export class Student {
 
   // A result about the text as it is now.
   result(text: string | RegExp): Promise<void> {
-    return this.sees("body:not(.stale-results) .chip", text);
+    return this.page.locator("body:not(.stale-results) #editor").getByTitle(text).first().waitFor();
   }
 
   mark(text: string | RegExp): Promise<void> {

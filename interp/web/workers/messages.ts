@@ -9,6 +9,8 @@ export interface WrittenFile {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
+export type Z3State = "loading" | "over" | "missing";
+
 type Start = { kind: "start"; code: WebAssembly.Module };
 type Crash = { kind: "crash"; reason: string };
 
@@ -27,10 +29,7 @@ export type FromServer =
 export type ToRunner = Start | { kind: "job"; json: string; texts: Texts; lease: string };
 
 export type FromRunner =
-  | Crash
-  | { kind: "event"; json: string }
-  | { kind: "z3"; isLoading: boolean }
-  | { kind: "done"; written: WrittenFile[] };
+  Crash | { kind: "event"; json: string } | { kind: "z3"; state: Z3State } | { kind: "done"; written: WrittenFile[] };
 
 export type FromGraphviz = { svg: string } | { failure: string };
 

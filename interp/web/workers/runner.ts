@@ -34,9 +34,9 @@ function takeInterrupt(): boolean {
 }
 
 function loadZ3Aloud(): string {
-  post({ kind: "z3", isLoading: true });
+  post({ kind: "z3", state: "loading" });
   const failure = loadZ3();
-  post({ kind: "z3", isLoading: false });
+  post({ kind: "z3", state: failure ? "missing" : "over" });
   return failure;
 }
 
