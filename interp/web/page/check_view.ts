@@ -7,7 +7,7 @@ import { labelTab } from "./panel.ts";
 import type { Check, Finding, Place, Status } from "./protocol.ts";
 
 const VERDICTS: Record<Check["status"], [Status, string, string]> = {
-  passed: ["good", "Passed", "Nothing is missing."],
+  passed: ["good", "Passed", "The check has found nothing wrong or missing."],
   conditional: ["conditional", "Conditional", "It holds if what is taken on trust below is true."],
   failed: ["bad", "Not passed", "What is wrong or missing is listed below."],
   empty: ["neutral", "Nothing to check", "This file has no claim and no proof yet."],

@@ -77,6 +77,7 @@ export class Client {
   }
 
   #connect(): void {
+    clearTimeout(this.#restart);
     if (this.#connection || !this.#code) return;
     const listener = this.#listener;
     const connection = (this.#connection = new Connection(this.#code, {

@@ -27,11 +27,12 @@ visit("a loop is stopped, a runaway term and too deep a recursion end", async ({
   await student.write(LOOP);
   await student.press("Run");
   await student.sees("#progress", "rewrites");
+  const requests = sent.length;
   await student.press("Stop");
   await student.result("interrupted");
   await student.sees("#status", "Stopped");
-  assert.equal(sent.filter((name) => name === "/runner.js").length, 1, "the worker did not have to be replaced");
   await stillWorks(student, LOOP);
+  assert.equal(sent.length, requests, "the worker did not have to be replaced");
 
   await student.command(LOOP);
   await student.sees("#prompt-log", "f(a)");
