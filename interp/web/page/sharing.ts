@@ -51,7 +51,7 @@ function showLinkDialog(kind: LinkKind, title: string, choices: Child[], chosen:
     element("div", { className: "row" }, link, copy),
     note,
   ]);
-  void update();
+  void update().then(() => document.activeElement === link && link.select());
 }
 
 export function share(workspace: Workspace): void {
