@@ -1,4 +1,5 @@
 // Joins the server to the commands, the status bar, the output channel and the report.
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { outcomeOf } from "./progress.ts";
 import type { Results } from "./protocol.ts";
@@ -17,7 +18,9 @@ function openDocument(uri: string): vscode.TextDocument | undefined {
 /** Writes what a Run or a Check prints. Automatic runs leave the channel alone. */
 function print(output: vscode.OutputChannel, results: Results): void {
   if (results.kind === "auto") return;
-  if (results.event === "start") output.clear();
+  // Clearing the channel here would race with the first results, and lose them.
+  if (results.event === "start")
+    output.appendLine(`\n[${results.kind} ${basename(vscode.Uri.parse(results.uri).path)}]`);
   if (results.event === "result" && results.kind === "run") output.append(results.output);
   if (results.event !== "end") return;
   if (results.omitted) output.appendLine(`[${results.omitted} more results are left out]`);
@@ -89,6 +92,9 @@ export function activate(context: vscode.ExtensionContext): void {
     window.onDidChangeActiveTextEditor(followEditor),
     // A change of language closes the document and opens it again.
     workspace.onDidOpenTextDocument(followEditor),
+    workspace.onDidChangeTextDocument(
+      ({ document, contentChanges }) => contentChanges.length > 0 && status.forget(document),
+    ),
     workspace.onDidCloseTextDocument((document) => {
       status.forget(document);
       if (document === current) follow(undefined);

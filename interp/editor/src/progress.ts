@@ -1,11 +1,13 @@
 // What the status bar says about one document, as a function of the server's events.
-import type { Ending, JobEvent, Status } from "./protocol.ts";
+import type { Check, Ending, JobEvent, Status } from "./protocol.ts";
 
 export interface Progress {
   text: string;
   status: Status | "busy";
   /** Whether the latest run has given a verdict that is only conditional. */
   hasConditions?: boolean;
+  /** The latest check of this text. */
+  check?: Check;
 }
 
 export const idle: Progress = { text: "ready", status: "neutral" };
@@ -25,18 +27,21 @@ export function outcomeOf({ state, message, check, failed, complete }: Ending, h
   return { text: check ? "nothing to check" : "ran", status: "neutral" };
 }
 
-export function advance(before: Progress, event: JobEvent): Progress {
+export function advance(before: Progress, event: JobEvent & { kind?: string }): Progress {
   switch (event.event) {
     case "start":
-      return { text: event.runs ? "running" : "checking", status: "busy" };
+      return { text: event.runs ? "running" : "checking", status: "busy", check: before.check };
     case "running":
       return { ...before, text: [`line ${event.range.start.line + 1}`, event.progress].filter(Boolean).join(", ") };
     case "result":
       return event.status === "conditional" ? { ...before, hasConditions: true } : before;
     case "ran":
       return { ...before, text: "checking" };
-    case "end":
-      return outcomeOf(event, before.hasConditions);
+    case "end": {
+      // An automatic run that gave way to a Check comes back after it, and must not hide its verdict.
+      const check = event.check ?? before.check;
+      return { ...outcomeOf(event.kind === "auto" ? { ...event, check } : event, before.hasConditions), check };
+    }
     case "cleared":
       return idle;
   }

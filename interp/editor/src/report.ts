@@ -13,6 +13,8 @@ const style = `
   h1 { font-size: 1.2rem; }
   h2 { font-size: 1.05rem; margin-top: 1.5rem; }
   code, pre { font-family: var(--vscode-editor-font-family); color: inherit; }
+  table { display: block; overflow-x: auto; }
+  h1 + p + table { display: none; } /* The table of files, which has one row here. */
   code { background: none; padding: 0; }
   .chart b, .chart p *, .chart .own { background: var(--vscode-editor-background); }`;
 
@@ -60,8 +62,12 @@ export class ReportPanel {
     const document = this.document;
     const report = document && (await this.server.ask<{ html: string }>("doppio/report", document));
     if (!this.panel || document !== this.document) return;
-    const page = report?.html ?? `<p>${document ? "doppio has no report." : "Open a CafeOBJ file."}</p>`;
-    this.panel.title = document ? `Report: ${basename(document.fileName)}` : "Report";
+    const path = document?.fileName ?? "";
+    // The panel is narrow, and the document's whole path stands at each of its results.
+    const page =
+      report?.html.split(path).join(basename(path)) ??
+      `<p>${document ? "doppio has no report." : "Open a CafeOBJ file."}</p>`;
+    this.panel.title = document ? `Report: ${basename(path)}` : "Report";
     // The policy comes first, so that it holds whatever the page says.
     this.panel.webview.html = `<!DOCTYPE html><meta http-equiv="Content-Security-Policy" content="${policy}">
       ${page}<style>${style}</style>`;

@@ -26,6 +26,13 @@ async function complain(fault: string): Promise<void> {
     await vscode.commands.executeCommand("workbench.action.openSettings", "doppio.path");
 }
 
+/** A line that is half typed always has an error. Its hint would stand at the cursor, and it is a diagnostic too. */
+function isInTheWay(document: vscode.TextDocument, { label, position }: vscode.InlayHint): boolean {
+  const editor = vscode.window.activeTextEditor;
+  const isAtCursor = editor?.document === document && editor.selection.active.line === position.line;
+  return isAtCursor && typeof label === "string" && label.startsWith("error:");
+}
+
 export class Server {
   private readonly log = vscode.window.createOutputChannel("doppio: server");
   private readonly files = vscode.workspace.createFileSystemWatcher("**/*.cafe");
@@ -83,6 +90,10 @@ export class Server {
         initializationOptions: { ...chosen, results: true },
         synchronize: { fileEvents: this.files },
         outputChannel: this.log,
+        middleware: {
+          provideInlayHints: async (document, range, token, next) =>
+            (await next(document, range, token))?.filter((hint) => !isInTheWay(document, hint)),
+        },
       },
     );
     this.client.onNotification("doppio/results", (results: Results) => this.results.fire(results));

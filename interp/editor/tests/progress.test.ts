@@ -31,3 +31,10 @@ test("only a check that has passed is good, and only until the next edit", () =>
   assert.equal(shown({ event: "end", state: "stopped" }), "neutral: stopped");
   assert.equal(shown({ event: "end", state: "lost", message: "out of memory" }), "bad: out of memory");
 });
+
+test("an automatic run keeps the verdict of a check of the same text only", () => {
+  const start: JobEvent = { event: "start", runs: true };
+  const end = { event: "end", state: "done", kind: "auto" } as const;
+  assert.equal(shown(checked("passed"), start, end), "good: passed, 1 of 2 points");
+  assert.equal(shown(checked("passed"), { event: "cleared" }, start, end), "neutral: ran");
+});
