@@ -75,7 +75,7 @@ ReasonText describe_limit(logic::Limit limit) {
     case logic::Limit::NoZ3:
       return {
           fmt::format("arithmetic needs Z3, and libz3 could not be loaded ({})", kernel::Arithmetic::why_unavailable()),
-          "install Z3, or put the path of its library in DOPPIO_Z3"};
+          std::string(os::z3_remedy())};
     default: return {"Z3 failed", "give the run more memory, or try another version of libz3"};
   }
 }

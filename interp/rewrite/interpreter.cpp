@@ -1,4 +1,5 @@
 // The portable executor: the part of `Machine` that runs the intermediate form as it is.
+// Plain calls stay in its loop, which is quicker than a call of C++ and needs none of a browser's short stack.
 #include <cassert>
 
 #include "rewrite/machine.h"
@@ -53,9 +54,26 @@ void pass_arguments(std::span<const Operand> operands, Term* frame, Term* spare)
 
 }  // namespace
 
-Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
-  const Instruction* const start = code.instructions.data();
+inline bool Machine::enters_in_place(const Procedure& procedure, Term* frame) {
+  Code* const code = procedure.code;
+  if (!code || code->native || procedure.memo.mode != MemoState::Mode::Off || code->calls + 1 == calls_to_heat(*code))
+    return false;
+  ++code->calls;
+  safe_point(frame + code->arity);
+  return true;
+}
+
+Term Machine::interpret(const Code& first, Term* frame, Procedure*& next) {
+  struct Unwinder {
+    std::vector<Caller>& callers;
+    const std::size_t depth = callers.size();
+    ~Unwinder() { callers.resize(depth); }
+  } const own{callers_};
+  Procedure* procedure = next;
+  const Code* code = &first;
+  const Instruction* start = code->instructions.data();
   constexpr std::size_t kHotJumps = 2000;
+  constexpr std::size_t kFewCallers = 1 << 16;
   std::size_t jumps = 0;
   for (const Instruction* following = start;;) {
     const Instruction& instruction = *following++;
@@ -65,6 +83,25 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
     const auto store_or_jump = [&](Term result) {
       if (!result) return jump_if(instruction.target != kNowhere);
       if (instruction.result != kNowhere) frame[instruction.result] = result;
+    };
+    const auto enter = [&](Procedure* callee) {
+      procedure = callee;
+      code = callee->code;
+      following = start = code->instructions.data();
+      jumps = 0;
+    };
+    // False if the result is for the caller of this function.
+    const auto give_back = [&](Term result) {
+      if (callers_.size() == own.depth || result == kFailed) return false;
+      const Caller caller = callers_.back();
+      callers_.pop_back();
+      procedure = caller.procedure;
+      code = caller.code;
+      start = code->instructions.data();
+      following = caller.call + 1;
+      frame = caller.frame;
+      frame[caller.call->result] = result;
+      return true;
     };
     switch (instruction.opcode) {
       case Opcode::Move: frame[instruction.result] = a; break;
@@ -79,9 +116,11 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
       case Opcode::Jump:
         // One long match is hot too. The frame holds all the state, so native code can go on with it.
         if (++jumps == kHotJumps && start_.rewrite_limit == 0) {
-          heat(*next);
-          if (const Term result = code.native ? resume(*native_, code, instruction.target, frame) : Term())
-            return result;
+          heat(*procedure);
+          if (const Term result = code->native ? resume(*native_, *code, instruction.target, frame) : Term()) {
+            if (!give_back(result)) return result;
+            break;
+          }
         }
         jump_if(true);
         break;
@@ -109,8 +148,17 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
       case Opcode::Fire:
         if (++rewrites >= checkpoint_) reach_checkpoint();
         break;
-      case Opcode::Force:
-      case Opcode::Call: {
+      case Opcode::Call:
+        if (enters_in_place(*instruction.procedure, frame + instruction.base)) {
+          if (callers_.size() == callers_.capacity() && callers_.size() > kFewCallers)
+            budget::require_room(2 * callers_.size() * sizeof(Caller));
+          callers_.push_back({procedure, code, &instruction, frame});
+          frame += instruction.base;
+          enter(instruction.procedure);
+          break;
+        }
+        [[fallthrough]];
+      case Opcode::Force: {
         const Term result = instruction.opcode == Opcode::Call
                                 ? try_call(*instruction.procedure, frame + instruction.base)
                                 : try_force(a, frame + instruction.base);
@@ -119,10 +167,19 @@ Term Machine::interpret(const Code& code, Term* frame, Procedure*& next) {
         break;
       }
       case Opcode::TailCall:
-        pass_arguments(instruction.operands, frame, frame + code.frame_size);
-        next = instruction.procedure;
-        return {};
-      case Opcode::Return: return a;
+        pass_arguments(instruction.operands, frame, frame + code->frame_size);
+        if (enters_in_place(*instruction.procedure, frame)) {
+          enter(instruction.procedure);
+        } else if (callers_.size() == own.depth) {
+          next = instruction.procedure;
+          return {};
+        } else if (const Term result = try_call(*instruction.procedure, frame); !give_back(result)) {
+          return result;
+        }
+        break;
+      case Opcode::Return:
+        if (!give_back(a)) return a;
+        break;
       case Opcode::ConstructRanked:
       case Opcode::Count:
       case Opcode::Element:

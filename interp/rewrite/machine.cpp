@@ -45,6 +45,7 @@ Term* Machine::begin(Program& program, const Start& start) {
   observer = start.observer;
   if (search_handler) search_handler->begin_reduction();
   clear_stack_from(first);
+  callers_.shrink_to_fit();
   store.clear();
   memo_.clear();
   memo_.work_saved = 0;
@@ -212,8 +213,7 @@ Term Machine::try_force(Term term, Term* frame, bool unshared) noexcept {
 Term Machine::run(Procedure& first, Term* frame) {
   for (Procedure* procedure = &first;;) {
     Code& code = *procedure->code;
-    // Translating costs about as much as interpreting the code a hundred times.
-    if (++code.calls == (settings_.eager_tiers ? 1 : 100 + code.instructions.size() / 4)) heat(*procedure);
+    if (++code.calls == calls_to_heat(code)) heat(*procedure);
     if (code.native && start_.rewrite_limit == 0) return native_->run(code, frame);
     safe_point(frame + code.arity);
     if (const Term result = interpret(code, frame, procedure)) return result;

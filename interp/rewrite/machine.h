@@ -130,7 +130,13 @@ class Machine {
   Term run(Procedure& procedure, Term* frame);
   Term call_memoised(Procedure& procedure, Term* frame);
   // Gives null, and sets `next`, for a tail call.
-  Term interpret(const Code& code, Term* frame, Procedure*& next);
+  Term interpret(const Code& first, Term* frame, Procedure*& next);
+  // Counts a call, if the portable executor can make it without leaving its loop.
+  bool enters_in_place(const Procedure& procedure, Term* frame);
+  [[nodiscard]] std::size_t calls_to_heat(const Code& code) const {
+    // Translating costs about as much as interpreting the code a hundred times.
+    return settings_.eager_tiers ? 1 : 100 + code.instructions.size() / 4;
+  }
   void prepare(Procedure& procedure);
   void heat(Procedure& procedure);
   void set_memo(Procedure& procedure, MemoState::Mode mode);
@@ -142,7 +148,16 @@ class Machine {
   void clear_stack_from(Term* slot);
   void set_stack_limit(Term* limit);
 
+  // Where the portable executor goes on after a call that it has made in place.
+  struct Caller {
+    Procedure* procedure;
+    const Code* code;
+    const Instruction* call;
+    Term* frame;
+  };
+
   Settings settings_;
+  std::vector<Caller> callers_;
   Region stack_;
   Term* cleared_ = nullptr;  // The high-water mark.
   Program* program_ = nullptr;

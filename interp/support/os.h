@@ -159,6 +159,8 @@ std::optional<std::string> program_path();
 
 // Loads it, if that has not been tried. Nothing if it is there, and otherwise the reason.
 const std::optional<std::string>& load_z3();
+// What the user can do if it is not.
+std::string_view z3_remedy();
 // Where it is a shared library: a function of its C interface, or null.
 void* z3_address(const char* name);
 

@@ -23,6 +23,8 @@ const std::optional<std::string>& load_z3() {
   return failure;
 }
 
+std::string_view z3_remedy() { return "install Z3, or put the path of its library in DOPPIO_Z3"; }
+
 void* z3_address(const char* name) { return dlsym(z3_handle, name); }
 
 }  // namespace doppio::os

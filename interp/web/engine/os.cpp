@@ -132,6 +132,8 @@ const std::optional<std::string>& load_z3() {
   return failure;
 }
 
+std::string_view z3_remedy() { return "check the connection, and reload the page"; }
+
 std::optional<std::uintptr_t> call_z3(const char* name, std::span<const Z3Argument> arguments) {
   using emscripten::val;
   val values = val::array();

@@ -6,7 +6,11 @@ import { launch, root, serve } from "./browser.ts";
 
 // The files that match `patterns` are there, under the same paths as in the project.
 export async function openBatch(patterns: string[], hidden: string[] = []) {
-  const worker = buildSync({ entryPoints: [path.join(import.meta.dirname, "batch_worker.ts")], bundle: true, write: false });
+  const worker = buildSync({
+    entryPoints: [path.join(import.meta.dirname, "batch_worker.ts")],
+    bundle: true,
+    write: false,
+  });
   const server = await serve({
     "/blank.html": "",
     "/batch.js": worker.outputFiles[0]!.text,
@@ -16,7 +20,9 @@ export async function openBatch(patterns: string[], hidden: string[] = []) {
   const page = await browser.newPage();
   await page.goto(server.address + "blank.html");
   const paths = globSync(patterns, { cwd: root }).filter((name) => statSync(path.resolve(root, name)).isFile());
-  const files = Object.fromEntries(paths.map((name) => [path.resolve("/doppio", name), readFileSync(path.resolve(root, name), "latin1")]));
+  const files = Object.fromEntries(
+    paths.map((name) => [path.resolve("/doppio", name), readFileSync(path.resolve(root, name), "latin1")]),
+  );
   await page.evaluate((files) => Object.assign(window, { files }), files);
   return {
     // A file that is not among those is given with its text.
@@ -33,7 +39,11 @@ export async function openBatch(patterns: string[], hidden: string[] = []) {
             };
             state.worker.postMessage({ ...request, files });
           }),
-        { folder: path.dirname(path.resolve("/doppio", file)), name: path.basename(file), own: text === undefined ? {} : { [path.resolve("/doppio", file)]: text } },
+        {
+          folder: path.dirname(path.resolve("/doppio", file)),
+          name: path.basename(file),
+          own: text === undefined ? {} : { [path.resolve("/doppio", file)]: text },
+        },
       ),
     async close() {
       await browser.close();

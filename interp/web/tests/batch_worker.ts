@@ -9,7 +9,10 @@ onmessage = async ({ data: { files, folder, name } }) => {
   const engine = await started;
   for (const [path, bytes] of Object.entries<string>(files)) {
     engine.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    engine.FS.writeFile(path, Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+    engine.FS.writeFile(
+      path,
+      Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)),
+    );
   }
   engine.FS.chdir(folder);
   const start = performance.now();
