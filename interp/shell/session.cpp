@@ -293,6 +293,7 @@ void Session::dispatch(Reader& reader, const Token& keyword) {
 
 void Session::report_stop(StopReason reason, Span where) {
   const Limits limits = budget::limits();
+  const bool is_too_deep = budget::was_too_deep();
   std::string cause;
   try {
     budget::begin_command();
@@ -310,6 +311,8 @@ void Session::report_stop(StopReason reason, Span where) {
       throw Stopped(reason);
     case StopReason::Time: return fail(fmt::format("time limit of {} s", limits.seconds), "`--timeout` sets the limit");
     case StopReason::Memory: {
+      if (is_too_deep)
+        return fail("limit on depth", "a recursion has no end, or is deeper than the browser's stack allows");
       const auto [bytes, source] = memory_limit();
       return fail(fmt::format("memory limit of {} MiB", bytes >> 20),
                   fmt::format("a term or a recursion may be growing without end; {} sets the limit", source));

@@ -25,6 +25,7 @@ struct State {
   Clock::time_point command_start = Clock::now();
   std::uint64_t ticks = 0;
   bool grew = false;
+  bool was_too_deep = false;
   std::function<void(double)> listener;
 };
 State state;
@@ -52,6 +53,8 @@ void release_memory() {
   if (std::exchange(state.grew, false)) os::trim();
 }
 
+bool was_too_deep() { return std::exchange(state.was_too_deep, false); }
+
 std::uint64_t ticks() { return state.ticks; }
 
 void on_tick(std::function<void(double)> listener) { state.listener = std::move(listener); }
@@ -68,7 +71,8 @@ void detail::attend() {
   if (news == os::News::None) return;
   ++state.ticks;
   if (news == os::News::Interrupt) throw Stopped(StopReason::Interrupt);
-  if (news == os::News::StackFull) {
+  state.was_too_deep = news == os::News::TooDeep;
+  if (news == os::News::StackFull || state.was_too_deep) {
     state.grew = true;
     throw Stopped(StopReason::Memory);
   }

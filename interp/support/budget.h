@@ -43,6 +43,8 @@ Limits limits();
 void begin_command();
 // Only gives that memory back.
 void release_memory();
+// Whether the last stop for memory came from the system's short stack.
+bool was_too_deep();
 // Counts the timer's ticks that polls have seen.
 std::uint64_t ticks();
 // Called from a poll about once a tick, with the seconds that the command has run; for progress lines.

@@ -1,6 +1,6 @@
 // All that doppio asks of the system beneath it: memory, stack, timer, processes and libraries.
-// `support/linux/` gives these on Linux, and `web/engine/os.cpp` in a browser. No other code tells the two apart,
-// except that the command line, which a browser does not have, uses POSIX for its terminal.
+// `support/linux/` gives these on Linux, and `web/engine/os.cpp` in a browser. Only the two adapters `stoppable.cpp`
+// and `kernel/z3_call.h` tell them apart. The command line, which a browser does not have, uses POSIX for its terminal.
 #pragma once
 
 #include <chrono>
@@ -85,7 +85,8 @@ inline int countdown = 0;  // Without signals: the calls of `is_due` until the c
 // For code that watches `wake_word`, and so needs no more where there are signals.
 [[gnu::always_inline]] inline bool is_due_unsignalled() { return kIsBrowser && is_due(); }
 
-enum class News { None, Tick, Interrupt, StackFull };
+// A stack that is as large as the memory limit is `StackFull`, and a shorter one `TooDeep`.
+enum class News { None, Tick, Interrupt, StackFull, TooDeep };
 News look();
 
 // Where stacks are short, a recursion that is as deep as a term goes on in a new one before this one is full:

@@ -156,7 +156,8 @@ std::size_t bytes_of(Term number) {
 constexpr std::size_t kLongBytes = 1 << 19;
 constexpr std::size_t kWorkspaceFactor = 8;
 
-// The number is made in a copy of the process. There the heap has the same addresses, so what it gained is taken over.
+// The number is made in a copy of the process, if there can be one. There the heap has the same addresses, so what it
+// gained is taken over. Without a copy, the second set of words is garbage.
 Term make_stoppably(Terms& terms, FunctionRef<Term()> make) {
   const std::string made = run_stoppable([&] {
     const std::uint64_t* first = terms.heap().top;

@@ -351,6 +351,14 @@ class Proving(Client):
         report = self.prove(self.applied("Split this block into cases"))
         self.assertEqual((report["status"], report["points"]), ("passed", report["mostPoints"]))
 
+    def test_a_split_keeps_the_comments_of_its_block(self):
+        self.initialise(**{"byHand": True, "with": [str(ROOT / "manual/exercises/tasks/2-cases.cafe")]})
+        self.prove("open MAX .\n  -- my note\n  ops a b : -> Elt . #| two\nlines |#\n"
+                   "  red (max(a, b) = a) or (max(a, b) = b) . ** to do\nclose\n")
+        text = self.applied("Split this block into cases")
+        self.assertTrue(text.startswith("-- my note\n#| two\nlines |#\n** to do\nopen MAX"), text)
+        self.assertEqual(self.prove(text)["status"], "passed")
+
     def test_inferred_lemmas_are_inserted(self):
         spec = ROOT / "specs/qlock-ots.cafe"
         claim = "claim [mutex] in QLOCK-OTS : inv1 from init .\n"

@@ -64,8 +64,9 @@ export class ReportPanel {
     if (!this.panel || document !== this.document) return;
     const path = document?.fileName ?? "";
     // The panel is narrow, and the document's whole path stands at each of its results.
+    const places = /<h2>.*?<\/h2>|<\w+ class="place">.*?<\//g;
     const page =
-      report?.html.split(path).join(basename(path)) ??
+      report?.html.replace(places, (place) => place.replace(path, () => basename(path))) ??
       `<p>${document ? "doppio has no report." : "Open a CafeOBJ file."}</p>`;
     this.panel.title = document ? `Report: ${basename(path)}` : "Report";
     // The policy comes first, so that it holds whatever the page says.

@@ -22,6 +22,23 @@ std::string without_last_newline(std::string text) {
   return text;
 }
 
+// One a line, so that they outlive an edit that replaces `whole`.
+std::string comments_in(Span whole) {
+  const SourceFile source{"", std::string(whole.text())};
+  Lexer lexer(source);
+  std::string comments;
+  std::uint32_t read = 0;
+  for (Token token = lexer.next(); !token.at_end(); token = lexer.next()) {
+    const std::string_view gap = Span{&source, read, token.span.begin}.text();
+    if (const std::size_t first = gap.find("#|"); first != std::string_view::npos)
+      comments.append(gap.substr(first, gap.rfind("|#") + 2 - first)).append("\n");
+    const Span span = starts_comment(token.view()) ? token.span.through(lexer.rest_of_line()) : token.span;
+    if (starts_comment(token.view())) comments.append(span.text()).append("\n");
+    read = span.end;
+  }
+  return comments;
+}
+
 class ActionList {
  public:
   ActionList(Analysis& analysis, const Document& document) : analysis_(analysis), document_(document) {}
@@ -40,7 +57,9 @@ class ActionList {
     const std::size_t split = finding.detail.find("\nopen ");
     if (finding.kind == FindingKind::NotTrue && split != std::string::npos && block && has_one_command(*block)) {
       offer("Split this block into cases",
-            {{stretch_of(block->whole), without_last_newline(finding.detail.substr(split + 1))}}, &finding);
+            {{stretch_of(block->whole),
+              comments_in(block->whole) + without_last_newline(finding.detail.substr(split + 1))}},
+            &finding);
     }
   }
 

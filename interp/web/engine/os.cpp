@@ -41,8 +41,7 @@ struct State {
   std::size_t malloc_slack = 0;
   double next_tick = 0;
   unsigned ticks = 0;
-  const FunctionRef<void()>* work = nullptr;  // Null again when it has ended.
-  std::exception_ptr failure;
+  const FunctionRef<void()>* work = nullptr;  // For the stack that is about to start.
 };
 State state;
 
@@ -59,14 +58,7 @@ void run_measured(FunctionRef<void()> work) {
   work();
 }
 
-void run_work() {
-  try {
-    run_measured(*state.work);
-  } catch (...) {
-    state.failure = std::current_exception();
-  }
-  state.work = nullptr;
-}
+void run_work() { (*state.work)(); }
 
 }  // namespace
 
@@ -97,10 +89,21 @@ void trim() { state.malloc_slack = mallinfo().fordblks; }
 void run_watched(FunctionRef<void()> work) { has_stack_switching() ? run_on_new_stack(work) : run_measured(work); }
 
 void run_on_new_stack(FunctionRef<void()> work) {
-  state.work = &work;
+  bool has_ended = false;
+  std::exception_ptr failure;
+  const auto whole = [&] {
+    try {
+      run_measured(work);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    has_ended = true;
+  };
+  const FunctionRef<void()> job(whole);
+  state.work = &job;
   call_on_new_stack(static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(&run_work)));
-  if (state.work) std::abort();  // The browser has cut it short, and no destructor has run.
-  if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));
+  if (!has_ended) std::abort();  // The browser has cut it short.
+  if (failure) std::rethrow_exception(failure);
 }
 
 void set_timer(bool /*running*/) {}
@@ -108,7 +111,7 @@ void set_timer(bool /*running*/) {}
 bool take_interrupt() { return host().call<bool>("takeInterrupt"); }
 
 News look() {
-  if (stack_position() < stack_floor) return News::StackFull;
+  if (stack_position() < stack_floor) return News::TooDeep;
   countdown = kCallsPerClock;
   const double now = emscripten_get_now();
   if (now < state.next_tick) return News::None;

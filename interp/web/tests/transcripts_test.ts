@@ -34,10 +34,10 @@ test("a deep recursion gives its result, and an endless one is stopped", async (
      red make(20000) .
      close`,
   );
-  assert.deepEqual(output.match(/^\(\d+\)|stopped at the memory limit/gm), [
+  assert.deepEqual(output.match(/^\(\d+\)|stopped at the .*/gm), [
     "(50000)",
-    "stopped at the memory limit",
-    "stopped at the memory limit",
+    "stopped at the limit on depth",
+    "stopped at the memory limit of 1152 MiB",
     "(4)",
   ]);
   assert.equal(output.match(/s\(/g)!.length >= 20000, true);
