@@ -70,6 +70,14 @@ export function documentFrom(value: unknown): Document {
   };
 }
 
+// Of all that the mark of an answer rests on, by FNV-1a.
+export function fingerprint({ task, text }: Document): number {
+  let hash = 0x811c9dc5;
+  for (const letter of JSON.stringify([task && taskFrom(task), text]))
+    hash = Math.imul(hash ^ letter.codePointAt(0)!, 0x01000193);
+  return hash;
+}
+
 export function isSameTask(one: Task | undefined, other: Task | undefined): boolean {
   return JSON.stringify(one && taskFrom(one)) === JSON.stringify(other && taskFrom(other));
 }

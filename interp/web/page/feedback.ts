@@ -20,10 +20,15 @@ const editsOf = (action: CodeAction) => (action.edit!.documentChanges![0] as Tex
 const markStale = (part: "results" | "check", isStale: boolean) =>
   document.body.classList.toggle(`stale-${part}`, isStale);
 
+export interface FeedbackListener {
+  onCheck(check: Check): void;
+  onOutdated(): void; // The text has changed, or a file that it reads.
+}
+
 export class Feedback {
   readonly #editor: Editor;
   readonly #client: Client;
-  readonly #onCheck: (check: Check) => void;
+  readonly #listener: FeedbackListener;
   readonly #results: ResultsView;
   #chips: Annotation[] = [];
   #fixChips: Annotation[] = [];
@@ -32,13 +37,14 @@ export class Feedback {
   #findings = new Map<Finding, HTMLElement>();
   #job = { checks: false, start: 0 };
   #awaitsResults = true; // The cards are those of an earlier run.
+  #isOutdated = true; // No job has started since the last change.
   #isDrawDue = false;
   #wantedLine: number | undefined;
 
-  constructor(editor: Editor, client: Client, onCheck: (check: Check) => void) {
+  constructor(editor: Editor, client: Client, listener: FeedbackListener) {
     this.#editor = editor;
     this.#client = client;
-    this.#onCheck = onCheck;
+    this.#listener = listener;
     this.#results = new ResultsView((range) => editor.goTo(range));
   }
 
@@ -54,10 +60,11 @@ export class Feedback {
     [this.#chips, this.#fixChips, this.#fixes] = [[], [], []];
     this.#diagnostics = this.#wantedLine = undefined;
     this.#findings.clear();
-    this.#awaitsResults = true;
+    this.#awaitsResults = this.#isOutdated = true;
     for (const fix of document.querySelectorAll<HTMLButtonElement>("button.fix")) fix.disabled = true;
     markStale("results", true);
     markStale("check", true);
+    this.#listener.onOutdated();
   }
 
   followCursor(): void {
@@ -79,10 +86,12 @@ export class Feedback {
   hear(news: JobEvent): void {
     switch (news.event) {
       case "cleared":
-        return this.#awaitsResults ? undefined : this.outdate();
+        return this.#isOutdated ? undefined : this.outdate();
       case "start":
         this.#job = { checks: news.checks, start: performance.now() };
+        this.#isOutdated = false;
         this.#awaitsResults ||= news.runs;
+        if (news.runs) markStale("results", true);
         return setStatus(news.runs ? "Running…" : "Checking…", "busy");
       case "running":
         return showProgress(news.progress && `Line ${news.range.start.line + 1}: ${news.progress}`);
@@ -139,7 +148,7 @@ export class Feedback {
     if (state !== "done") this.#beginResults();
     if (check) {
       this.#findings = showCheck(check, (range) => this.#editor.goTo(range));
-      this.#onCheck(check);
+      this.#listener.onCheck(check);
     } else if (this.#job.checks || (state !== "done" && this.#findings.size === 0)) {
       showNoCheck("The check did not finish. Press Check to try again.");
     }

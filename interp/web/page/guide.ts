@@ -1,6 +1,6 @@
 // The pane of the tutorial, the rest of the manual, and the examples. All of it is fetched when it is first shown.
 import { coloured } from "./colouring.ts";
-import type { Document } from "./document.ts";
+import { type Document, fingerprint } from "./document.ts";
 import { badge, button, byId, element, hint } from "./dom.ts";
 import type { Example } from "./library.ts";
 import { recall, remember } from "./storage.ts";
@@ -9,6 +9,7 @@ const EXAMPLES = "examples"; // In place of a page's name.
 
 export interface GuideListener {
   open(document: Document): void;
+  answerTo(exercise: Document): Document | undefined;
   runBlocks(page: string, blocks: string[]): void; // The last is meant, and may need those before it.
 }
 
@@ -59,7 +60,7 @@ export class Guide {
     } catch {
       return this.#body.replaceChildren(hint("This page could not be loaded. Check your connection and try again."));
     }
-    this.#showMarks();
+    this.showMarks();
     this.#body.scrollTop = scroll;
     if (heading) byId(`manual-${heading}`)?.scrollIntoView();
   }
@@ -72,9 +73,20 @@ export class Guide {
     this.#setPage("");
   }
 
-  noteMark(title: string, text: string, status: string): void {
-    remember(`mark:${title}`, `${status}:${text}`);
-    this.#showMarks();
+  noteMark(answer: Document, text: string, status: string): void {
+    remember(`mark:${answer.task!.title}`, `${status}:${text}:${fingerprint(answer)}`);
+    this.showMarks();
+  }
+
+  // A mark is shown only while the answer is the one that earned it.
+  showMarks(): void {
+    for (const link of this.#body.querySelectorAll<HTMLElement>("a[data-target]")) {
+      const example = this.#examples?.find(({ path }) => path === link.dataset.target);
+      const answer = example && this.#listener.answerTo(example);
+      const [status, text, earner] = (answer && recall(`mark:${answer.task!.title}`))?.split(":") ?? [];
+      link.querySelector(".badge")?.remove();
+      if (answer && status && text && Number(earner) === fingerprint(answer)) link.append(badge(text, status));
+    }
   }
 
   #openers(): HTMLElement[] {
@@ -96,15 +108,6 @@ export class Guide {
 
   #open({ name, text, task }: Example): void {
     this.#listener.open({ name, text, task });
-  }
-
-  #showMarks(): void {
-    for (const link of this.#body.querySelectorAll<HTMLElement>("a[data-target]")) {
-      const task = this.#examples?.find(({ path }) => path === link.dataset.target)?.task;
-      const [status, text] = (task && recall(`mark:${task.title}`))?.split(":") ?? [];
-      link.querySelector(".badge")?.remove();
-      if (status && text) link.append(badge(text, status));
-    }
   }
 
   #listOfExamples(): HTMLElement {

@@ -58,16 +58,19 @@ export class Playground {
     }),
   ]);
 
-  readonly #feedback: Feedback = new Feedback(this.#editor, this.#client, (check) => {
-    const { task } = this.#workspace.current;
-    if (task && this.#workspace.answerTo(this.#workspace.current) === this.#workspace.current)
-      this.#guide.noteMark(task.title, scoreOf(check), statusOf(check));
+  readonly #feedback: Feedback = new Feedback(this.#editor, this.#client, {
+    onCheck: (check) => {
+      const { current } = this.#workspace;
+      if (this.#workspace.answerTo(current) === current) this.#guide.noteMark(current, scoreOf(check), statusOf(check));
+    },
+    onOutdated: () => this.#prompt.noteEdit(),
   });
 
   readonly #prompt = new Prompt(this.#client);
 
   readonly #guide = new Guide({
     open: (document) => this.#workspace.open(document),
+    answerTo: (exercise) => this.#workspace.answerTo(exercise),
     runBlocks: (page, blocks) => this.#runBlocks(page, blocks),
   });
 
@@ -127,6 +130,7 @@ export class Playground {
   #showWorkspace(): void {
     const { current } = this.#workspace;
     showFiles(this.#workspace);
+    this.#guide.showMarks();
     if (!this.#editor.show(current.name, current.text)) return this.#client.otherFilesChanged();
     document.title = `${current.name} · doppio`;
     this.#feedback.reset();
@@ -140,7 +144,7 @@ export class Playground {
   #edited(text: string): void {
     this.#workspace.edit(text);
     this.#feedback.outdate();
-    this.#prompt.noteEdit();
+    this.#guide.showMarks();
     this.#client.change(text);
   }
 

@@ -27,7 +27,10 @@ export class Prompt {
 
   async run(): Promise<void> {
     this.#session = "current";
-    this.#setTitle((await this.#client.order<Ending>("doppio/run"))?.prompt);
+    const ending = await this.#client.order<Ending>("doppio/run");
+    // A run that never began has left the session of an earlier one, perhaps of another file.
+    if (ending?.job === undefined) this.forgetSession();
+    else this.#setTitle(ending.prompt);
   }
 
   noteEdit(): void {

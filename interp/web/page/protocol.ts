@@ -38,6 +38,7 @@ export interface Check {
 }
 
 export interface Ending {
+  job?: number; // None if it never began.
   state: "done" | "stopped" | "cancelled" | "lost";
   message?: string;
   check?: Check;

@@ -48,10 +48,12 @@ export class Workspace {
     return task && this.documents.find((it) => !folderOf(it.name) && isSameTask(it.task, task));
   }
 
-  // What the engine sees. A task's files hide the student's, so that the task cannot be changed.
+  // What the engine sees. `in` prefers a file of the student's to the library's and to one in a link's folder. So a
+  // task sees none of them, and a link's files see only each other.
   texts(): Texts {
     const { name, task, text } = this.current;
-    const texts = new Map(this.documents.map((document) => [document.name, document.text]));
+    const seen = task ? [] : this.documents.filter((document) => document.name.startsWith(folderOf(name)));
+    const texts = new Map(seen.map((document) => [document.name, document.text]));
     for (const file of task?.files ?? []) texts.set(pathBeside(name, file.name), file.text);
     return texts.set(name, text);
   }
@@ -93,6 +95,7 @@ export class Workspace {
     const { document, added } = this.#entries.get(this.current.name)!;
     const renamed = this.#add({ ...document, name }, added);
     this.#forget(document.name);
+    if (this.#unstored.has(renamed)) this.#store(this.#entries.get(renamed)!); // There may be room now.
     this.select(renamed);
   }
 

@@ -2,12 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { gzipSync } from "node:zlib";
 import { root } from "./browser.ts";
-import { visit } from "./student.ts";
+import { fragment, visit } from "./student.ts";
 
 const read = (file: string) => readFileSync(path.join(root, "manual/exercises/class", file), "utf8");
-const fragment = (value: unknown) => `#files=${gzipSync(JSON.stringify(value)).toString("base64url")}`;
 
 visit("work survives a reload, a second tab, a new name and a deletion", async ({ open }) => {
   const one = await open();
@@ -38,6 +36,26 @@ visit("work survives a reload, a second tab, a new name and a deletion", async (
   assert.equal(await other.text(), "-- é\r\nred in NAT : 2 + 3 .\r\n");
   await other.upload("picture.png", Buffer.from([137, 0, 1]));
   await other.sees(".notice", "not a text file");
+});
+
+visit("a file is renamed when the storage has no room for two copies", async ({ open }) => {
+  const student = await open();
+  const text = "-- mine\n".repeat(100);
+  await student.write(text);
+  await student.page.evaluate(() => {
+    for (let size = 1 << 23, count = 0; size > 100;) {
+      try {
+        localStorage.setItem(`filler ${++count}`, "x".repeat(size));
+      } catch {
+        size >>= 1;
+      }
+    }
+  });
+  await student.menu("Rename…");
+  await student.page.keyboard.type("a\n");
+  await student.page.reload();
+  assert.deepEqual(await student.files(), ["a.cafe"]);
+  assert.equal(await student.text(), text);
 });
 
 visit("a link's text stays text, and replaces nothing", async ({ open, address }) => {

@@ -1,11 +1,15 @@
 // A student at the playground, for the tests of the page. The site is in a subfolder of its web space.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import type { BrowserContext, Page } from "playwright-core";
 import { launch, serve } from "./browser.ts";
 
 const browser = await launch();
 after(() => browser.close());
+
+export const fragment = (value: unknown, kind = "files") =>
+  `#${kind}=${gzipSync(JSON.stringify(value)).toString("base64url")}`;
 
 export class Student {
   readonly page: Page;
