@@ -48,6 +48,13 @@ visit("exercises are marked, and mended by a click", async ({ open, address }) =
   await student.press("Check");
   await student.mark(/Passed4 of 4 points/);
   await student.sees("#guide a.exercise", "4 of 4 points");
+  const points = student.page.locator("#guide .badge", { hasText: "4 of 4 points" });
+  await student.write("mod! L { [S] ops a b : -> S eq a = b . eq b = a . }\nred in L : a .");
+  assert.equal(await points.count(), 0, "the points go with the answer that earned them");
+  await student.write(solution);
+  await points.first().waitFor();
+  await student.menu("Delete");
+  assert.equal(await points.count(), 0);
 
   await student.press("Run example 2");
   await student.result("s(half(s(0)))");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { root, site } from "./browser.ts";
+import { site } from "./browser.ts";
 import { fragment, visit } from "./student.ts";
 
 const specification = (value: boolean) =>
@@ -10,7 +10,7 @@ const specification = (value: boolean) =>
 const LOOP = "mod! L { [S] ops a b : -> S eq a = b . eq b = a . }\nred in L : a .\n";
 const VERIFY = "verify in M : p from z .\n";
 
-visit("a student's file takes the place of none in a link or a task", async ({ open, address }) => {
+visit("a link, the prompt and a task answer from their own files", async ({ open, address }) => {
   const student = await open();
   await student.upload("spec.cafe", specification(true));
   await student.sees("#files [aria-current=true]", "spec.cafe");
@@ -22,28 +22,24 @@ visit("a student's file takes the place of none in a link or a task", async ({ o
   await student.sees("#files [aria-current=true]", "shared/proof.cafe");
   await student.result(/^refuted$/);
 
+  // The prompt has the session of that file, and the Run of the next is stopped before it begins.
+  await student.command("red in M : p(s(z)) .");
+  await student.sees("#prompt-log", "(false)");
+  await student.press("New file");
+  await student.write(`${specification(true)}\n${VERIFY}${LOOP}`);
+  await student.result(/^proved$/);
+  await student.page.evaluate(() => ["run", "stop"].forEach((id) => document.getElementById(id)!.click()));
+  await student.sees("#status", "Stopped");
+  await student.write(specification(true));
+  await student.command("red in M : p(s(z)) .");
+  await student.sees("#prompt-log", "(true)");
+
   await student.upload("peano.cafe", specification(true));
   await student.sees("#files [aria-current=true]", "peano.cafe");
   const files = [{ name: "task.cafe", text: "in peano\n", role: "with" }];
   const answer = { name: "answer.cafe", text: "red in PEANO : 0 .\n", task: { title: "Peano", files } };
   await student.page.goto(address + fragment([answer], "task"));
   await student.result(/^0$/);
-});
-
-visit("an exercise's points go with the answer that earned them", async ({ open, address }) => {
-  const student = await open(`${address}#tutorial`);
-  const { page } = student;
-  const solution = readFileSync(path.join(root, "tests/solutions/2-cases.cafe"), "utf8");
-  const points = page.locator("#guide .badge", { hasText: "1 of 1 point" });
-  await page.getByRole("link", { name: "Exercise 2" }).click();
-  await student.write(solution);
-  await points.first().waitFor();
-  await student.write(LOOP);
-  assert.equal(await points.count(), 0);
-  await student.write(solution);
-  await points.first().waitFor();
-  await student.menu("Delete");
-  assert.equal(await points.count(), 0);
 });
 
 // Each job first asks for a file, so a test can hold it up.
@@ -109,22 +105,4 @@ visit(
     await student.result(/^400$/);
   },
   { "/doppio.js": `delete WebAssembly.promising;${script}` },
-);
-
-visit(
-  "after a Run that was stopped before it began, the prompt does not answer from another file",
-  async ({ open }) => {
-    const student = await open();
-    await student.write(specification(true));
-    await student.command("red in M : p(s(z)) .");
-    await student.sees("#prompt-log", "(true)");
-    await student.press("New file");
-    await student.write(`${specification(false)}\n${VERIFY}${LOOP}`);
-    await student.result(/^refuted$/);
-    await student.page.evaluate(() => ["run", "stop"].forEach((id) => document.getElementById(id)!.click()));
-    await student.sees("#status", "Stopped");
-    await student.write(specification(false));
-    await student.command("red in M : p(s(z)) .");
-    await student.sees("#prompt-log", "(false)");
-  },
 );
