@@ -121,14 +121,17 @@ void Session::conclude(const Outcome& outcome) {
   if (listener) listener->on_outcome(outcome);
 }
 
-std::optional<std::string> Session::locate(std::string_view path) const {
+std::optional<std::string> Session::locate(std::string_view path, Span where) const {
   std::vector<fs::path> folders{""};
   if (!loading_.empty()) {
     const OpenFile& including = loading_.back();
     std::error_code ignored;
     const bool moved = fs::absolute(including.name, ignored) != including.absolute;
     folders.push_back(fs::path(moved ? including.absolute : including.name).parent_path());
+  } else if (where.file && options_.looks_beside_first) {
+    folders.push_back(fs::path(where.file->name).parent_path());
   }
+  if (options_.looks_beside_first) std::ranges::reverse(folders);
   folders.insert(folders.end(), options_.library_path.begin(), options_.library_path.end());
   std::ranges::copy(shipped_folders("specs"), std::back_inserter(folders));
   for (const fs::path& folder : folders) {
@@ -143,7 +146,7 @@ std::optional<std::string> Session::locate(std::string_view path) const {
 }
 
 void Session::load(std::string_view path, Span where) {
-  const std::optional<std::string> found = locate(path);
+  const std::optional<std::string> found = locate(path, where);
   if (!found && is_library_file(path)) return;
   std::optional<std::string> text = options_.read_source(found.value_or(std::string(path)));
   if (!text || !found)

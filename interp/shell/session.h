@@ -27,6 +27,8 @@ struct SessionOptions {
   bool allow_shell = false;
   bool allow_writing = true;  // Of files, by `export`.
   bool strict = false;        // A verdict that is only conditional fails the run.
+  // `in` looks beside the including file before the working directory, which an editor's user does not see.
+  bool looks_beside_first = false;
   // Gives the text of a file that is loaded, as `read_file` does.
   std::function<std::optional<std::string>(const std::string&)> read_source = read_file;
   // Whether `read_source` has this file even if the disk has not, as when an editor has yet to save it.
@@ -68,7 +70,7 @@ class Session final : public DiagnosticSink {
   // These run to the end of their input. Errors are reported; only an interrupt and `Quit` are thrown.
   // `path` is looked for in the working directory, beside the file being read, and on the library path.
   void load(std::string_view path, Span where = {});
-  [[nodiscard]] std::optional<std::string> locate(std::string_view path) const;
+  [[nodiscard]] std::optional<std::string> locate(std::string_view path, Span where = {}) const;
   // Loads again each file that has changed, or that read one that has. False if there is none.
   bool reload(Span where);
   void run_text(std::string name, std::string text);

@@ -359,6 +359,25 @@ class Proving(Client):
         self.assertTrue(text.startswith("-- my note\n#| two\nlines |#\n** to do\nopen MAX"), text)
         self.assertEqual(self.prove(text)["status"], "passed")
 
+    def test_a_block_that_goes_on_after_its_reduction_is_not_replaced(self):
+        self.initialise(**{"byHand": True, "with": [str(ROOT / "manual/exercises/tasks/2-cases.cafe")]})
+        self.prove("open MAX .\n  ops a b : -> Elt .\n  red (max(a, b) = a) or (max(a, b) = b) .\n  op c : -> Elt .\nclose\n")
+        self.assertNotIn("Split this block into cases", [action["title"] for action in self.about("textDocument/codeAction")])
+
+    def test_a_comment_before_infer_is_kept(self):
+        self.prove("in qlock-ots\nverify in QLOCK-OTS : inv1 from init -- note\n  infer .\n")
+        text = self.applied("Insert the inferred lemmas")
+        self.assertIn("from init -- note\n", text)
+        self.assertEqual(self.prove(text)["status"], "passed")
+
+    def test_the_file_beside_the_document_is_included_and_not_that_of_the_working_folder(self):
+        (self.root / "sub").mkdir()
+        for place, value in [("spec.cafe", "true"), ("sub/spec.cafe", "false")]:
+            (self.root / place).write_text(f"mod! Q {{ op p : -> Bool  eq p = {value} . }}\n")
+        self.assertEqual(self.prove("in sub/spec\nlemma in Q : p .\n")["status"], "failed")
+        (self.root / "sub/outer.cafe").write_text("in spec\n")
+        self.assertEqual(self.prove("in sub/outer\nlemma in Q : p .\n")["status"], "failed")
+
     def test_inferred_lemmas_are_inserted(self):
         spec = ROOT / "specs/qlock-ots.cafe"
         claim = "claim [mutex] in QLOCK-OTS : inv1 from init .\n"

@@ -55,7 +55,7 @@ class ActionList {
             &finding);
     }
     const std::size_t split = finding.detail.find("\nopen ");
-    if (finding.kind == FindingKind::NotTrue && split != std::string::npos && block && has_one_command(*block)) {
+    if (finding.kind == FindingKind::NotTrue && split != std::string::npos && block && ends_with_only_command(*block)) {
       offer("Split this block into cases",
             {{stretch_of(block->whole),
               comments_in(block->whole) + without_last_newline(finding.detail.substr(split + 1))}},
@@ -91,7 +91,10 @@ class ActionList {
       edits.push_back({{keyword.span.end, tokens[0].span.begin}, fmt::format(" in {} : ", name)});
     }
     edits.push_back(insertion(tokens[from - 1].span.end, fmt::format(", {}", fmt::join(inference.names, ", "))));
-    edits.push_back({{tokens[tokens.size() - 2].span.end, tokens.back().span.end}, ""});
+    // The word `infer` goes, with the spaces before it unless a comment is there.
+    const Span gap{&source, tokens[tokens.size() - 2].span.end, tokens.back().span.begin};
+    const bool is_blank = gap.text().find_first_not_of(" \t\r\n") == std::string_view::npos;
+    edits.push_back({{is_blank ? gap.begin : gap.end, tokens.back().span.end}, ""});
     offer("Insert the inferred lemmas", edits, nullptr);
   }
 
@@ -107,12 +110,17 @@ class ActionList {
   }
 
   // Otherwise the cases, which are about one reduction, cannot take the block's place.
-  [[nodiscard]] bool has_one_command(const OutlineEntry& block) const {
-    return std::ranges::count_if(analysis_.index().passages, [&](const Passage& passage) {
-             const Span span = passage.span;
-             const std::string_view keyword = span.text().substr(0, span.text().find_first_of(" \t\r\n("));
-             return block.selection.end <= span.begin && span.end < block.whole.end && find_command(Name(keyword));
-           }) == 1;
+  // The blocks of a split hold what stood before the reduction, so nothing else may be in the old one.
+  [[nodiscard]] bool ends_with_only_command(const OutlineEntry& block) const {
+    std::size_t commands = 0;
+    for (const Passage& passage : analysis_.index().passages) {
+      const Span span = passage.span;
+      if (span.begin < block.selection.end || span.end >= block.whole.end) continue;
+      if (!find_command(Name(span.text().substr(0, span.text().find_first_of(" \t\r\n("))))) continue;
+      if (!block.parts.empty() && block.parts.back().whole.begin >= span.end) return false;
+      ++commands;
+    }
+    return commands == 1;
   }
 
   [[nodiscard]] const OutlineEntry* definition_of(const Inference& inference) const {

@@ -12,6 +12,7 @@ namespace {
 
 SessionOptions options_for(const std::string& path, const Surroundings& surroundings) {
   SessionOptions options;
+  options.looks_beside_first = true;
   options.allow_writing = false;
   options.library_path = surroundings.library_path;
   options.library_path.insert(options.library_path.begin(), std::filesystem::path(path).parent_path());

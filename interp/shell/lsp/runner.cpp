@@ -94,6 +94,7 @@ class Runner::State {
 
   SessionOptions options() {
     SessionOptions options;
+    options.looks_beside_first = true;
     options.library_path = strings_in(job_, "libraryPath");
     options.allow_writing = job_.at("writes");
     options.read_source = [this](const std::string& file) {

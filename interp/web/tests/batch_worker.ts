@@ -1,8 +1,15 @@
 // Runs files in the WebAssembly build as `doppio -batch` does.
 import { compileEngine, startEngine } from "../engine/engine.ts";
 
+// A file whose name says so meets what the browser does when its stack runs out, after half a second.
+let questionsLeft = Infinity;
+function takeInterrupt(): boolean {
+  if (--questionsLeft === 0) throw new RangeError("cut short");
+  return false;
+}
+
 const started = compileEngine(new URL("doppio.pack", location.href)).then((code) =>
-  startEngine(code, { regionBytes: 96 << 20, takeInterrupt: () => false }),
+  startEngine(code, { regionBytes: 96 << 20, takeInterrupt }),
 );
 
 onmessage = async ({ data: { files, folder, name } }) => {
@@ -15,6 +22,7 @@ onmessage = async ({ data: { files, folder, name } }) => {
     );
   }
   engine.FS.chdir(folder);
+  questionsLeft = name === "cut-short.cafe" ? 5 : Infinity;
   const start = performance.now();
   try {
     postMessage({ output: engine.batch(name), seconds: (performance.now() - start) / 1000 });

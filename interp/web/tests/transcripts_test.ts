@@ -42,3 +42,15 @@ test("a deep recursion gives its result, and an endless one is stopped", async (
   ]);
   assert.equal(output.match(/s\(/g)!.length >= 20000, true);
 });
+
+test("a run that the browser cuts short does not return, even after it has used further stacks", async (context) => {
+  const batch = await openBatch([]);
+  context.after(batch.close);
+  const { output } = await batch.run(
+    "cut-short.cafe",
+    `open NAT . [N] ops z loop : -> N op s : N -> N op make : Nat -> N .
+     eq make(0) = z . eq make(X:NzNat) = s(make(p X)) . eq loop = loop .
+     red make(5000) . red loop . close`,
+  );
+  assert.match(output, /^\ncrashed: /);
+});

@@ -100,9 +100,9 @@ visit(
     await student.result(/^proved$/);
     await student.write(`mod! M { pr(NAT) op f : Nat -> Nat eq f(0) = 0 . eq f(N:NzNat) = 1 + f(p N) . }
       red in M : f(20000) .
-      red in M : f(400) .`);
-    await student.result(/memory|deep|stack/);
-    await student.result(/^400$/);
+      parse in NAT : ${"s(".repeat(5000)} 0 ${")".repeat(5000)} .`);
+    await student.result(/^20000$/);
+    await student.result(/limit on depth/);
   },
   { "/doppio.js": `delete WebAssembly.promising;${script}` },
 );
