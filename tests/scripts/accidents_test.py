@@ -157,7 +157,7 @@ class Accidents(unittest.TestCase):
         self.check("in .", "a.cafe:1:4: error: cannot read `.`: Is a directory")
 
     def test_a_binary_file(self):
-        for content in [Path(DOPPIO).read_bytes()[:100000], "mod A {}".encode("utf-16")]:
+        for content in [Path("/bin/sh").read_bytes()[:100000], "mod A {}".encode("utf-16")]:
             self.assertRegex(self.suffer(content), r"a.cafe:1:\d+: error: this is not a text file")
         self.check(bytes(range(255, -1, -1)) * 50, "a.cafe:1:1: error: ")
 

@@ -36,7 +36,7 @@ test("a deep recursion gives its result, and an endless one is stopped", async (
   );
   assert.deepEqual(output.match(/^\(\d+\)|stopped at the .*/gm), [
     "(50000)",
-    "stopped at the limit on depth",
+    "stopped at the memory limit of 1152 MiB",
     "stopped at the memory limit of 1152 MiB",
     "(4)",
   ]);

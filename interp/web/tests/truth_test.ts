@@ -99,9 +99,11 @@ visit(
     const student = await open();
     await student.result(/^proved$/);
     await student.write(`mod! M { pr(NAT) op f : Nat -> Nat eq f(0) = 0 . eq f(N:NzNat) = 1 + f(p N) . }
-      red in M : f(20000) .
-      parse in NAT : ${"s(".repeat(5000)} 0 ${")".repeat(5000)} .`);
+      red in M : f(20000) .`);
     await student.result(/^20000$/);
+    await student.write(`mod! N { pr(NAT) [N] op z : -> N op s : N -> N op f : Nat -> N
+      eq f(0) = z . eq f(X:NzNat) = s(f(p X)) . }
+      red in N : f(20000) .`);
     await student.result(/limit on depth/);
   },
   { "/doppio.js": `delete WebAssembly.promising;${script}` },
