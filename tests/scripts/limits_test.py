@@ -9,6 +9,7 @@ from pathlib import Path
 
 DOPPIO = os.environ["DOPPIO"]
 SANITIZED = b"__asan_init" in Path(DOPPIO).read_bytes()
+NOT_EMULATED = unittest.skipIf(Path(DOPPIO).name == "emulated-doppio", "it would test the emulator's process")
 EXECUTORS = [[], ["--no-native"]]
 MODULE = """
 mod! M { pr(NAT) [L] op nil : -> L  op cons : Nat L -> L
@@ -83,6 +84,7 @@ class Limits(unittest.TestCase):
         self.assertIn(f"(1{'0' * 2**21}):NzNat", run(SQUARES + "red sq(21, 10) .\n").stdout)
 
     @unittest.skipIf(SANITIZED, "the sanitizer needs all the address space")
+    @NOT_EMULATED
     def test_a_limit_of_the_system_is_named(self):
         for kind, name in [(resource.RLIMIT_AS, "ulimit -v"), (resource.RLIMIT_DATA, "ulimit -d")]:
             done = run(MODULE + "red grow(nil) .\nred dive(1) .\nred 1 + 1 .\n",
@@ -142,6 +144,7 @@ class Limits(unittest.TestCase):
                 process.send_signal(signal.SIGINT)
                 self.assertEqual(process.wait(timeout=60), 130)
 
+    @NOT_EMULATED
     def test_no_page_is_writable_and_executable(self):
         for flags, expect_native in zip(EXECUTORS, [os.uname().machine == "x86_64", False]):
             with start(MODULE + "red sum(100000, 0) .\n", *flags) as process:

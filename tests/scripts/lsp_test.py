@@ -451,8 +451,9 @@ class Neovim(InFolder):
     def test_editing(self):
         (self.root / "init.lua").write_text(re.search(r"```lua\n(.*?)```", (ROOT / "manual/editors.md").read_text(), re.S)[1])
         (self.root / "a.cafe").write_text(LIST.replace("size(nil)", "size(nill)"))
+        (self.root / "doppio").symlink_to(DOPPIO)
         subprocess.run(["nvim", "--headless", "-n", "-i", "NONE", "-u", "init.lua", "a.cafe", "-S", ROOT / "tests/scripts/lsp_client.lua", "-c", "qa!"],
-                       cwd=self.root, env={"HOME": str(self.root), "PATH": f"{Path(DOPPIO).parent}:{os.environ['PATH']}"},
+                       cwd=self.root, env={"HOME": str(self.root), "PATH": f"{self.root}:{os.environ['PATH']}"},
                        stdin=subprocess.DEVNULL, check=True, timeout=200)
         seen = json.loads((self.root / "seen.json").read_text())
         self.assertEqual(seen["fault"], [8, 19])
