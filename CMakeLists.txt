@@ -12,7 +12,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(DOPPIO_TESTS "Build the tests" ON)
-option(DOPPIO_QUICK "Compile in half the time, and give a slower program" OFF)
+option(DOPPIO_QUICK "Compile soonest, and give a slower program" OFF)
 option(DOPPIO_WERROR "Treat warnings as errors" OFF)
 option(DOPPIO_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DOPPIO_FUZZ "Build the libFuzzer targets of tests/fuzz, under the sanitizers; needs clang" OFF)
@@ -47,7 +47,7 @@ if(DOPPIO_SANITIZE OR DOPPIO_FUZZ)
 endif()
 
 if(DOPPIO_QUICK)
-  set(CMAKE_CXX_FLAGS_RELEASE "-Og -w")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -w -DFMT_CONSTEVAL=")  # An older fmt breaks a newer clang's rules for `consteval`.
 endif()
 
 # The prelude is part of the program. A file's name is its module's, in lower case.
