@@ -48,7 +48,7 @@ class Listing {
     for (const SymbolId symbol : symbols_) {
       for (const ConditionId id : conditions_.of_definition(symbol)) add_unique(ids, id);
     }
-    for (const Equation* axiom : reading_.equations().axioms()) add_unique(ids, conditions_.of_axiom(*axiom));
+    for (const Equation* axiom : reading_.equations().axioms()) add_unique(ids, conditions_.of_axiom_among_all(*axiom));
   }
 
   // What a claim would need that reached every operator and rule.
@@ -76,7 +76,8 @@ class Listing {
         reading_.cone(roots, calls, Range::AllValues, [&](ConditionId id) { return bench_.conditions.show(id); });
     for (const ConditionId id : cone.conditions) {
       const Condition& condition = conditions_[id];
-      // A call of a total operator says nothing new.
+      // A call of a total operator says nothing new, nor does a model of only some axioms.
+      if (condition.implied_by && condition.method == Condition::Method::Model) continue;
       if (!condition.implied_by || !bench_.conditions.show(*condition.implied_by)) add_unique(ids, id);
     }
   }

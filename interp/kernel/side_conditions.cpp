@@ -34,8 +34,11 @@ void Kernel::record(std::span<const ConditionId> shown, const Basis& basis) {
   require(!basis.is_in_free_model, "the proof holds in every model");
   Closure closure;
   close(basis, closure);
-  for (const ConditionId id : shown)
-    require(!closure.basis.conditions.contains(id), "the proof does not rest on what it shows");
+  const auto would_follow = [&](ConditionId id) {
+    const std::optional<ConditionId> stronger = reading_.conditions()[id].implied_by;
+    return contains(shown, id) || (stronger && !has_proof(id) && contains(shown, *stronger));
+  };
+  require(std::ranges::none_of(closure.basis.conditions, would_follow), "the proof does not rest on what it shows");
   for (const ConditionId id : shown) proofs_.emplace(id, basis);
 }
 

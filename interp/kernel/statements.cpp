@@ -148,11 +148,15 @@ Draft Kernel::state_invariant(const Sort* state, const Start& start, std::span<c
     for (const Expr& formula : formulas_of(terms_.signature(), std::get<Invariant>(theorem->statement_), state))
       given.emplace_back(formula, theorem);
   }
-  // The parameters stay variables.
+  // The parameters stay variables. Each obligation has all the properties, mostly in a state that another has too.
+  HashMap<std::pair<Expr, Id>, Id> in_state;
   const auto at = [&](const Expr& formula, const Expr& term, const Replacements& unknowns) {
-    return terms_.replace(
-        terms_.intern(formula, Shape::Variable),
-        {{terms_.leaf(Shape::Variable, any_state), terms_.replace(terms_.intern(term, Shape::Variable), unknowns)}});
+    const Id value = terms_.replace(terms_.intern(term, Shape::Variable), unknowns);
+    Id& known = in_state.try_emplace({formula, value}, Id::None).first->second;
+    if (known == Id::None)
+      known =
+          terms_.replace(terms_.intern(formula, Shape::Variable), {{terms_.leaf(Shape::Variable, any_state), value}});
+    return known;
   };
   const auto variables_of_step = [&](const Step& step) {
     Exprs variables;
@@ -279,7 +283,12 @@ Kernel::Needs Kernel::needs(const Draft& draft) const {
     std::erase_if(closure.unshown, [&](ConditionId id) {
       const Condition& condition = reading_.conditions()[id];
       if (condition.method == Condition::Method::Runs) return contains(all, *condition.implied_by);
-      return draft.takes_hypotheses_ && condition.method == Condition::Method::Model;
+      const auto is_wider = [&](ConditionId other) {
+        const EquationList& group = reading_.conditions()[other].group;
+        return other != id && std::ranges::includes(group, condition.group, {}, &Equation::index, &Equation::index);
+      };
+      return condition.method == Condition::Method::Model &&
+             (draft.takes_hypotheses_ || std::ranges::any_of(all, is_wider));
     });
     return {std::move(cone), std::move(closure.unshown), std::move(closure.basis.theorems)};
   }

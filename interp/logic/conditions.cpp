@@ -160,7 +160,7 @@ std::vector<Sequent> Conditions::critical_pairs(const Overlap& overlap, const Ov
 }
 
 // Hypotheses constrain each other through the operators that a model chooses, and through the size of an open sort.
-EquationList Conditions::group_of(const Equation& hypothesis) const {
+EquationList Conditions::group_of(const Equation& hypothesis, const Module* top) const {
   struct Subject {
     std::vector<SymbolId> symbols;
     std::vector<SortId> kinds;
@@ -178,7 +178,9 @@ EquationList Conditions::group_of(const Equation& hypothesis) const {
   };
   std::vector<std::pair<const Equation*, Subject>> others;
   for (const Equation* axiom : equations_.axioms()) {
-    if (axiom->standing == Standing::Hypothesis && axiom != &hypothesis) others.emplace_back(axiom, subject_of(*axiom));
+    if (axiom->standing != Standing::Hypothesis || axiom == &hypothesis) continue;
+    const Module* owner = equations_.owner(*axiom);
+    if (!top || !owner || owner == top || !owner->includes(top)) others.emplace_back(axiom, subject_of(*axiom));
   }
   EquationList group{&hypothesis};
   for (std::vector<Subject> pending{subject_of(hypothesis)}; !pending.empty();) {
@@ -196,28 +198,46 @@ EquationList Conditions::group_of(const Equation& hypothesis) const {
   return group;
 }
 
+// Among any linked hypotheses, one has none of the others in a module above its own, so its group has them all. That is
+// why all the theorems about a module have a model in common.
+ConditionId Conditions::model_of(const Equation& hypothesis, const Module* top) const {
+  const EquationList group = group_of(hypothesis, top);
+  Key key{index_of(Kind::Model)};
+  for (const Equation* member : group) key.push_back(member->index);
+  const ConditionId id = make(key, [&] {
+    Condition condition{{Kind::Model, module_, group[0]->written->span}, Method::Model};
+    condition.group = group;
+    for (const Equation* member : group) condition.subject.axioms.push_back(*member->written);
+    if (top && group_of(hypothesis, nullptr) != group) condition.implied_by = model_of(hypothesis, nullptr);
+    return condition;
+  });
+  for (const Equation* member : group) {
+    if (equations_.owner(*member) == top) of_axiom_[member] = id;
+  }
+  return id;
+}
+
 ConditionId Conditions::of_axiom(const Equation& axiom) const {
   if (const auto known = of_axiom_.find(&axiom); known != of_axiom_.end()) return known->second;
   assert(axiom.standing != Standing::Definition && axiom.standing != Standing::Prelude);
-  const bool is_hypothesis = axiom.standing == Standing::Hypothesis;
-  Condition condition{{is_hypothesis ? Kind::Model : Kind::Consequence, module_},
-                      is_hypothesis ? Method::Model : Method::Obligations};
-  condition.group = is_hypothesis ? group_of(axiom) : EquationList{&axiom};
-  condition.subject.span = condition.group[0]->written->span;
+  if (axiom.standing == Standing::Hypothesis) return model_of(axiom, equations_.owner(axiom));
+  Condition condition{{Kind::Consequence, module_, axiom.written->span}, Method::Obligations};
+  condition.group = {&axiom};
+  condition.subject.axioms.push_back(*axiom.written);
   if (axiom.standing == Standing::Comparison) {
     condition.obligations = where_defined(equations_, axiom);
     for (const Sequent& obligation : condition.obligations) condition.calls.push_back(obligation.goal);
-  } else if (!is_hypothesis) {
+  } else {
     condition.obligations.push_back({{}, terms_.reshape(equations_.formula(axiom), Shape::Variable, Shape::Unknown)});
     condition.calls.push_back(terms_.reshape(axiom.lhs, Shape::Variable, Shape::Unknown));
   }
-  const auto id = static_cast<ConditionId>(store_.size());
-  for (const Equation* member : condition.group) {
-    condition.subject.axioms.push_back(*member->written);
-    of_axiom_[member] = id;
-  }
   store_.push_back(std::move(condition));
-  return id;
+  return of_axiom_[&axiom] = static_cast<ConditionId>(store_.size() - 1);
+}
+
+ConditionId Conditions::of_axiom_among_all(const Equation& axiom) const {
+  const ConditionId id = of_axiom(axiom);
+  return (*this)[id].implied_by.value_or(id);
 }
 
 const std::vector<Gap>& Conditions::gaps(SymbolId symbol) const {

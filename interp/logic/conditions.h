@@ -30,8 +30,9 @@ struct Condition {
   const Recursion* recursion = nullptr;
   const Overlap* overlap = nullptr;
   EquationList group{};
-  std::optional<ConditionId> implied_by{};  // A call is defined if its operator is total.
-  bool is_in_claim = false;                 // It is about the claim itself, not about an equation that may go unused.
+  // A call is defined if its operator is total, and a model of more hypotheses is one of fewer.
+  std::optional<ConditionId> implied_by{};
+  bool is_in_claim = false;  // It is about the claim itself, not about an equation that may go unused.
 };
 
 // A term in its context: it matters only where the guards hold. All have unknowns for variables.
@@ -57,8 +58,11 @@ class Conditions {
   // The same condition, but only of the calls that runs come to. Nothing, unless it is about single calls.
   [[nodiscard]] std::optional<ConditionId> for_runs(ConditionId id) const;
   [[nodiscard]] ConditionId of_overlap(const Overlap& overlap) const;
-  // For a consequence, a hypothesis or a comparison.
+  // For a consequence, a hypothesis or a comparison. A hypothesis needs a model together with all that it is linked to,
+  // but for those of the importers of its module: they spoil only the proofs that depend on them.
   [[nodiscard]] ConditionId of_axiom(const Equation& axiom) const;
+  // The same, with the hypotheses of the importers too.
+  [[nodiscard]] ConditionId of_axiom_among_all(const Equation& axiom) const;
   // That no equation without variables makes different values equal, and that the comparisons hold. Every claim
   // depends on these.
   [[nodiscard]] const ConditionIds& of_ground_equations() const;
@@ -89,7 +93,9 @@ class Conditions {
   [[nodiscard]] std::optional<ConditionId> find_sorts_of(const Equation& definition) const;
   [[nodiscard]] std::optional<ConditionId> sorts_of_builtin(SymbolId symbol, const Rank& rank) const;
   void add_gap_obligations(Id call, const Ids& guards, std::span<const Gap> gaps, Id goal, Condition& condition) const;
-  [[nodiscard]] EquationList group_of(const Equation& hypothesis) const;
+  // These leave out the hypotheses of the modules that import `top`, if it is given.
+  [[nodiscard]] EquationList group_of(const Equation& hypothesis, const Module* top) const;
+  [[nodiscard]] ConditionId model_of(const Equation& hypothesis, const Module* top) const;
 
   ModulePtr module_;
   const Equations& equations_;

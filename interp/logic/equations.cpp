@@ -297,9 +297,6 @@ bool Equations::has_form_of_definition(const Equation& equation, SymbolId head) 
 bool Equations::is_overruled(const Equation& equation, const EquationList& siblings) const {
   if (equation.standing != Standing::Definition || !names_constant(values_.vocabulary(), equation.written->lhs))
     return false;
-  const auto owner = [&](const Equation& of) {
-    return owners_.contains(of.written) ? owners_.at(of.written) : nullptr;
-  };
   const Equation apart = renamed_apart(terms_, equation);
   return std::ranges::any_of(siblings, [&](const Equation* other) {
     if (other == &equation || other->standing == Standing::Prelude) return false;
@@ -378,6 +375,11 @@ bool Equations::constrains_model(const Equation& equation) const {
   if (!bounds.empty()) return true;
   return terms_[whole].has_unknowns ||
          std::ranges::any_of(reach(std::array{whole}), [&](SymbolId symbol) { return vocabulary.is_loose(symbol); });
+}
+
+const Module* Equations::owner(const Equation& equation) const {
+  const auto found = owners_.find(equation.written);
+  return found == owners_.end() ? nullptr : found->second;
 }
 
 bool Equations::has_catch_all_equality(SortId sort) const {

@@ -54,6 +54,8 @@ class Equations {
   // The consequences and hypotheses, in the order in which they were written.
   [[nodiscard]] const EquationList& axioms() const { return axioms_; }
   [[nodiscard]] const EquationList& comparisons() const { return comparisons_; }
+  // The module in which it is written; null for an attribute.
+  [[nodiscard]] const Module* owner(const Equation& equation) const;
   // Whether an equation gives `_=_` a value on the sort for any two arguments at all.
   [[nodiscard]] bool has_catch_all_equality(SortId sort) const;
   // The symbols that evaluating `terms` may come to, in the order of discovery.

@@ -47,8 +47,10 @@ class GapFinder {
     if (unknown != Id::None) {
       ++splits_;
       collection_splits_ += values_.is_collection(terms_[unknown].sort) ? 1 : 0;
-      for (const Id pattern : values_.cases(terms_[unknown].sort))
+      for (const Id pattern : values_.cases(terms_[unknown].sort)) {
+        const ScopedValue names(count_, count_);  // Only the unknowns of one call have to differ.
         examine(terms_.replace(call, {{unknown, on_unknowns(pattern, unknown)}}), head, possible);
+      }
       if (values_.is_closed(terms_[unknown].sort)) return;
     }
     if (unlisted_ == Unlisted::AreGaps || (unknown == Id::None && !reading.needs_unlisted))
@@ -76,7 +78,8 @@ class GapFinder {
     for (const Id variable : terms_.leaves(pattern, Shape::Variable)) {
       const SortId sort = terms_[variable].sort;
       const Id part = terms_.leaf(Shape::Unknown, fmt::format("gap# {}", ++count_), sort);
-      if (sort == terms_[parent].sort) taken_off_[part] = taken_off_[parent] + 1;
+      const std::size_t taken_off = sort == terms_[parent].sort ? taken_off_[parent] + 1 : 0;
+      taken_off_[part] = taken_off;
       const bool is_rest = sort == terms_[parent].sort && values_.is_collection(sort);
       const std::size_t depth = depths_[parent] + (is_rest ? 0 : 1);
       depths_[part] = depth;

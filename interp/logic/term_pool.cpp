@@ -101,7 +101,8 @@ Id TermPool::add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf) {
   for (const Id arg : args) mixed = mix_hash(mixed + 1, index_of(arg));
   const auto hash = static_cast<std::uint32_t>(mixed);
   Slot& slot = slot_for(hash, [&](const Node& known) {
-    return known.shape == shape && known.symbol == symbol && known.args == args && (!leaf || known.leaf == leaf);
+    return known.shape == shape && known.symbol == symbol && std::ranges::equal(as_span(known.args), as_span(args)) &&
+           (!leaf || known.leaf == leaf);
   });
   if (slot.id != Id::None) return slot.id;
   Node node{shape,
@@ -129,7 +130,7 @@ Id TermPool::add(Shape shape, SymbolId symbol, Ids& args, const Expr& leaf) {
   const Id id = store(std::move(node));
   slot = {hash, id};
   if (2 * count_ > slots_.size()) {
-    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (old.id != Id::None) slot_for(old.hash, [](const Node&) { return false; }) = old;
     }
   }

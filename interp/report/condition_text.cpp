@@ -202,56 +202,55 @@ std::string describe_witness(const SideCondition& condition, const ConditionWitn
 }
 
 ReasonText describe_reason(const Module& module, const Reason& given) {
-  return std::visit(Overloaded{
-                        [](const reason::OpenCase&) -> ReasonText {
-                          return {"a case is left that was neither closed nor refuted",
-                                  "prove a `lemma` that closes it, and try again"};
-                        },
-                        [](logic::Limit limit) { return describe_limit(limit); },
-                        [](StopReason stop) -> ReasonText {
-                          if (stop == StopReason::Memory)
-                            return {"the memory limit was reached", "raise it with `--memory`"};
-                          return {"the time limit was reached", "raise it with `--timeout`"};
-                        },
-                        [](const ConditionStatus& status) { return describe_status(status); },
-                        [](const reason::OpenSort& open) -> ReasonText {
-                          return {fmt::format("{} may have other values than its constructors give, so it is not split",
-                                              in_backquotes(open.sort->name.view())),
-                                  "if it has none, declare it in a `mod!`, with `{constr}` on its constructors"};
-                        },
-                        [](const reason::Refused& refused) -> ReasonText {
-                          return {fmt::format("the kernel refused the proof that was found, since it is not so that {}",
-                                              refused.requirement),
-                                  "this is a fault in doppio: please report it"};
-                        },
-                        [](const reason::UnlistedPlaces& unlisted) -> ReasonText {
-                          return {fmt::format("the places where the rule {} can apply cannot be listed",
-                                              in_backquotes(logic::rule_name(unlisted.rule))),
-                                  "let its left side be a whole state, or a part at a fixed depth, of constructors"};
-                        },
-                        [](const reason::Unconfirmed&) -> ReasonText {
-                          return {"a violation was found that plain rewriting does not confirm",
-                                  "`check definitions` shows where the equations leave room for two readings"};
-                        },
-                        [&](const reason::MayBreak& doubt) -> ReasonText {
-                          const std::string axiom = doubt.axiom
-                                                        ? in_backquotes(Printer(module).axiom(*doubt.axiom))
-                                                        : "the attributes of " + in_backquotes(doubt.op->name.view());
-                          return {"a counterexample was found, but it may break " + axiom,
-                                  "if the claim follows from that, prove the steps between with `lemma`"};
-                        },
-                        [](const reason::OnlyUnlisted&) -> ReasonText {
-                          return {"it is false if a loose sort has other values than its `{constr}` constants",
-                                  "if it has none, declare it in a `mod!`"};
-                        },
-                        [&](const reason::RunsToFalse& run) -> ReasonText {
-                          return {fmt::format("{} reduces to false, so one of the following cannot hold",
-                                              in_backquotes(ProofPrinter(module).term(run.instance))),
-                                  {}};
-                        },
-                        [](const reason::NothingInferred& failure) { return describe_inference(failure); },
-                    },
-                    given);
+  return std::visit(
+      Overloaded{
+          [](const reason::OpenCase&) -> ReasonText {
+            return {"a case is left that was neither closed nor refuted",
+                    "prove a `lemma` that closes it, and try again"};
+          },
+          [](logic::Limit limit) { return describe_limit(limit); },
+          [](StopReason stop) -> ReasonText {
+            if (stop == StopReason::Memory) return {"the memory limit was reached", "raise it with `--memory`"};
+            return {"the time limit was reached", "raise it with `--timeout`"};
+          },
+          [](const ConditionStatus& status) { return describe_status(status); },
+          [](const reason::OpenSort& open) -> ReasonText {
+            return {fmt::format("{} may have other values than its constructors give, so it is not split",
+                                in_backquotes(open.sort->name.view())),
+                    "if it has none, declare it in a `mod!`, with `{constr}` on its constructors"};
+          },
+          [](const reason::Refused& refused) -> ReasonText {
+            return {fmt::format("the kernel refused the proof that was found, since it is not so that {}",
+                                refused.requirement),
+                    "this is a fault in doppio: please report it"};
+          },
+          [](const reason::UnlistedPlaces& unlisted) -> ReasonText {
+            return {fmt::format("the places where the rule {} can apply cannot be listed",
+                                in_backquotes(logic::rule_name(unlisted.rule))),
+                    "let its left side be a whole state, or a part at a fixed depth, of constructors"};
+          },
+          [](const reason::Unconfirmed&) -> ReasonText {
+            return {"a violation was found that plain rewriting does not confirm",
+                    "`check definitions` shows where the equations leave room for two readings"};
+          },
+          [&](const reason::MayBreak& doubt) -> ReasonText {
+            const std::string axiom = doubt.axiom ? in_backquotes(Printer(module).axiom(*doubt.axiom))
+                                                  : "the attributes of " + in_backquotes(doubt.op->name.view());
+            return {"a counterexample was found, but it may break " + axiom,
+                    "if the claim follows from that, prove the steps between with `lemma`"};
+          },
+          [](const reason::OnlyUnlisted&) -> ReasonText {
+            return {"it is false if a loose sort has other values than its `{constr}` constants",
+                    "if it has none, declare it in a `mod!`"};
+          },
+          [&](const reason::RunsToFalse& run) -> ReasonText {
+            return {fmt::format("{} comes out false when it is reduced, so one of the following cannot hold",
+                                in_backquotes(ProofPrinter(module).term(run.instance))),
+                    {}};
+          },
+          [](const reason::NothingInferred& failure) { return describe_inference(failure); },
+      },
+      given);
 }
 
 std::string reason_lines(const ReasonText& words) {

@@ -31,7 +31,8 @@ class Constraints {
     }
     ConditionIds of_module = reading_.conditions().of_ground_equations();
     for (const Equation* axiom : reading_.equations().axioms()) {
-      if (axiom->standing == Standing::Hypothesis) add_unique(of_module, reading_.conditions().of_axiom(*axiom));
+      if (axiom->standing == Standing::Hypothesis)
+        add_unique(of_module, reading_.conditions().of_axiom_among_all(*axiom));
     }
     for (const ConditionId id : of_module) {
       if (!conditions().show(id) && conditions().refute(id))

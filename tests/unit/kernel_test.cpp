@@ -35,6 +35,7 @@ mod! M { pr(ELT + INT) [N Bit] [Elt < Bag]
   eq less(K:Nat) = K - 1 .
   eq [:nonexec] : plus(X, Y) = X . }
 mod* LIMIT { pr(NAT) op limit : -> Nat  op twice : Nat -> Nat  eq twice(K:Nat) = K + K .  eq limit > 2 = true . }
+mod* CAPPED { pr(LIMIT) eq [:nonexec] : limit > 1 = true . }
 mod! COUNTER { pr(NAT) [State] op st : Nat -> State {constr}  trans [up] : st(K:Nat) => st(K + 1) .
   preds any small : State  eq any(S:State) = true .  eq small(st(K:Nat)) = K < 2 . }
 mod! FASTER { pr(COUNTER) trans [jump] : st(K:Nat) => st(K + 2) . }
@@ -331,6 +332,17 @@ TEST_CASE("a model has to be well formed, and to satisfy the hypotheses") {
   CHECK(f.lemma("limit > 1")->provisos().size() == 1);
   CHECK(f.bench.conditions.show(model));
   CHECK(f.lemma("limit > 1")->provisos().empty());
+}
+
+TEST_CASE("a model of an importer's hypotheses cannot be shown from the imported ones") {
+  Fixture f("CAPPED");
+  const logic::Equation& imported = *f.bench.reading.equations().axioms()[0];
+  const logic::ConditionId all = f.conditions.of_axiom_among_all(imported);
+  REQUIRE(f.conditions[all].group.size() == 2);
+  REQUIRE(f.conditions[f.conditions.of_axiom(imported)].group.size() == 1);
+  const kernel::Judgements proofs{f.prove("limit > 2"), f.prove("limit > 1")};
+  CHECK(f.refusal([&] { return f.kernel.show_model(all, {}, proofs), 0; }) ==
+        "the proof does not rest on what it shows");
 }
 
 TEST_CASE("what holds where all constructors are free is no theorem") {

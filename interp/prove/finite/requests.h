@@ -1,4 +1,4 @@
-// The methods of `simulate`, `bounded`, and `modelcheck` with sizes. They can refute, and they prove nothing. They
+// The methods of `simulate`, `bounded`, and `modelcheck` on an instance. They can refute, and they prove nothing. They
 // throw an `Error` if the system has transition rules, or if the instance is too large.
 #pragma once
 
@@ -13,8 +13,8 @@ struct InstanceRequest {
   Sizes sizes;
 };
 struct Extent {
-  std::vector<std::pair<const Sort*, std::size_t>>
-      sizes;                          // The number of values of each sort that has more, or may have.
+  // The number of values of each sort that has more, or may have.
+  std::vector<std::pair<const Sort*, std::size_t>> sizes;
   std::vector<std::string> left_out;  // The actions of which some steps were not taken.
 };
 // Random runs, or all runs up to a depth.

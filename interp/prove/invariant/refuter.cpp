@@ -63,9 +63,7 @@ bool Refuter::refute_on_instance(Depth depth) {
     return on_instance({.chooses_sets = true}, [&](finite::FiniteInstance& instance) {
       const std::optional<finite::Finding> found = finite::simulate(instance, kRandomRuns);
       fits_instance_ = !found && instance.domains().has_simple_data() &&
-                       instance.left_out.size() < instance.actions().size() &&
-                       finite::Unrolling(instance).solve(std::array{finite::Unrolling::Fact{instance.is_initial()}}) ==
-                           finite::Unrolling::Answer::Possible;
+                       instance.left_out.size() < instance.actions().size() && finite::has_initial_state(instance);
       return accepts(instance, found);
     });
   }

@@ -58,6 +58,14 @@ class Instance {
         engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites, .symbol_limit = 1}).result, truth);
   }
 
+  // The result, with variables for the elements again. Null if it is large.
+  Expr short_result(const Expr& expr) {
+    constexpr double kMostSymbols = 200;
+    const Reduction reduction =
+        engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites, .symbol_limit = kMostSymbols});
+    return reduction.omitted_size > 0 ? Expr() : with_elements(reduction.result);
+  }
+
   bool steps(const Snapshot& from, const Snapshot& to) {
     const Expr source = reduce(from.state);
     const Expr target = reduce(to.state);
@@ -75,6 +83,15 @@ class Instance {
   }
 
  private:
+  Expr with_elements(const Expr& expr) {
+    const auto constant = std::ranges::find(constants_, expr, &Binding::value);
+    if (constant != constants_.end()) return constant->variable;
+    if (!expr.is_application()) return expr;
+    Exprs args;
+    for (const Expr& arg : expr.args()) args.push_back(with_elements(arg));
+    return expr.with_args(std::move(args));
+  }
+
   static constexpr std::uint64_t kMostRewrites = 200'000'000;
   ModulePtr module_;
   Engine& engine_;
@@ -138,7 +155,6 @@ Expr PlainRun::false_instance(const Expr& written, const Replacements& given, st
     allowance -= std::min<std::size_t>(allowance, 1);
     // What a model would have to choose, rewriting does not know. It does know what becomes of the variables of a `:=`.
     const Id value = concrete_.evaluate(terms.replace(formula, values));
-
     if (terms[value].shape != Shape::Truth && !terms[value].has_variables &&
         !may_come_to_match(concrete_.prover().reading().equations(), value))
       continue;
@@ -150,16 +166,21 @@ Expr PlainRun::false_instance(const Expr& written, const Replacements& given, st
   }
   Bench& bench = concrete_.prover().bench();
   if (!plain_) plain_ = std::make_shared<Instance>(bench, Case(), Instance::Decided::BetweenElements);
-  Expr found;
+  Exprs results;
   try {
-    const auto first = std::ranges::find_if(
-        instances, [&](const Expr& instance) { return plain_->reduces_to(instance, Builtin::False); });
-    if (first != instances.end()) found = *first;
+    for (const Expr& instance : instances) {
+      if (!results.emplace_back(plain_->short_result(instance))) continue;
+      if (has_builtin_head(results.back(), Builtin::False)) break;
+    }
   } catch (const Stopped& stop) {
     if (stop.reason() != StopReason::Steps) throw;
   }
   bench.reading.activate();
-  return found;
+  // Rewriting leaves `1 = 0` as it is, which is false all the same.
+  const auto first = std::ranges::find_if(results, [&](const Expr& result) {
+    return result && concrete_.evaluate(terms.intern(result, Shape::Element)) == Id::False;
+  });
+  return first == results.end() ? Expr() : instances[static_cast<std::size_t>(first - results.begin())];
 }
 
 }  // namespace doppio::solve

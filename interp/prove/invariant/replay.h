@@ -17,7 +17,7 @@ class PlainRun {
   std::size_t allowance = 2000;
 
   // A small instance of `formula`, with the `given` values for some variables, that the definitions make true, but that
-  // reduces to false. Null if none is found.
+  // reduces to something false. Null if none is found.
   Expr false_instance(const Expr& formula, const Replacements& given = {}, std::size_t most = 128);
 
  private:

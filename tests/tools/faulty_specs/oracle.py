@@ -59,7 +59,8 @@ def read_survey(spec: Spec, output: Output) -> Survey:
 
 
 def survey(program: str, specs: list[Spec]) -> list[Survey]:
-    outputs = run(program, [script(spec, probe_stage) for spec in specs], MOST_REWRITES, PATIENT_SECONDS)
+    # Hundreds of reductions may each double a term until the memory is full, and together look like a hang.
+    outputs = run(program, [script(spec, probe_stage) for spec in specs], MOST_REWRITES, PATIENT_SECONDS, "32M")
     return list(map(read_survey, specs, outputs))
 
 

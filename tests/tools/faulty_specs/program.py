@@ -39,7 +39,8 @@ def inside(stage: Stage, additions: list[str], pieces: list[Piece]) -> list[Piec
     return [("", "\n".join([f"open {stage.module} .", *lines])), *pieces, ("", "close")]
 
 
-def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: float) -> list[Output]:
+def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: float,
+        memory: str = "1G") -> list[Output]:
     """One process runs them all. If it dies, each half is run again, to find the script to blame.
 
     `seconds` limits each command, unless it is 0.
@@ -49,7 +50,7 @@ def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: f
     with tempfile.NamedTemporaryFile("w", suffix=".cafe") as file:
         file.write("\n".join(text) + "\n")
         file.flush()
-        command = [program, "-q", "-batch", *["--timeout", str(seconds)] * bool(seconds), "--memory", "1G", file.name]
+        command = [program, "-q", "-batch", *["--timeout", str(seconds)] * bool(seconds), "--memory", memory, file.name]
         try:
             done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                                   timeout=HANG_SECONDS + len(scripts) * (seconds or PATIENT_SECONDS))
@@ -61,7 +62,7 @@ def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: f
     if accident:
         half = len(scripts) // 2
         outputs = [output for part in (scripts[:half], scripts[half:])
-                   for output in run(program, part, most_rewrites, seconds)]
+                   for output in run(program, part, most_rewrites, seconds, memory)]
         if not any(output.accident for output in outputs):
             outputs[0].accident = f"{accident}, but only with the next {len(scripts) - 1} specifications after this one"
         return outputs
