@@ -354,15 +354,19 @@ class Proving(Client):
     def test_a_split_keeps_the_comments_of_its_block(self):
         self.initialise(**{"byHand": True, "with": [str(ROOT / "manual/exercises/tasks/2-cases.cafe")]})
         self.prove("open MAX .\n  -- my note\n  ops a b : -> Elt . #| two\nlines |#\n"
+                   '  "a string"\n'
                    "  red (max(a, b) = a) or (max(a, b) = b) . ** to do\nclose\n")
         text = self.applied("Split this block into cases")
-        self.assertTrue(text.startswith("-- my note\n#| two\nlines |#\n** to do\nopen MAX"), text)
+        self.assertTrue(text.startswith('-- my note\n#| two\nlines |#\n"a string"\n** to do\nopen MAX'), text)
         self.assertEqual(self.prove(text)["status"], "passed")
 
     def test_a_block_that_goes_on_after_its_reduction_is_not_replaced(self):
         self.initialise(**{"byHand": True, "with": [str(ROOT / "manual/exercises/tasks/2-cases.cafe")]})
-        self.prove("open MAX .\n  ops a b : -> Elt .\n  red (max(a, b) = a) or (max(a, b) = b) .\n  op c : -> Elt .\nclose\n")
-        self.assertNotIn("Split this block into cases", [action["title"] for action in self.about("textDocument/codeAction")])
+        for before, after in [("", "op c : -> Elt ."), ("", "pr(NAT)"), ("", "rde a = b ."), ("let z = a .", "")]:
+            with self.subTest(before + after):
+                self.prove(f"open MAX .\n  ops a b : -> Elt . {before}\n  red (max(a, b) = a) or (max(a, b) = b) .\n  {after}\nclose\n")
+                titles = [action["title"] for action in self.about("textDocument/codeAction")]
+                self.assertNotIn("Split this block into cases", titles)
 
     def test_a_comment_before_infer_is_kept(self):
         self.prove("in qlock-ots\nverify in QLOCK-OTS : inv1 from init -- note\n  infer .\n")

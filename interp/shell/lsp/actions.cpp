@@ -22,18 +22,39 @@ std::string without_last_newline(std::string text) {
   return text;
 }
 
+// All but the comments.
+std::vector<std::string> words_in(Span whole) {
+  const SourceFile source{"", std::string(whole.text())};
+  Lexer lexer(source);
+  std::vector<std::string> words;
+  for (Token token = lexer.next(); !token.at_end(); token = lexer.next()) {
+    if (starts_comment(token.view())) {
+      lexer.rest_of_line();
+    } else {
+      words.emplace_back(token.view());
+    }
+  }
+  return words;
+}
+
 // One a line, so that they outlive an edit that replaces `whole`.
 std::string comments_in(Span whole) {
   const SourceFile source{"", std::string(whole.text())};
   Lexer lexer(source);
   std::string comments;
   std::uint32_t read = 0;
+  bool follows_period = false;  // A string is a comment where a declaration could begin.
   for (Token token = lexer.next(); !token.at_end(); token = lexer.next()) {
     const std::string_view gap = Span{&source, read, token.span.begin}.text();
     if (const std::size_t first = gap.find("#|"); first != std::string_view::npos)
       comments.append(gap.substr(first, gap.rfind("|#") + 2 - first)).append("\n");
     const Span span = starts_comment(token.view()) ? token.span.through(lexer.rest_of_line()) : token.span;
-    if (starts_comment(token.view())) comments.append(span.text()).append("\n");
+    const bool is_note = follows_period && token.span.text().starts_with('"');
+    if (starts_comment(token.view()) || is_note) {
+      comments.append(span.text()).append("\n");
+    } else {
+      follows_period = token.view() == ".";
+    }
     read = span.end;
   }
   return comments;
@@ -109,18 +130,19 @@ class ActionList {
     return nullptr;
   }
 
-  // Otherwise the cases, which are about one reduction, cannot take the block's place.
-  // The blocks of a split hold what stood before the reduction, so nothing else may be in the old one.
+  // The blocks of a split hold the declarations that stood before the reduction, so nothing else may be in the old one.
   [[nodiscard]] bool ends_with_only_command(const OutlineEntry& block) const {
     std::size_t commands = 0;
     for (const Passage& passage : analysis_.index().passages) {
       const Span span = passage.span;
       if (span.begin < block.selection.end || span.end >= block.whole.end) continue;
       if (!find_command(Name(span.text().substr(0, span.text().find_first_of(" \t\r\n("))))) continue;
-      if (!block.parts.empty() && block.parts.back().whole.begin >= span.end) return false;
+      const std::vector<std::string> after = words_in({span.file, span.end, block.whole.end});
+      if (!std::ranges::all_of(after, [](const std::string& word) { return word == "." || word == "close"; }))
+        return false;
       ++commands;
     }
-    return commands == 1;
+    return commands == 1 && !contains(words_in(block.whole), "let");
   }
 
   [[nodiscard]] const OutlineEntry* definition_of(const Inference& inference) const {
