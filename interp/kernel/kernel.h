@@ -170,6 +170,7 @@ class Kernel {
     logic::Cone cone;
     logic::ConditionIds unshown;
     std::vector<TheoremPtr> theorems;
+    std::vector<const Axiom*> hypotheses;  // Those of the module that need a model, shown or not.
   };
   [[nodiscard]] Needs needs(const Draft& draft) const;
   [[nodiscard]] TheoremPtr conclude(const Draft& draft) const;
@@ -184,6 +185,7 @@ class Kernel {
   void check_skolems(std::span<const Property> properties, const Exprs& others) const;
   void close(const Basis& basis, Closure& closure) const;
   void close(logic::ConditionId id, Closure& closure) const;
+  void close(const TheoremPtr& theorem, Closure& closure) const;
   void add_proof(const Judgement& proof, const logic::Sequent& obligation, Basis& basis) const;
   void add_proofs(const Judgements& proofs, std::span<const logic::Sequent> obligations, Basis& basis) const;
   void record(std::span<const logic::ConditionId> shown, const Basis& basis);

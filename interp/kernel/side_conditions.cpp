@@ -14,9 +14,19 @@ void Kernel::close(ConditionId id, Closure& closure) const {
   closure.unshown.push_back(id);
 }
 
+// Its hypotheses have their side conditions anew in this module, which may say more about their operators.
+void Kernel::close(const TheoremPtr& theorem, Closure& closure) const {
+  if (contains(closure.basis.theorems, theorem)) return;
+  closure.basis.theorems.push_back(theorem);
+  if (theorem->hypotheses_.empty()) return;
+  for (const Equation* axiom : reading_.equations().axioms()) {
+    if (contains(theorem->hypotheses_, axiom->written)) close(reading_.conditions().of_axiom(*axiom), closure);
+  }
+}
+
 void Kernel::close(const Basis& basis, Closure& closure) const {
   closure.basis.terms.insert(basis.terms.begin(), basis.terms.end());
-  for (const TheoremPtr& theorem : basis.theorems) add_unique(closure.basis.theorems, theorem);
+  for (const TheoremPtr& theorem : basis.theorems) close(theorem, closure);
   for (const ConditionId id : basis.conditions) close(id, closure);
   for (const SymbolId symbol : basis.unfolded) {
     if (!closure.basis.unfolded.insert(symbol).second) continue;

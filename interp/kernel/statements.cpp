@@ -290,7 +290,13 @@ Kernel::Needs Kernel::needs(const Draft& draft) const {
       return condition.method == Condition::Method::Model &&
              (draft.takes_hypotheses_ || std::ranges::any_of(all, is_wider));
     });
-    return {std::move(cone), std::move(closure.unshown), std::move(closure.basis.theorems)};
+    std::vector<const Axiom*> hypotheses;
+    for (const ConditionId id : closure.basis.conditions) {
+      for (const Equation* axiom : reading_.conditions()[id].group) {
+        if (axiom->standing == Standing::Hypothesis && !axiom->is_law) add_unique(hypotheses, axiom->written);
+      }
+    }
+    return {std::move(cone), std::move(closure.unshown), std::move(closure.basis.theorems), std::move(hypotheses)};
   }
 }
 
@@ -307,7 +313,8 @@ TheoremPtr Kernel::conclude(const Draft& draft) const {
   }
   std::shared_ptr<const Footprint> footprint;
   if (draft.is_reusable_) footprint = std::make_shared<Footprint>(reading_, needed.cone.symbols, needed.cone.sorts);
-  return TheoremPtr(new Theorem(reading_.module(), draft.statement_, std::move(provisos), std::move(footprint)));
+  return TheoremPtr(new Theorem(reading_.module(), draft.statement_, std::move(provisos), std::move(needed.hypotheses),
+                                std::move(footprint)));
 }
 
 }  // namespace doppio::kernel

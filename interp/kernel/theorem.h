@@ -63,15 +63,18 @@ class Theorem {
  private:
   friend class Kernel;
   Theorem(ModulePtr module, Statement statement, std::vector<logic::SideCondition> provisos,
-          std::shared_ptr<const logic::Footprint> footprint)
+          std::vector<const Axiom*> hypotheses, std::shared_ptr<const logic::Footprint> footprint)
       : module_(std::move(module)),
         statement_(std::move(statement)),
         provisos_(std::move(provisos)),
+        hypotheses_(std::move(hypotheses)),
         footprint_(std::move(footprint)) {}
 
   ModulePtr module_;
   Statement statement_;
   std::vector<logic::SideCondition> provisos_;
+  // The axioms of its module that it may rest on. An importer can contradict them and leave the footprint as it is.
+  std::vector<const Axiom*> hypotheses_;
   std::shared_ptr<const logic::Footprint> footprint_;  // Only a lemma and an invariant have one.
 };
 
