@@ -170,9 +170,15 @@ EquationList Conditions::group_of(const Equation& hypothesis, const Module* top)
     Subject subject{equations_.reach(std::array{formula}), {}};
     std::vector<Id> parts;
     terms_.collect(
-        formula, [&](Id part) { return values_.is_open(terms_[part].sort) || terms_[part].shape == Shape::Unknown; },
-        parts);
-    for (const Id part : parts) add_unique(subject.kinds, terms_.sorts().kind(terms_[part].sort));
+        formula, [](Id) { return true; }, parts);
+    std::vector<SortId> sorts;
+    for (const Id part : parts) {
+      add_unique(sorts, terms_[part].sort);
+      if (terms_[part].shape == Shape::Unknown) add_unique(subject.kinds, terms_.sorts().kind(terms_[part].sort));
+    }
+    for (const SortId sort : sorts) {
+      for (const SortId open : values_.open_parts(sort)) add_unique(subject.kinds, terms_.sorts().kind(open));
+    }
     std::erase_if(subject.symbols, [&](SymbolId symbol) { return !values_.vocabulary().is_loose(symbol); });
     return subject;
   };

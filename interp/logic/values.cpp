@@ -84,6 +84,19 @@ bool Values::is_recursive(SortId sort) const {
   return false;
 }
 
+std::vector<SortId> Values::open_parts(SortId sort) const {
+  std::vector<SortId> parts{sort};
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    for (const Rank* rank : constructors(parts[next])) {
+      for (const SortId argument : rank->arguments) {
+        if (argument != SortId::Universal) add_unique(parts, argument);
+      }
+    }
+  }
+  std::erase_if(parts, [&](SortId part) { return !is_open(part); });
+  return parts;
+}
+
 bool Values::is_collection(SortId sort) const {
   return std::ranges::any_of(constructors(sort),
                              [&](const Rank* rank) { return terms_.is_assoc(terms_.signature().symbol_of(rank->op)); });

@@ -29,6 +29,8 @@ class Values {
   [[nodiscard]] bool is_open(SortId sort) const { return !is_closed(sort) && !vocabulary_.is_builtin(sort); }
   [[nodiscard]] bool is_recursive(SortId sort) const;
   [[nodiscard]] bool is_collection(SortId sort) const;
+  // The open sorts whose elements its values may hold, itself included. What bounds its size may bound theirs.
+  [[nodiscard]] std::vector<SortId> open_parts(SortId sort) const;
 
   // Linear patterns. Each value of a closed sort, and each that constructors give an open one, is an instance of one in
   // which the variables stand for its parts. A collection is empty, or a first element and a rest.

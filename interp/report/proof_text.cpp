@@ -104,8 +104,7 @@ std::string describe_counterexample(const Verification& result) {
   const Counterexample& found = *result.counterexample;
   ProofPrinter printer(*result.module);
   const std::string values = describe_values(printer, found.values);
-  if (found.states.empty())
-    return values.empty() ? "it reduces to false\n" : fmt::format("it is false for {}\n", values);
+  if (found.states.empty()) return values.empty() ? "it is false\n" : fmt::format("it is false for {}\n", values);
   const std::string heading =
       result.verdict == Verdict::Refuted
           ? fmt::format("a counterexample of {}", count_of(found.states.size() - 1, "step"))

@@ -122,6 +122,38 @@ class Constraints {
     return !vocabulary_.is_tight(sort) || terms_[side].shape == Shape::Variable || prover_.values().is_built(side);
   }
 
+  // Whether it may leave too few elements in a sort of the counterexample, as `U:Box = V:Box` does for the contents.
+  // An inequality asks for more. A consequence that fails on a single element is false whatever the size.
+  bool may_bound_size(const Equation& axiom) {
+    const auto holds_seen = [&](Id variable) {
+      return std::ranges::any_of(prover_.values().open_parts(terms_[variable].sort),
+                                 [&](SortId part) { return contains(kinds_, terms_.sorts().kind(part)); });
+    };
+    const bool is_inequality =
+        terms_[axiom.lhs].shape == Shape::Same && axiom.rhs == Id::False && axiom.condition == Id::True;
+    if (axiom.standing == Standing::Definition || is_inequality || std::ranges::none_of(axiom.variables, holds_seen))
+      return false;
+    if (axiom.standing == Standing::Hypothesis) return true;
+    const ConditionId id = reading_.conditions().of_axiom(axiom);
+    if (conditions().show(id) || !conditions().refute(id)) return false;
+    Normaliser concrete(prover_, Normaliser::Mode::Concrete);
+    concrete.constants_vary = true;
+    const Id formula = terms_.reshape(reading_.equations().formula(axiom), Shape::Variable, Shape::Unknown);
+    try {
+      return !can_hold(concrete, terms_.negate(formula), 1);
+    } catch (const GiveUp&) {
+      return true;
+    }
+  }
+
+  // Whether small values make it true, with so many elements in each open sort.
+  bool can_hold(Normaliser& concrete, Id formula, std::size_t elements) {
+    const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
+    prover_.names().restart(terms_.leaves(formula, Shape::Unknown));
+    return ModelFinder(concrete).find(formula, {}, {elements, limits::kLargestValue, limits::kStepsForModel},
+                                      [](const Model&) { return true; }) == ModelFinder::End::Stopped;
+  }
+
   // The constraints that bear on the counterexample, at first hand or through other constraints.
   EquationList at_stake() {
     EquationList candidates = reading_.equations().axioms();
@@ -139,13 +171,19 @@ class Constraints {
         const Node& lhs = terms_[equation->lhs];
         const bool is_about_seen = equation->standing == Standing::Consequence && lhs.shape == Shape::Application &&
                                    contains(seen_, lhs.symbol);
-        if (std::ranges::find_first_of(cone, chosen) == cone.end() && !may_merge_values(*equation) && !is_about_seen)
+        if (std::ranges::find_first_of(cone, chosen) == cone.end() && !may_merge_values(*equation) && !is_about_seen &&
+            !may_bound_size(*equation))
           return false;
         if (!is_constraint(*equation)) return true;
         found.push_back(equation);
         grew = true;
         for (const SymbolId symbol : cone) {
-          if (vocabulary_.is_loose(symbol)) add_unique(chosen, symbol);
+          if (!vocabulary_.is_loose(symbol)) continue;
+          add_unique(chosen, symbol);
+          // An operator that is one to one makes the size of its result's sort matter too.
+          const SortId result = terms_.signature().symbol(symbol).top().result;
+          if (equation->standing == Standing::Hypothesis && prover_.values().is_open(result))
+            add_unique(kinds_, terms_.sorts().kind(result));
         }
         return true;
       });
@@ -190,11 +228,7 @@ class Constraints {
     for (const Replacement& choice : choices_) normaliser.assume(choice.from, {choice.to});
     const auto disagrees = [&](const CriticalPair& pair) {
       const Id breach = terms_.all({pair.condition, terms_.negate(terms_.same(pair.left, pair.right))});
-      const ScopedValue names(prover_.names().in_use, prover_.names().in_use);
-      prover_.names().restart(terms_.leaves(breach, Shape::Unknown));
-      return ModelFinder(normaliser)
-                 .find(breach, {}, {limits::kElements, limits::kLargestValue, limits::kStepsForModel},
-                       [](const Model&) { return true; }) == ModelFinder::End::Stopped;
+      return can_hold(normaliser, breach, limits::kElements);
     };
     try {
       return std::ranges::all_of(reading_.overlaps().of(definition), [&](const Overlap* overlap) {
