@@ -1,6 +1,7 @@
 // Behavioural equivalence: the verdict on `=*=`, and `cbred`.
 #include <fmt/format.h>
 
+#include "api/limits.h"
 #include "prove/behaviour/coinduction.h"
 #include "prove/behaviour/congruence.h"
 #include "report/condition_text.h"
@@ -74,7 +75,15 @@ void circular_reduce(Session& session, Reader& reader, const Token& keyword) {
 
 void define_congruence(Session& session, const ModulePtr& module) {
   using Standing = CongruenceAttempt::Standing;
-  std::optional<CongruenceAttempt> attempt = attempt_congruence(session.engine(), module);
+  const std::string failure = "** system failed to prove =*= is a congruence of " + module->title;
+  std::optional<CongruenceAttempt> attempt;
+  // Nobody has asked for this proof, so a limit must not cost the module.
+  const auto limit =
+      api::within_limits(session.engine(), [&] { attempt = attempt_congruence(session.engine(), module); });
+  if (limit) {
+    const std::string notes = describe_reasons(*module, {*limit});
+    return session.announce(failure + "\n" + notes.substr(0, notes.size() - 1));
+  }
   if (!attempt) return;
   for (const CongruenceAttempt::Case& tried : attempt->cases) {
     if (!session.switches.verbose && tried.agrees) continue;
@@ -82,8 +91,7 @@ void define_congruence(Session& session, const ModulePtr& module) {
                                  Printer(*attempt->scratch).operand(tried.observation),
                                  tried.agrees ? "" : "not shown to be "));
   }
-  if (attempt->standing == Standing::Failed)
-    return session.announce("** system failed to prove =*= is a congruence of " + module->title);
+  if (attempt->standing == Standing::Failed) return session.announce(failure);
   const bool is_proved = attempt->standing == Standing::Proved;
   session.announce(fmt::format("** system {} \"=*=\" is a congruence of {}{}", is_proved ? "already proved" : "judged",
                                module->title, proviso_lines(attempt->provisos)));

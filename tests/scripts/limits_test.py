@@ -80,6 +80,12 @@ class Limits(unittest.TestCase):
         self.assertIn("stopped at the time limit", done.stderr)
         self.assertIn("(2):NzNat", done.stdout)
 
+    def test_a_limit_in_the_unasked_proof_of_congruence_keeps_the_module(self):
+        done = run(SQUARES + "mod* SLOW { pr(SQUARES) *[Sys]* bop see : Sys -> Nat  bop act : Sys -> Sys\n"
+                   "  eq see(act(S:Sys)) = sq(40, 3) + see(S) . }\nred in SLOW : 1 + 1 .\n", "--timeout", "0.5")
+        self.assertIn("failed to prove =*= is a congruence of SLOW\nnote: the time limit was reached", done.stdout)
+        self.assertIn("(2):NzNat", done.stdout)
+
     def test_a_long_numeral_is_printed_whole(self):
         self.assertIn(f"(1{'0' * 2**21}):NzNat", run(SQUARES + "red sq(21, 10) .\n").stdout)
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 
 from .oracle import survey
-from .spec import Spec
+from .spec import Claim, Spec
 
 SOME_VALUE = {"Bool": "true", "Nat": "0", "Int": "0", "Color": "a", "Bag": "none"}
 DATA_SORT = re.compile(r"^\[(?:Color < )?(Color|Data|Bag|Id)\]", re.M)
@@ -29,8 +29,20 @@ def completions(spec: Spec, is_equation: bool) -> list[str]:
     return found
 
 
+def models(program: str, spec: Spec, stage: int) -> list[list[str]]:
+    """An added equation that agrees with the old ones for only some values of the unknowns rules out the others."""
+    def agrees(world: list[str]) -> bool:
+        before = replace(spec.stages[0], claims=[Claim([], added)], worlds=[world])
+        findings = survey(program, [replace(spec, stages=[before])])[0].findings
+        return bool(findings) and findings[0][0].looks_true
+
+    worlds, added = spec.stages[stage].worlds, spec.stages[stage].added
+    return (list(filter(agrees, worlds)) if added else []) or worlds
+
+
 def is_upheld(program: str, spec: Spec, stage: int, claim: int, is_equation: bool) -> bool:
     added = completions(spec, is_equation)
-    stages = [replace(each, worlds=[world + added for world in each.worlds]) for each in spec.stages]
+    worlds = [world + added for world in models(program, spec, stage)]
+    stages = [replace(each, worlds=worlds) for each in spec.stages]
     findings = survey(program, [replace(spec, stages=stages)])[0].findings
     return not findings or bool(findings[stage][claim].witness)

@@ -46,6 +46,7 @@ class Draft(Signature):
         self.has_associative_function = False
         self.scaffold: list[str] = []
         self.block: list[str] = []
+        self.added: list[str] = []
         self.units: list[str] = []  # Where declarations go now: a module's units, or the block.
 
     def chance(self, probability: float) -> bool:
@@ -93,7 +94,7 @@ class Draft(Signature):
 
         def stage() -> Stage:
             made = [make() for make in claims]
-            return Stage(self.modules[-1].name, list(self.block), made, worlds, list(self.scaffold))
+            return Stage(self.modules[-1].name, list(self.block), made, worlds, list(self.scaffold), self.added)
 
         stages = [stage()]
         if extension and self.chance(0.2 * self.carelessness):

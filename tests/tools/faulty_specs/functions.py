@@ -157,7 +157,11 @@ def extend_data(draft: Draft) -> None:
     op = draft.rng.choice(draft.functions) if draft.functions else None
     if op and draft.chance(0.4):
         draft.note("added equation")
-        draft.add(exception(draft, op).text())
+        added = exception(draft, op)
+        draft.add(added.text())
+        state = draft.rng.getstate()  # Only brute force sees the instances, so they must not change the claims.
+        draft.added = draft.instances(added.formula())[0]
+        draft.rng.setstate(state)
         return
     draft.note("added value")
     add_value(draft, draft.rng.choice([sort for sort in ("Color", "Color", "Data") if sort in draft.sorts]), "new")

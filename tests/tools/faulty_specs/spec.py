@@ -38,6 +38,7 @@ class Stage:
     claims: list[Claim]
     worlds: list[list[str]]  # Each gives values to the unknowns. Only brute force sees these and `scaffold`.
     scaffold: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)  # Instances of an equation that this stage adds to a function.
 
 
 @dataclass
