@@ -90,13 +90,20 @@ class ConeFinder {
   }
 
   // An axiom can apply if evaluation comes to all the defined operators of its left side. The others may be in a value.
+  // One that has an identity also matches where it is not written, and at the top one of its arguments stands in for
+  // it.
   bool may_apply(const Equation& axiom, const HashSet<SymbolId>& reached) {
+    const auto is_reached = [&](Id part) {
+      return terms_[part].shape == Shape::Application && reached.contains(terms_[part].symbol);
+    };
     std::vector<Id> missing;
     terms_.collect(
         axiom.lhs,
         [&](Id part) {
           const Node& node = terms_[part];
           if (node.shape != Shape::Application || reached.contains(node.symbol)) return false;
+          if (terms_.head(part).matches_identity())
+            return part == axiom.lhs && std::ranges::none_of(node.args, is_reached);
           return part == axiom.lhs ||
                  (!vocabulary_.is_constructor(node.symbol) && !equations_.definitions(node.symbol).empty());
         },

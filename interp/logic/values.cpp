@@ -49,12 +49,24 @@ bool Values::is_base_case(SortId sort) const {
   });
 }
 
+// As `[Off < Mode] op off : -> Off` beside constants of `Mode` itself.
+bool Values::is_one_of_several(SortId sort) const {
+  return std::ranges::any_of(sorts().declared(), [&](const Sort* upper) {
+    const SortId id = sorts().id(upper);
+    const auto is_own_constant = [&](const Rank* rank) { return rank->result == id && rank->arguments.empty(); };
+    return id != sort && sorts().leq(sort, id) && vocabulary_.is_tight(id) &&
+           std::ranges::count_if(constructors(id), is_own_constant) > 1 &&
+           std::ranges::all_of(constructors(id), [](const Rank* rank) { return rank->arguments.empty(); });
+  });
+}
+
 bool Values::lists_all_values(SortId sort) const {
   if (vocabulary_.is_builtin(sort) || sorts().is_error(sort) || !vocabulary_.is_tight(sort)) return false;
   const std::vector<const Rank*>& ranks = constructors(sort);
 
   // `[Principal] op intruder : -> Principal {constr}` means one among many, whatever kind of module it is in.
-  if (ranks.size() == 1 && ranks[0]->arguments.empty() && !has_subsort(sorts(), sort) && !is_base_case(sort))
+  if (ranks.size() == 1 && ranks[0]->arguments.empty() && !has_subsort(sorts(), sort) && !is_base_case(sort) &&
+      !is_one_of_several(sort))
     return false;
   // A plain `mod` that only names some constants, with no `constr`, may well mean that there are more.
   if (!sorts().sort(sort)->tight)

@@ -72,6 +72,7 @@ class Values {
   [[nodiscard]] Listing& listing(SortId sort) const;
   [[nodiscard]] bool lists_all_values(SortId sort) const;
   [[nodiscard]] bool is_base_case(SortId sort) const;
+  [[nodiscard]] bool is_one_of_several(SortId sort) const;
   [[nodiscard]] bool is_inhabited(SortId sort, std::vector<SortId>& pending) const;
   [[nodiscard]] Ids make_cases(SortId sort) const;
   [[nodiscard]] Id integer_membership(Id term, SortId sort) const;

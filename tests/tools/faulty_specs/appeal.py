@@ -30,14 +30,14 @@ def completions(spec: Spec, is_equation: bool) -> list[str]:
 
 
 def models(program: str, spec: Spec, stage: int) -> list[list[str]]:
-    """An added equation that agrees with the old ones for only some values of the unknowns rules out the others."""
+    """An axiom that agrees with the definitions for only some values of the unknowns rules out the others."""
     def agrees(world: list[str]) -> bool:
-        before = replace(spec.stages[0], claims=[Claim([], added)], worlds=[world])
+        before = replace(spec.stages[0], claims=[Claim([], axioms)], worlds=[world])
         findings = survey(program, [replace(spec, stages=[before])])[0].findings
         return bool(findings) and findings[0][0].looks_true
 
-    worlds, added = spec.stages[stage].worlds, spec.stages[stage].added
-    return (list(filter(agrees, worlds)) if added else []) or worlds
+    worlds, axioms = spec.stages[stage].worlds, spec.stages[stage].axioms
+    return (list(filter(agrees, worlds)) if axioms else []) or worlds
 
 
 def is_upheld(program: str, spec: Spec, stage: int, claim: int, is_equation: bool) -> bool:

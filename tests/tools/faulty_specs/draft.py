@@ -46,7 +46,7 @@ class Draft(Signature):
         self.has_associative_function = False
         self.scaffold: list[str] = []
         self.block: list[str] = []
-        self.added: list[str] = []
+        self.axioms: list[str] = []
         self.units: list[str] = []  # Where declarations go now: a module's units, or the block.
 
     def chance(self, probability: float) -> bool:
@@ -79,6 +79,11 @@ class Draft(Signature):
         self.units.append("\n".join(lines))
         return self.units[-1]
 
+    def note_axiom(self, equation: Equation) -> None:
+        state = self.rng.getstate()  # Only brute force sees the instances, so they must not change the claims.
+        self.axioms += self.instances(equation.formula())[0]
+        self.rng.setstate(state)
+
     def is_decidable(self) -> bool:
         """Whether a claim whose every instance reduces to true holds in all models."""
         may_build = self.has_associative_function or "call in a left side" in self.slips
@@ -94,7 +99,7 @@ class Draft(Signature):
 
         def stage() -> Stage:
             made = [make() for make in claims]
-            return Stage(self.modules[-1].name, list(self.block), made, worlds, list(self.scaffold), self.added)
+            return Stage(self.modules[-1].name, list(self.block), made, worlds, list(self.scaffold), list(self.axioms))
 
         stages = [stage()]
         if extension and self.chance(0.2 * self.carelessness):

@@ -126,6 +126,7 @@ def spoil(draft: Draft, op: Op, equations: list[Equation]) -> list[Equation]:
     if inner and draft.slip("call in a left side", 0.1):
         called = rng.choice(inner)
         equations.insert(0, Equation(op(called(*variables_for(called.arguments)), *scope[1:]), draft.value(op.result)))
+        draft.note_axiom(equations[0])
     if draft.slip("non-termination", 0.025):
         left = rng.choice(equations).left
         again = draft.call(op, variables_in(left), 1) if draft.chance(0.5) else left
@@ -159,9 +160,7 @@ def extend_data(draft: Draft) -> None:
         draft.note("added equation")
         added = exception(draft, op)
         draft.add(added.text())
-        state = draft.rng.getstate()  # Only brute force sees the instances, so they must not change the claims.
-        draft.added = draft.instances(added.formula())[0]
-        draft.rng.setstate(state)
+        draft.note_axiom(added)
         return
     draft.note("added value")
     add_value(draft, draft.rng.choice([sort for sort in ("Color", "Color", "Data") if sort in draft.sorts]), "new")

@@ -38,7 +38,8 @@ class Stage:
     claims: list[Claim]
     worlds: list[list[str]]  # Each gives values to the unknowns. Only brute force sees these and `scaffold`.
     scaffold: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)  # Instances of an equation that this stage adds to a function.
+    # Instances of equations that are no definitions, and so may hold in only some of the worlds.
+    axioms: list[str] = field(default_factory=list)
 
 
 @dataclass
