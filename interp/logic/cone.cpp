@@ -202,13 +202,13 @@ class ConeFinder {
         need(conditions_.failed(std::move(subject)));
       };
       if (!vocabulary_.is_builtin(sort)) {
-        // `==` tells an added constant from all others, also where an axiom says which of them it is.
+        // `==` tells an added value from all others, also where an axiom says which of them it is.
         for (const Rank* rank : tests_identity_ ? values_.additions(sort) : std::vector<const Rank*>()) {
           const auto constrains_it = [&](const Equation* axiom) {
-            return axiom->standing == Standing::Hypothesis && rank->arguments.empty() &&
-                   terms_.occurs(terms_.apply(signature_.symbol_of(rank->op), {}), axiom->lhs);
+            return axiom->standing == Standing::Hypothesis &&
+                   contains(equations_.reach(std::array{equations_.formula(*axiom)}), signature_.symbol_of(rank->op));
           };
-          if (std::ranges::any_of(cone_.axioms, constrains_it)) extends(rank);
+          if (std::ranges::any_of(equations_.axioms(), constrains_it)) extends(rank);
         }
         continue;
       }

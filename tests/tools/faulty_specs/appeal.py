@@ -18,6 +18,8 @@ def completions(spec: Spec, is_equation: bool) -> list[str]:
     """A claim with `==` of its own is excused only on loose sorts: on the others, a proof has to see what is stuck."""
     sorts = DATA_SORT.findall("\n".join(module.text() for module in spec.modules
                                         if is_equation or module.keyword == "mod*"))
+    if is_equation:
+        sorts += [name.title() for name in ("NAT", "INT") if f"pr({name})" in spec.modules[0].imports]
     found = [f"eq (Left:{sort} = Right:{sort}) = (Left == Right) {{owise}} ." for sort in sorts]
     for unit in (unit for module in spec.modules if module.keyword != "mod!" for unit in module.units):
         declared = FUNCTION.match(unit)

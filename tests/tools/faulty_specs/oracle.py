@@ -59,8 +59,7 @@ def read_survey(spec: Spec, output: Output) -> Survey:
 
 
 def survey(program: str, specs: list[Spec]) -> list[Survey]:
-    # Hundreds of reductions may each double a term until the memory is full, and together look like a hang.
-    outputs = run(program, [script(spec, probe_stage) for spec in specs], MOST_REWRITES, PATIENT_SECONDS, "32M")
+    outputs = run(program, [script(spec, probe_stage) for spec in specs], MOST_REWRITES, PATIENT_SECONDS)
     return list(map(read_survey, specs, outputs))
 
 

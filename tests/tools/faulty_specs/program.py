@@ -3,7 +3,9 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from .spec import Spec, Stage
 
@@ -39,8 +41,21 @@ def inside(stage: Stage, additions: list[str], pieces: list[Piece]) -> list[Piec
     return [("", "\n".join([f"open {stage.module} .", *lines])), *pieces, ("", "close")]
 
 
-def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: float,
-        memory: str = "1G") -> list[Output]:
+def watch(command: list[str]) -> tuple[str, str]:
+    """What it prints, and how it ended if not by itself. Hundreds of commands may each run into a limit, so only
+    silence counts as a hang."""
+    with tempfile.NamedTemporaryFile() as sink:
+        process, log, size = subprocess.Popen(command, stdout=sink, stderr=subprocess.STDOUT), Path(sink.name), -1
+        while size < (size := log.stat().st_size):
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(HANG_SECONDS)
+                return log.read_text(), "" if status in (0, 1) else f"the process ended with status {status}"
+        process.kill()
+        process.wait()
+        return "", HANG
+
+
+def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: float) -> list[Output]:
     """One process runs them all. If it dies, each half is run again, to find the script to blame.
 
     `seconds` limits each command, unless it is 0.
@@ -50,24 +65,19 @@ def run(program: str, scripts: list[list[Piece]], most_rewrites: int, seconds: f
     with tempfile.NamedTemporaryFile("w", suffix=".cafe") as file:
         file.write("\n".join(text) + "\n")
         file.flush()
-        command = [program, "-q", "-batch", *["--timeout", str(seconds)] * bool(seconds), "--memory", memory, file.name]
-        try:
-            done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                                  timeout=HANG_SECONDS + len(scripts) * (seconds or PATIENT_SECONDS))
-            accident = "" if done.returncode in (0, 1) else f"the process ended with status {done.returncode}"
-        except subprocess.TimeoutExpired:
-            accident = HANG
+        command = [program, "-q", "-batch", *["--timeout", str(seconds)] * bool(seconds), "--memory", "1G", file.name]
+        printed, accident = watch(command)
     if accident and len(scripts) == 1:
         return [Output({}, accident)]
     if accident:
         half = len(scripts) // 2
         outputs = [output for part in (scripts[:half], scripts[half:])
-                   for output in run(program, part, most_rewrites, seconds, memory)]
+                   for output in run(program, part, most_rewrites, seconds)]
         if not any(output.accident for output in outputs):
             outputs[0].accident = f"{accident}, but only with the next {len(scripts) - 1} specifications after this one"
         return outputs
     outputs = [Output({}) for _ in scripts]
-    parts = re.split(r"^--> @(\d+) ?(.*)\n", done.stdout, flags=re.M)
+    parts = re.split(r"^--> @(\d+) ?(.*)\n", printed, flags=re.M)
     for number, name, said in zip(parts[1::3], parts[2::3], parts[3::3]):
         pieces = outputs[int(number)].pieces
         pieces[name] = pieces.get(name, "") + said
