@@ -45,7 +45,7 @@ def models(program: str, spec: Spec, stage: int) -> list[list[str]]:
 def is_upheld(program: str, spec: Spec, stage: int, claim: int, is_equation: bool) -> bool:
     # In a plain `mod` an operator without `constr` may name another value, and an axiom may say which.
     names_values = "forgotten constr" in spec.slips and spec.modules[0].keyword == "mod"
-    if is_equation and names_values and spec.stages[stage].claims[claim].axioms:
+    if is_equation and names_values and "property" in spec.slips:
         return False
     added = completions(spec, is_equation)
     worlds = [world + added for world in models(program, spec, stage)]
