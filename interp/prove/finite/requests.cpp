@@ -18,7 +18,7 @@ void with_instance(const InstanceRequest& request, Engine& engine, const Knowled
   if (!request.system.initial_state) throw Error(span, "the runs of an instance start from a term, not a predicate");
   try {
     FiniteInstance instance(obligations, request.sizes, claim ? assertions_of(obligations, *claim) : Ids());
-    if (!has_initial_state(instance))
+    if (Unrolling(instance).solve(std::array{Unrolling::Fact{instance.is_initial()}}) == Unrolling::Answer::Impossible)
       throw Error(span, "no instance of this size satisfies the axioms and holds the initial state",
                   "choose other sizes after `with`");
     extent.sizes = instance.domains().extent();

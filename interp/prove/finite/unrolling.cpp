@@ -173,8 +173,4 @@ Frame successor(const FiniteInstance& instance, Valuation& valuation, const Fram
   return after;
 }
 
-bool has_initial_state(const FiniteInstance& instance) {
-  return Unrolling(instance).solve(std::array{Unrolling::Fact{instance.is_initial()}}) == Unrolling::Answer::Possible;
-}
-
 }  // namespace doppio::solve::finite

@@ -62,7 +62,4 @@ class Unrolling {
 // The frame after the step of `frame`, without arguments.
 Frame successor(const FiniteInstance& instance, Valuation& valuation, const Frame& frame);
 
-// In some model of the axioms.
-bool has_initial_state(const FiniteInstance& instance);
-
 }  // namespace doppio::solve::finite

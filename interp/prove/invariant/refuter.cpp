@@ -63,7 +63,9 @@ bool Refuter::refute_on_instance(Depth depth) {
     return on_instance({.chooses_sets = true}, [&](finite::FiniteInstance& instance) {
       const std::optional<finite::Finding> found = finite::simulate(instance, kRandomRuns);
       fits_instance_ = !found && instance.domains().has_simple_data() &&
-                       instance.left_out.size() < instance.actions().size() && finite::has_initial_state(instance);
+                       instance.left_out.size() < instance.actions().size() &&
+                       finite::Unrolling(instance).solve(std::array{finite::Unrolling::Fact{instance.is_initial()}}) ==
+                           finite::Unrolling::Answer::Possible;
       return accepts(instance, found);
     });
   }

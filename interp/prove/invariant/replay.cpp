@@ -63,7 +63,11 @@ class Instance {
     constexpr double kMostSymbols = 200;
     const Reduction reduction =
         engine_.reduce(*module_, ground(expr), {.rewrite_limit = kMostRewrites, .symbol_limit = kMostSymbols});
-    return reduction.omitted_size > 0 ? Expr() : with_elements(reduction.result);
+    if (reduction.omitted_size > 0) return {};
+    return replace_subterms(reduction.result, [&](const Expr& part) {
+      const auto constant = std::ranges::find(constants_, part, &Binding::value);
+      return constant == constants_.end() ? Expr() : constant->variable;
+    });
   }
 
   bool steps(const Snapshot& from, const Snapshot& to) {
@@ -83,15 +87,6 @@ class Instance {
   }
 
  private:
-  Expr with_elements(const Expr& expr) {
-    const auto constant = std::ranges::find(constants_, expr, &Binding::value);
-    if (constant != constants_.end()) return constant->variable;
-    if (!expr.is_application()) return expr;
-    Exprs args;
-    for (const Expr& arg : expr.args()) args.push_back(with_elements(arg));
-    return expr.with_args(std::move(args));
-  }
-
   static constexpr std::uint64_t kMostRewrites = 200'000'000;
   ModulePtr module_;
   Engine& engine_;
